@@ -1,0 +1,57 @@
+package org.kubeflow.profiles.api;
+
+import java.util.ArrayList;
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+
+/**
+ * A Profile as the operator reads it.
+ *
+ * @param unreadable the paths in the stored spec whose values have the wrong type
+ */
+public record Profile(
+        String name,
+        String uid,
+        String resourceVersion,
+        long generation,
+        String creationTimestamp,
+        boolean deleting,
+        List<String> finalizers,
+        Map<String, String> annotations,
+        ProfileSpec spec,
+        ProfileStatus status,
+        List<String> unreadable) {
+
+    /** Never fails, whatever is stored. */
+    public static Profile read(JsonNode object) {
+        JsonNode metadata = object.path("metadata");
+        List<String> unreadable = new ArrayList<>();
+        return new Profile(
+                metadata.path("name").asText(),
+                metadata.path("uid").asText(),
+                metadata.path("resourceVersion").asText(),
+                metadata.path("generation").asLong(),
+                metadata.path("creationTimestamp").asText(),
+                metadata.hasNonNull("deletionTimestamp"),
+                Json.strings(metadata.path("finalizers")),
+                Json.stringMap(metadata.path("annotations")),
+                Json.readLeniently(object.path("spec"), ProfileSpec.class, path -> unreadable.add("spec" + path)),
+                Json.readLeniently(object.path("status"), ProfileStatus.class, path -> {}),
+                unreadable);
+    }
+
+    public String ownerName() {
+        return spec.owner() == null ? "" : spec.owner().name();
+    }
+
+    public NamespaceSpec namespaceSpec() {
+        return Objects.requireNonNullElse(spec.namespace(), NamespaceSpec.NONE);
+    }
+
+    /** Whether the status says that this generation was provisioned. */
+    public boolean ready() {
+        return status.observedGeneration() == generation && status.condition(Condition.READY).filter(Condition::holds).isPresent();
+    }
+}
