@@ -1,0 +1,71 @@
+MVN ?= mvn -B -ntp
+JAVA ?= $(if $(JAVA_HOME),$(JAVA_HOME)/bin/)java
+# Further Maven options for `make native`, such as -Dquarkus.native.container-build=true.
+NATIVE_FLAGS ?=
+# The program that e2e runs: jvm or native.
+PROGRAM ?= jvm
+PROFILES ?= 300
+
+jvm_program := target/quarkus-app/quarkus-run.jar
+native_program := target/profile-operator-runner
+# Folders too, so that removing a file counts as a change.
+sources := pom.xml $(shell find src/main -path src/main/kubernetes -prune -o -print)
+
+# Runs a main class of the test scope, for a target that depends on `tools`: $(call tool,demo.Demo,ARGUMENTS,JVM OPTIONS)
+tool = $(JAVA) -XX:+UseSerialGC -Djava.util.logging.manager=org.jboss.logmanager.LogManager $(3) \
+	-cp target/test-classes:target/classes:$$(cat target/tools.classpath) \
+	org.kubeflow.profiles.$(1) $(2)
+
+.DEFAULT_GOAL := help
+.NOTPARALLEL:
+.PHONY: help demo demo-up build native test e2e test-native bench lint format clean tools
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z][a-z0-9-]*:.*## / {printf "%-14s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
+
+demo: build tools ## Create a Profile on a local control plane, change its owner, and see access move
+	@$(call tool,demo.Demo)
+
+demo-up: build tools ## The demo, staying up until Ctrl-C with a KUBECONFIG to play with
+	@$(call tool,demo.Demo,--stay)
+
+build: $(jvm_program) ## Build for the JVM
+
+native: $(native_program) ## Build the native binary, with GraalVM or Mandrel 25 or else in a container
+
+test: ## Run all tests: pure, wiring, and end to end on the JVM
+	$(MVN) verify
+
+e2e: $($(PROGRAM)_program) ## Run the end-to-end tests, or some: TEST=OwnerIT or 'OwnerIT#method', PROGRAM=native
+	$(MVN) test-compile failsafe:integration-test failsafe:verify -De2e.program=$(PROGRAM) \
+		$(if $(TEST),'-Dit.test=$(TEST)') $(E2E_FLAGS)
+
+test-native: ## Run the end-to-end tests on the native binary
+	$(MAKE) e2e PROGRAM=native
+
+bench: native tools ## Measure the native binary against plain clients: PROFILES=300, SCENARIOS=restart,latency,class,foreign
+	@$(call tool,bench.Bench,$(PROFILES) $(SCENARIOS),-De2e.program=native)
+
+lint: ## Check formatting, and run Error Prone and NullAway
+	$(MVN) -Plint spotless:check test-compile
+
+format: ## Format the Java files
+	$(MVN) -q spotless:apply
+
+clean: ## Remove what was built
+	rm -rf target
+
+tools: target/tools.classpath
+
+target/tools.classpath: $(sources) $(shell find src/test)
+	$(MVN) -q test-compile dependency:build-classpath -Dmdep.outputFile=$@
+	@touch $@
+
+$(jvm_program): $(sources)
+	$(MVN) -q package -Dmaven.test.skip
+	@touch $@
+
+$(native_program): $(sources)
+	$(MVN) -Pnative package -Dmaven.test.skip $(NATIVE_FLAGS)
+
+-include packaging.mk
