@@ -1,0 +1,69 @@
+package org.kubeflow.profiles.harness;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+
+/** The operator's manifests on a cluster. There are no nodes, so its Deployment is run by {@link #newOperator}. */
+public final class Installation {
+    /** The name of the ServiceAccount, the Deployment, the ClusterRole and its binding. */
+    public static final String NAME = "profile-operator";
+
+    private final Cluster cluster;
+    private final String namespace;
+    private final List<Operator> operators = new CopyOnWriteArrayList<>();
+
+    /** For an account and a Deployment that are already in that namespace. */
+    public Installation(Cluster cluster, String namespace) {
+        this.cluster = cluster;
+        this.namespace = namespace;
+    }
+
+    /** Installs in the way that system property e2e.install names. */
+    public static Installation install(Cluster cluster, Overlay overlay) {
+        if (!cluster.api().exists(Kind.NAMESPACE, overlay.namespace()) && overlay == Overlay.KUBEFLOW) {
+            cluster.api().create(Kind.NAMESPACE, overlay.namespace(), "{}"); // Kubeflow's own, not the overlay's
+        }
+        String way = System.getProperty("e2e.install", "kustomize");
+        switch (way) {
+            case "kustomize" -> cluster.kubectl("apply", "-k", overlay.folder());
+            default -> throw new IllegalArgumentException("Unknown e2e.install: " + way);
+        }
+        cluster.awaitServed();
+        cluster.restartControllers();
+        return new Installation(cluster, overlay.namespace());
+    }
+
+    public String namespace() {
+        return namespace;
+    }
+
+    /** The operator's name in reviews and in the audit log. */
+    public String user() {
+        return cluster.account(namespace, NAME).user();
+    }
+
+    public Kubeconfig kubeconfig() {
+        return cluster.serviceAccount(namespace, NAME);
+    }
+
+    /** The operator's requests from now on. */
+    public AuditLog audit() {
+        return cluster.audit(user());
+    }
+
+    /** One more replica of the Deployment as it stands now, not yet started. */
+    public synchronized Operator newOperator() {
+        JsonNode template = cluster.api()
+                .awaitPresent(Kind.DEPLOYMENT, namespace + "/" + NAME)
+                .at("/spec/template");
+        var pod = new Pod(cluster, namespace, NAME + "-" + operators.size(), template);
+        var operator = new Operator(cluster.workspace(), pod, kubeconfig());
+        operators.add(operator);
+        return operator;
+    }
+
+    public List<Operator> operators() {
+        return List.copyOf(operators);
+    }
+}

@@ -1,0 +1,40 @@
+package org.kubeflow.profiles.harness;
+
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** Somebody whose access the API server is asked about. */
+public record Subject(Api api, String user, List<String> groups) {
+    public Subject inGroups(String... more) {
+        return new Subject(
+                api, user, Stream.concat(groups.stream(), Stream.of(more)).toList());
+    }
+
+    /** Asks about "resource[.group][/subresource]", in a namespace or with "" in the whole cluster. */
+    public boolean can(String verb, String resource, String namespace) {
+        return can(verb, resource, namespace, "");
+    }
+
+    public boolean can(String verb, String resource, String namespace, String name) {
+        String[] withSubresource = resource.split("/", 2);
+        String[] withGroup = withSubresource[0].split("\\.", 2);
+        var attributes = Map.of(
+                "verb",
+                verb,
+                "resource",
+                withGroup[0],
+                "group",
+                withGroup.length > 1 ? withGroup[1] : "",
+                "subresource",
+                withSubresource.length > 1 ? withSubresource[1] : "",
+                "namespace",
+                namespace,
+                "name",
+                name);
+        var review = Map.of("spec", Map.of("user", user, "groups", groups, "resourceAttributes", attributes));
+        return api.create(Kind.ACCESS_REVIEW, "", Json.tree(review))
+                .at("/status/allowed")
+                .asBoolean();
+    }
+}
