@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.sun.net.httpserver.HttpServer;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.util.Map;
@@ -20,7 +21,7 @@ class OfficialReleasesTest {
 
     @Test
     void keepsADownloadOnlyIfItMatchesItsChecksum(@TempDir Path folder) throws IOException {
-        var server = HttpServer.create(new InetSocketAddress(Loopback.HOST, 0), 0);
+        var server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
         server.createContext("/", exchange -> {
             exchange.sendResponseHeaders(200, 0);
             exchange.getResponseBody()

@@ -1,0 +1,74 @@
+package org.kubeflow.profiles.bench;
+
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.kubeflow.profiles.harness.Addon;
+import org.kubeflow.profiles.harness.Cluster;
+import org.kubeflow.profiles.harness.Installation;
+import org.kubeflow.profiles.harness.Overlay;
+import org.kubeflow.profiles.harness.Program;
+
+/** Measures the floor and then the operator, each on a fresh control plane of the same make. */
+public final class Bench {
+    private static final Map<String, Consumer<Scenarios>> SCENARIOS = new LinkedHashMap<>();
+
+    static {
+        SCENARIOS.put("provision", Scenarios::provision);
+        SCENARIOS.put("restart", Scenarios::restart);
+        SCENARIOS.put("latency", Scenarios::latency);
+        SCENARIOS.put("class", Scenarios::classEdit);
+        SCENARIOS.put("foreign", Scenarios::foreignObjects);
+    }
+
+    private Bench() {}
+
+    public static void main(String[] arguments) {
+        List<String> chosen =
+                arguments.length > 1 ? List.of(arguments[1].split(",", -1)) : List.copyOf(SCENARIOS.keySet());
+        if (arguments.length == 0
+                || !arguments[0].matches("[1-9]\\d{0,5}")
+                || !SCENARIOS.keySet().containsAll(chosen)) {
+            System.err.println("Usage: Bench PROFILES [" + String.join(",", SCENARIOS.keySet()) + "]");
+            System.exit(2);
+        }
+        var load = new Load("bench", Integer.parseInt(arguments[0]));
+
+        Report.row(
+                "machine",
+                "%d cores, shared with the control plane",
+                Runtime.getRuntime().availableProcessors());
+        Floor floor = measureFloor(load);
+        if (Program.selected() == Program.NATIVE) {
+            Report.row("binary", "%.1f MB", Program.NATIVE.file().toFile().length() / 1e6);
+        }
+        try (Cluster cluster = Cluster.start("bench")) {
+            var scenarios = new Scenarios(cluster, install(cluster), load, floor);
+            SCENARIOS.forEach((name, scenario) -> {
+                if (name.equals("provision") || chosen.contains(name)) {
+                    scenario.accept(scenarios);
+                }
+            });
+        }
+    }
+
+    private static Floor measureFloor(Load load) {
+        try (Cluster cluster = Cluster.start("bench-floor")) {
+            install(cluster);
+            Floor floor = Floor.measure(cluster, load);
+            Report.row(
+                    "floor, " + Load.THREADS + " plain client threads",
+                    "%d Profiles in %.2f s; an edit of each quota in %.2f s",
+                    load.size(),
+                    floor.provisioning(),
+                    floor.quotaEdit());
+            return floor;
+        }
+    }
+
+    private static Installation install(Cluster cluster) {
+        cluster.add(Addon.ISTIO, Addon.KUBEFLOW_ROLES);
+        return Installation.install(cluster, Overlay.KUBEFLOW);
+    }
+}

@@ -1,0 +1,191 @@
+package org.kubeflow.profiles.bench;
+
+import static java.util.stream.Collectors.counting;
+import static java.util.stream.Collectors.groupingBy;
+
+import java.util.List;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import org.kubeflow.profiles.harness.AuditEvent;
+import org.kubeflow.profiles.harness.AuditLog;
+import org.kubeflow.profiles.harness.Cluster;
+import org.kubeflow.profiles.harness.Installation;
+import org.kubeflow.profiles.harness.Io;
+import org.kubeflow.profiles.harness.Kind;
+import org.kubeflow.profiles.harness.Operator;
+import org.kubeflow.profiles.harness.Profiles;
+
+/** What is measured on the operator. {@link #provision} comes first, and leaves the Profiles that the others need. */
+final class Scenarios {
+    private static final int IDLE_SAMPLES = 21;
+    private static final int RESTART_SAMPLES = 3;
+
+    private final Cluster cluster;
+    private final Installation installation;
+    private final Operator operator;
+    private final PlainClient client;
+    private final Load load;
+    private final Floor floor;
+
+    Scenarios(Cluster cluster, Installation installation, Load load, Floor floor) {
+        this.cluster = cluster;
+        this.installation = installation;
+        this.operator = installation.newOperator();
+        this.client = new PlainClient(cluster.api());
+        this.load = load;
+        this.floor = floor;
+    }
+
+    void provision() {
+        Report.row("first start", "ready in %.2f s", Load.seconds(operator::start));
+        client.createProfile("first"); // the server holds back the first write to a new CRD for two seconds
+        new Profiles(cluster.api()).awaitReady("first");
+        reportMemory("with one Profile");
+
+        AuditLog audit = installation.audit();
+        try (var profiles = new Changes(cluster, Kind.PROFILE, "")) {
+            var allReady = profiles.expect(
+                    load.size(),
+                    profile -> load.has(profile.at("/metadata/name").asText()) && Profiles.isReady(profile));
+            double seconds = Load.seconds(() -> {
+                load.forEach(client::createProfile);
+                load.await(allReady);
+            });
+            reportTime(load.size() + " Profiles Ready", seconds, floor.provisioning());
+        }
+        settle();
+        reportRequests(audit);
+        reportMemory("after provisioning");
+    }
+
+    void restart() {
+        operator.stop();
+        AuditLog audit = installation.audit();
+        double seconds = Load.seconds(operator::start);
+        settle();
+        Report.row(
+                "restart",
+                "ready in %.2f s, %d writes besides the Lease, %d reviews",
+                seconds,
+                audit.writes().size(),
+                audit.reviews().size());
+        reportMemory("after the restart");
+    }
+
+    void latency() {
+        try (var latencies = new Latencies(cluster, "idle")) {
+            for (int i = 0; i < IDLE_SAMPLES; i++) {
+                latencies.sampleEach();
+            }
+            latencies.report("idle");
+        }
+        try (var latencies = new Latencies(cluster, "restarting")) {
+            for (int i = 0; i < RESTART_SAMPLES; i++) {
+                operator.restart();
+                latencies.sampleEach();
+            }
+            latencies.report("just after a restart");
+        }
+        settle();
+    }
+
+    /** A default class adds a key to every quota; the timed edits change its value. */
+    void classEdit() {
+        try (var quotas = new Changes(cluster, Kind.RESOURCE_QUOTA, "");
+                var latencies = new Latencies(cluster, "editing")) {
+            var created = allAllowPods(quotas, 10);
+            cluster.api().create(Kind.PROFILE_CLASS, "bench", """
+                    metadata: {annotations: {profiles.kubeflow.org/is-default-class: "true"}}
+                    spec: {resourceQuotaSpec: {hard: {pods: "10"}}}
+                    """);
+            load.await(created);
+            settle();
+
+            AuditLog audit = installation.audit();
+            double seconds = Load.seconds(() -> load.await(editClass(quotas, 20)));
+            reportTime("class edit", seconds, floor.quotaEdit());
+            settle();
+            reportRequests(audit);
+
+            var edited = editClass(quotas, 30);
+            int samples = 0;
+            do {
+                latencies.sampleEach();
+            } while (!edited.isDone() && ++samples < IDLE_SAMPLES);
+            load.await(edited);
+            latencies.report("during a class edit");
+        }
+    }
+
+    /** Compares two fresh starts, since a start is when an unfiltered cache would fill. */
+    void foreignObjects() {
+        double without = anonymousAfterRestart();
+        var foreign = new Load("foreign", Math.min(2 * load.size(), 2000));
+        foreign.forEach(client::createForeignObjects);
+        double with = anonymousAfterRestart();
+        Report.row(
+                "memory with " + 8 * foreign.size() + " foreign objects",
+                "%.1f MiB anonymous, against %.1f without: %+.1f%%",
+                with,
+                without,
+                100 * (with / without - 1));
+    }
+
+    private CompletableFuture<Long> editClass(Changes quotas, int pods) {
+        var reachedAll = allAllowPods(quotas, pods);
+        cluster.api().patch(Kind.PROFILE_CLASS, "bench", "spec: {resourceQuotaSpec: {hard: {pods: '%d'}}}", pods);
+        return reachedAll;
+    }
+
+    private CompletableFuture<Long> allAllowPods(Changes quotas, int pods) {
+        return quotas.expect(
+                load.size(),
+                quota -> load.has(quota.at("/metadata/namespace").asText())
+                        && quota.at("/spec/hard/pods").asInt() == pods);
+    }
+
+    private double anonymousAfterRestart() {
+        operator.restart();
+        settle();
+        return operator.anonymousMiB();
+    }
+
+    /** Nothing outside shows when a pass that writes nothing has ended, so allow a time that grows with the load. */
+    private void settle() {
+        Io.unchecked(() -> {
+            Thread.sleep(3000L + 2L * load.size());
+            return null;
+        });
+    }
+
+    private void reportRequests(AuditLog audit) {
+        List<AuditEvent> requests =
+                audit.requests().stream().filter(request -> !request.isLease()).toList();
+        Report.row(
+                "  requests",
+                "%.2f for each Profile; %d reviews in all",
+                (double) requests.size() / load.size(),
+                requests.stream().filter(AuditEvent::isReview).count());
+        requests.stream()
+                .collect(groupingBy(Scenarios::describe, TreeMap::new, counting()))
+                .forEach((request, count) -> Report.row("    " + request, "%d", count));
+    }
+
+    private static String describe(AuditEvent request) {
+        String resource = request.resource().isEmpty() ? "discovery" : request.resource();
+        return request.verb() + " " + resource + (request.subresource().isEmpty() ? "" : "/" + request.subresource())
+                + " " + request.code();
+    }
+
+    private static void reportTime(String what, double seconds, double floorSeconds) {
+        Report.row(what, "%.2f s, %.2f times the floor", seconds, seconds / floorSeconds);
+    }
+
+    private void reportMemory(String when) {
+        Report.row(
+                "  memory " + when,
+                "%.1f MiB anonymous, peak RSS %.1f MiB",
+                operator.anonymousMiB(),
+                operator.peakResidentMiB());
+    }
+}
