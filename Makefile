@@ -2,8 +2,9 @@ MVN ?= mvn -B -ntp
 JAVA ?= $(if $(JAVA_HOME),$(JAVA_HOME)/bin/)java
 # Further Maven options for `make native`, such as -Dquarkus.native.container-build=true.
 NATIVE_FLAGS ?=
-# The program that e2e runs: jvm or native.
+# The programs that e2e and bench run: jvm or native.
 PROGRAM ?= jvm
+BENCH_PROGRAM ?= native
 PROFILES ?= 300
 
 jvm_program := target/quarkus-app/quarkus-run.jar
@@ -12,7 +13,7 @@ native_program := target/profile-operator-runner
 sources := pom.xml $(shell find src/main -path src/main/kubernetes -prune -o -print)
 
 # Runs a main class of the test scope, for a target that depends on `tools`: $(call tool,demo.Demo,ARGUMENTS,JVM OPTIONS)
-tool = $(JAVA) -XX:+UseSerialGC -Djava.util.logging.manager=org.jboss.logmanager.LogManager $(3) \
+tool = $(JAVA) -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Djava.util.logging.manager=org.jboss.logmanager.LogManager $(3) \
 	-cp target/test-classes:target/classes:$$(cat target/tools.classpath) \
 	org.kubeflow.profiles.$(1) $(2)
 
@@ -43,10 +44,11 @@ e2e: $($(PROGRAM)_program) ## Run the end-to-end tests, or some: TEST=OwnerIT or
 test-native: ## Run the end-to-end tests on the native binary
 	$(MAKE) e2e PROGRAM=native
 
-bench: native tools ## Measure the native binary against plain clients: PROFILES=300, SCENARIOS=restart,latency,class,foreign
-	@$(call tool,bench.Bench,$(PROFILES) $(SCENARIOS),-De2e.program=native)
+bench: $($(BENCH_PROGRAM)_program) tools ## Measure the native binary against plain clients: PROFILES=300, SCENARIOS=restart,latency,class,foreign
+	@$(call tool,bench.Bench,$(PROFILES) $(SCENARIOS),-De2e.program=$(BENCH_PROGRAM))
 
 lint: ## Check formatting, and run Error Prone and NullAway
+	rm -rf target/lint/classes target/lint/test-classes
 	$(MVN) -Plint spotless:check test-compile
 
 format: ## Format the Java files

@@ -233,6 +233,8 @@
     <profile>
       <id>lint</id>
       <properties>
+        <!-- Error Prone then stops at the first file with a warning; pass false to see all. -->
+        <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
         <error-prone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode</error-prone>
       </properties>
       <build>
@@ -243,7 +245,6 @@
             <artifactId>maven-compiler-plugin</artifactId>
             <configuration>
               <fork>true</fork>
-              <failOnWarning>true</failOnWarning>
               <compilerArgs>
                 <arg>-Xlint:all,-processing,-serial,-classfile,-try,-path</arg>
                 <arg>-XDcompilePolicy=simple</arg>
