@@ -1,12 +1,35 @@
 package org.kubeflow.profiles.api;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import io.fabric8.generator.annotation.Pattern;
+import io.fabric8.generator.annotation.Required;
+import io.fabric8.generator.annotation.Size;
+import io.fabric8.generator.annotation.ValidationRule;
+import io.quarkus.runtime.annotations.RegisterForReflection;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
-import io.quarkus.runtime.annotations.RegisterForReflection;
 
 @RegisterForReflection
-public record Contributor(@Nullable SubjectKind kind, String name, String namespace, @Nullable Role role) {
+@ValidationRule(
+        value = "self.kind == 'ServiceAccount' || !has(self.__namespace__)",
+        message = "only a ServiceAccount has a namespace")
+public record Contributor(
+        @JsonPropertyDescription("User, Group or ServiceAccount.") @Required @Nullable
+        SubjectKind kind,
+
+        @JsonPropertyDescription("The name, exactly as the cluster authenticates it.")
+        @Required
+        @Size(min = 1, max = 512)
+        String name,
+
+        @JsonPropertyDescription("For a ServiceAccount only. Defaults to the Profile's namespace.")
+        @Size(max = 63)
+        @Pattern(Schema.DNS_LABEL)
+        String namespace,
+
+        @JsonPropertyDescription("The access given in the namespace: admin, edit or view.") @Required @Nullable
+        Role role) {
     public enum Role {
         @JsonProperty("admin")
         ADMIN,

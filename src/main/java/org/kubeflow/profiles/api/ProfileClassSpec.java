@@ -1,29 +1,79 @@
 package org.kubeflow.profiles.api;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.annotation.JsonProperty;
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import com.fasterxml.jackson.databind.JsonNode;
+import io.fabric8.generator.annotation.Pattern;
+import io.fabric8.generator.annotation.Required;
+import io.fabric8.generator.annotation.Size;
+import io.quarkus.runtime.annotations.RegisterForReflection;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import io.quarkus.runtime.annotations.RegisterForReflection;
 
 @RegisterForReflection
 public record ProfileClassSpec(
-        @Nullable QuotaSpec resourceQuotaSpec,
+        @JsonPropertyDescription("The default quota. A Profile's own values win, key by key.") @Nullable
+        QuotaSpec resourceQuotaSpec,
+
+        @JsonPropertyDescription("A ceiling that no Profile can raise, kept as a second, unscoped ResourceQuota.")
+        @Size(max = 256)
+        @Schema.Quantities
         Map<String, String> maxQuota,
-        @Nullable LimitRangeSpec limitRangeSpec,
-        @Nullable NamespaceDefaults namespace,
+
+        @JsonPropertyDescription("The default LimitRange.") @Nullable
+        LimitRangeSpec limitRangeSpec,
+
+        @JsonPropertyDescription("Default labels and annotations of the namespace.") @Nullable
+        NamespaceDefaults namespace,
+
+        @JsonPropertyDescription("Service accounts for every namespace.") @Size(max = 64) @Schema.Keys("name")
         List<ServiceAccountSpec> serviceAccounts,
+
+        @JsonPropertyDescription("OpenShift SCCs for every namespace.") @Size(max = 16)
         List<SccRequest> securityContextConstraints,
-        @Nullable DeletionPolicy deletionPolicy,
+
+        @JsonPropertyDescription(
+                "The default policy, Retain or Delete. A class never turns a kept namespace into one that is deleted.")
+        @Nullable
+        DeletionPolicy deletionPolicy,
+
+        @JsonPropertyDescription("Objects to put in every namespace.") @Size(max = 64)
         List<Resource> resources,
+
+        @JsonPropertyDescription("Secrets and ConfigMaps to copy from the operator's namespace and keep in step.")
+        @Size(max = 32)
+        @Schema.Keys({"kind", "name"})
         List<Copy> copies,
+
+        @JsonPropertyDescription("Admit traffic only from the namespace itself and from system namespaces.")
         boolean networkIsolation,
-        List<String> systemNamespaces) {
 
-    public record NamespaceDefaults(Map<String, String> labels, Map<String, String> annotations) {}
+        @JsonPropertyDescription(
+                "The namespaces that networkIsolation admits, besides those in the setting network.system-namespaces.")
+        @Size(max = 64)
+        @Schema.Unique
+        List<@Size(max = 63) @Pattern(Schema.DNS_LABEL) String> systemNamespaces) {
 
-    public record Resource(@Nullable JsonNode object, @Nullable Policy policy) {}
+    public record NamespaceDefaults(
+            @JsonPropertyDescription("Labels. The setting namespace.allowed-keys does not limit them.") @Size(max = 64)
+            Map<String, String> labels,
+
+            @JsonPropertyDescription("Annotations. The setting namespace.allowed-keys does not limit them.")
+            @Size(max = 64)
+            Map<String, String> annotations) {}
+
+    public record Resource(
+            @JsonPropertyDescription(
+                    "A namespaced object. In its strings ${profile}, ${namespace} and ${owner} are replaced, and $${ is a literal ${.")
+            @Required
+            @Nullable
+            JsonNode object,
+
+            @JsonPropertyDescription(
+                    "Sync, the default, keeps the object as written. CreateOnce makes it and leaves it to the user.")
+            @Nullable
+            Policy policy) {}
 
     public enum Policy {
         @JsonProperty("Sync")
@@ -32,7 +82,15 @@ public record ProfileClassSpec(
         CREATE_ONCE
     }
 
-    public record Copy(@Nullable CopyKind kind, String name) {}
+    public record Copy(
+            @JsonPropertyDescription("Secret or ConfigMap.") @Required @Nullable
+            CopyKind kind,
+
+            @JsonPropertyDescription("The name of the source, and of each copy.")
+            @Required
+            @Size(max = 253)
+            @Pattern(Schema.DNS_SUBDOMAIN)
+            String name) {}
 
     public enum CopyKind {
         @JsonProperty("Secret")

@@ -1,12 +1,26 @@
 package org.kubeflow.profiles.api;
 
-import java.util.List;
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import io.fabric8.generator.annotation.Size;
 import io.quarkus.runtime.annotations.RegisterForReflection;
+import java.util.List;
 
 @RegisterForReflection
 public record ProfileClassStatus(
+        @JsonPropertyDescription("The generation that this status describes.")
         long observedGeneration,
+
+        @JsonPropertyDescription("How many Profiles use this class.")
         int profiles,
+
+        @JsonPropertyDescription("How many of them are ready with its current generation.")
         int upToDateProfiles,
+
+        @JsonPropertyDescription(
+                "Ready is always present. Other conditions show only while they have something to say.")
+        @Size(max = 16)
+        @Schema.Keys("type")
         List<Condition> conditions,
+
+        @JsonPropertyDescription("The rights that the operator needs for this and lacks.") @Size(max = 64)
         List<PermissionRule> missingPermissions) {}

@@ -1,20 +1,38 @@
 package org.kubeflow.profiles.api;
 
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import io.fabric8.generator.annotation.Size;
 import io.quarkus.runtime.annotations.RegisterForReflection;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 @RegisterForReflection
 public record ProfileStatus(
+        @JsonPropertyDescription("The generation that this status describes.")
         long observedGeneration,
+
+        @JsonPropertyDescription("The Profile's namespace. It is chosen once.") @Size(max = 253)
         String namespace,
+
+        @JsonPropertyDescription("The UID of that namespace.") @Size(max = 128)
         String namespaceUID,
-        @Nullable DeletionPolicy deletionPolicy,
+
+        @JsonPropertyDescription("The policy in force: Retain or Delete.") @Nullable
+        DeletionPolicy deletionPolicy,
+
+        @JsonPropertyDescription(
+                "Ready is always present. Other conditions show only while they have something to say.")
+        @Size(max = 16)
+        @Schema.Keys("type")
         List<Condition> conditions,
+
+        @JsonPropertyDescription("The rights that the operator needs for this and lacks.") @Size(max = 64)
         List<PermissionRule> missingPermissions) {
 
     public Optional<Condition> condition(String type) {
-        return conditions.stream().filter(condition -> condition.type().equals(type)).findFirst();
+        return conditions.stream()
+                .filter(condition -> condition.type().equals(type))
+                .findFirst();
     }
 }

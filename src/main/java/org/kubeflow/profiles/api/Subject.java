@@ -1,10 +1,26 @@
 package org.kubeflow.profiles.api;
 
-import org.jspecify.annotations.Nullable;
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import io.fabric8.generator.annotation.Required;
+import io.fabric8.generator.annotation.Size;
 import io.quarkus.runtime.annotations.RegisterForReflection;
+import org.jspecify.annotations.Nullable;
 
 @RegisterForReflection
-public record Subject(@Nullable SubjectKind kind, String name, String namespace, String apiGroup) {
+public record Subject(
+        @JsonPropertyDescription("User, Group or ServiceAccount.") @Required @Nullable
+        SubjectKind kind,
+
+        @JsonPropertyDescription("The name, exactly as the cluster authenticates it.")
+        @Required
+        @Size(min = 1, max = 512)
+        String name,
+
+        @JsonPropertyDescription("For a ServiceAccount only. Defaults to the Profile's namespace.") @Size(max = 63)
+        String namespace,
+
+        @JsonPropertyDescription("Not needed: it follows from the kind.") @Size(max = 253)
+        String apiGroup) {
     public static Subject user(String name) {
         return new Subject(SubjectKind.USER, name, "", "");
     }

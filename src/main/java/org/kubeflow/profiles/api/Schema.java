@@ -1,0 +1,36 @@
+package org.kubeflow.profiles.api;
+
+import java.lang.annotation.ElementType;
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
+import java.lang.annotation.Target;
+
+/** What the CRDs say about a field beyond fabric8's own annotations. {@code make manifests} reads them. */
+public final class Schema {
+    public static final String DNS_LABEL = "^[a-z0-9]([-a-z0-9]*[a-z0-9])?$";
+    public static final String DNS_SUBDOMAIN = "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$";
+
+    private Schema() {}
+
+    /** A list whose entries are told apart, and merged, by these fields. */
+    @Retention(RetentionPolicy.RUNTIME)
+    @Target(ElementType.RECORD_COMPONENT)
+    public @interface Keys {
+        String[] value();
+    }
+
+    /** A list of strings without repeats. */
+    @Retention(RetentionPolicy.RUNTIME)
+    @Target(ElementType.RECORD_COMPONENT)
+    public @interface Unique {}
+
+    /** An object that an apply replaces whole. */
+    @Retention(RetentionPolicy.RUNTIME)
+    @Target(ElementType.RECORD_COMPONENT)
+    public @interface Atomic {}
+
+    /** A map whose values are Kubernetes quantities. */
+    @Retention(RetentionPolicy.RUNTIME)
+    @Target(ElementType.RECORD_COMPONENT)
+    public @interface Quantities {}
+}

@@ -1,0 +1,51 @@
+package org.kubeflow.profiles.packaging;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.yaml.snakeyaml.DumperOptions;
+
+/** Reads and writes the YAML of manifests. */
+final class Yaml {
+    private static final YAMLMapper MAPPER = new YAMLMapper();
+
+    private Yaml() {}
+
+    static List<ObjectNode> parse(String documents) {
+        try {
+            return MAPPER.readerFor(ObjectNode.class)
+                    .<ObjectNode>readValues(MAPPER.createParser(documents))
+                    .readAll();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    static List<ObjectNode> read(Path file) {
+        return parse(text(file));
+    }
+
+    static String text(Path file) {
+        try {
+            return Files.readString(file);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** SnakeYAML quotes exactly the strings that would read as something else; Jackson's writer does not. */
+    static String write(List<? extends JsonNode> documents) {
+        var options = new DumperOptions();
+        options.setDefaultFlowStyle(DumperOptions.FlowStyle.BLOCK);
+        options.setSplitLines(false);
+        return new org.yaml.snakeyaml.Yaml(options)
+                .dumpAll(documents.stream()
+                        .map(each -> MAPPER.convertValue(each, Object.class))
+                        .iterator());
+    }
+}
