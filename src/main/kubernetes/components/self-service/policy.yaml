@@ -1,0 +1,71 @@
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: profile-self-service
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+    - apiGroups: [kubeflow.org]
+      apiVersions: ["*"]
+      operations: [CREATE, UPDATE, DELETE]
+      resources: [profiles]
+  matchConditions:
+  # Administrators, the operator and the garbage collector may all write a Profile's status; users may not.
+  - name: not-an-administrator
+    expression: "!authorizer.group('kubeflow.org').resource('profiles').subresource('status').check('patch').allowed()"
+  variables:
+  - name: before
+    expression: "oldObject == null ? dyn({}) : dyn(oldObject)"
+  - name: after
+    expression: "dyn(object == null ? oldObject : object)"
+  - name: owner
+    expression: "(oldObject == null ? variables.after : variables.before).?spec.?owner.orValue({})"
+  - name: ownerKind
+    expression: variables.owner.?kind.orValue('')
+  - name: classes
+    expression: "[variables.before, variables.after].map(profile, profile.?spec.?className.orValue(''))"
+  validations:
+  # A "system:" group would make an owner of everybody who is signed in.
+  - expression: >-
+      variables.ownerKind == 'User' ? variables.owner.name == request.userInfo.username
+      : variables.ownerKind == 'Group'
+      ? variables.owner.name in request.userInfo.groups && !variables.owner.name.startsWith('system:')
+      : variables.ownerKind == 'ServiceAccount' && request.userInfo.username
+      == 'system:serviceaccount:' + variables.owner.?namespace.orValue('') + ':' + variables.owner.name
+    message: spec.owner must be you, or a group that you belong to
+    reason: Forbidden
+  - expression: >-
+      ['kind', 'name', 'namespace'].all(field, variables.after.?spec.?owner[?field] == variables.owner[?field])
+    message: only an administrator can change spec.owner
+    reason: Forbidden
+  # Leaving a class counts too: it may be the one that limits the namespace.
+  - expression: >-
+      variables.classes[0] == variables.classes[1] || variables.classes.all(name, name == ''
+      || authorizer.group('kubeflow.org').resource('profileclasses').name(name).check('use').allowed())
+    message: >-
+      choosing or leaving a ProfileClass needs the verb "use" on it; leave spec.className out for the default class
+    reason: Forbidden
+  # A suspended Profile is not repaired, so its owner could remove what the class put there.
+  - expression: variables.before.?spec.?suspend.orValue(false) == variables.after.?spec.?suspend.orValue(false)
+    message: only an administrator can change spec.suspend
+    reason: Forbidden
+  - expression: >-
+      ['finalizers', 'ownerReferences'].all(field,
+      variables.before.?metadata[?field].orValue([]) == variables.after.metadata[?field].orValue([]))
+    message: only an administrator can change a Profile's finalizers or owner references
+    reason: Forbidden
+  - expression: >-
+      ['labels', 'annotations'].all(field, [variables.before, variables.after].all(profile,
+      profile.?metadata[?field].orValue({}).all(key, !key.startsWith('profiles.kubeflow.org/')
+      || variables.before.?metadata[?field][?key] == variables.after.metadata[?field][?key])))
+    message: only an administrator can change a label or an annotation under profiles.kubeflow.org/
+    reason: Forbidden
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: profile-self-service
+spec:
+  policyName: profile-self-service
+  validationActions: [Deny]

@@ -1,0 +1,58 @@
+package org.kubeflow.profiles.packaging;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.kubeflow.profiles.api.Json;
+import org.kubeflow.profiles.api.Kinds;
+import org.kubeflow.profiles.api.Marks;
+import org.kubeflow.profiles.api.PermissionRule;
+import org.kubeflow.profiles.api.ResourceKind;
+
+/** Turns the operator's rules into roles and bindings for its account. */
+final class Rbac {
+    private Rbac() {}
+
+    /** A ClusterRole for the cluster-wide rules and a Role for the rest, each with its binding, all of this name. */
+    static List<ObjectNode> objects(String name, List<PermissionRule> rules) {
+        List<ObjectNode> objects = new ArrayList<>();
+        objects.addAll(grant(Kinds.CLUSTER_ROLE, Kinds.CLUSTER_ROLE_BINDING, name, clusterWide(rules)));
+        objects.addAll(grant(Kinds.ROLE, Kinds.ROLE_BINDING, name, inOwnNamespace(rules)));
+        return objects;
+    }
+
+    static ArrayNode clusterWide(List<PermissionRule> rules) {
+        return policyRules(rules.stream().filter(rule -> rule.namespace().isEmpty()));
+    }
+
+    static ArrayNode inOwnNamespace(List<PermissionRule> rules) {
+        return policyRules(rules.stream().filter(rule -> !rule.namespace().isEmpty()));
+    }
+
+    private static ArrayNode policyRules(Stream<PermissionRule> rules) {
+        return Json.array()
+                .addAll(rules.<ObjectNode>map(rule -> Json.tree(rule).without("namespace"))
+                        .toList());
+    }
+
+    private static List<ObjectNode> grant(
+            ResourceKind roleKind, ResourceKind bindingKind, String name, ArrayNode rules) {
+        if (rules.isEmpty()) {
+            return List.of();
+        }
+        ObjectNode role = roleKind.newObject(Marks.OPERATOR, name).set("rules", rules);
+        ObjectNode binding = bindingKind.newObject(Marks.OPERATOR, name);
+        binding.putObject("roleRef")
+                .put("apiGroup", Kinds.RBAC)
+                .put("kind", roleKind.kind())
+                .put("name", name);
+        binding.putArray("subjects")
+                .addObject()
+                .put("kind", "ServiceAccount")
+                .put("name", Marks.OPERATOR)
+                .put("namespace", Marks.OPERATOR);
+        return List.of(role, binding);
+    }
+}

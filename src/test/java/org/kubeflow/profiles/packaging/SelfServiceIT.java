@@ -1,0 +1,152 @@
+package org.kubeflow.profiles.packaging;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.kubeflow.profiles.harness.Eventually.eventually;
+
+import java.util.List;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.kubeflow.profiles.harness.Api;
+import org.kubeflow.profiles.harness.ClusterSuite;
+import org.kubeflow.profiles.harness.Json;
+import org.kubeflow.profiles.harness.Kind;
+import org.kubeflow.profiles.harness.Overlay;
+
+/** What the self-service component lets a user do with Profiles. */
+class SelfServiceIT extends ClusterSuite {
+    private static final String OWNED_BY_ADA = "spec: {owner: {kind: User, name: ada}}";
+
+    private DryRun ada;
+
+    @BeforeAll
+    void install() {
+        cluster.kubectl("apply", "-k", Overlay.DEFAULT.folder());
+        cluster.kubectl("apply", "-k", "src/main/kubernetes/components/self-service");
+        cluster.kubectl(
+                "create",
+                "clusterrolebinding",
+                "users",
+                "--clusterrole=profile-self-service",
+                "--group=system:authenticated");
+        api.create(
+                Kind.CLUSTER_ROLE,
+                "gpu",
+                "rules: [{apiGroups: [kubeflow.org], resources: [profileclasses], resourceNames: [gpu], verbs: [use]}]");
+        cluster.kubectl("create", "clusterrolebinding", "gpu", "--clusterrole=gpu", "--user=ada");
+        cluster.awaitServed();
+        api.create(Kind.PROFILE, "adas", """
+                metadata: {finalizers: [profile-finalizer], annotations: {profiles.kubeflow.org/import-from: legacy}}
+                %s
+                """, OWNED_BY_ADA);
+        api.create(Kind.PROFILE, "kims", "spec: {owner: {kind: User, name: kim}}");
+        api.create(Kind.PROFILE, "nobodys", "{}");
+        ada = new DryRun(api.as("ada"));
+        eventually(() -> assertThat(ada.delete(Kind.PROFILE, "kims")).contains("must be you"));
+    }
+
+    @Test
+    void aUserCreatesEditsAndDeletesTheirOwn() {
+        assertThat(ada.create(Kind.PROFILE, "new", OWNED_BY_ADA)).isEmpty();
+        assertThat(ada.patch(Kind.PROFILE, "adas", "spec: {contributors: [{kind: User, name: kim, role: edit}]}"))
+                .isEmpty();
+        assertThat(ada.patch(Kind.PROFILE, "adas", "metadata: {labels: {team: vision}, annotations: {note: x}}"))
+                .isEmpty();
+        assertThat(ada.delete(Kind.PROFILE, "adas")).isEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "{}",
+                "spec: {owner: {kind: User, name: kim}}",
+                "spec: {owner: {kind: Group, name: ada}}",
+                "spec: {owner: {kind: Group, name: 'system:authenticated'}}",
+                "spec: {owner: {kind: ServiceAccount, name: ada}}"
+            })
+    void aUserCannotCreateOneForSomebodyElse(String body) {
+        assertThat(ada.create(Kind.PROFILE, "new", body)).contains("must be you");
+        assertThat(ada.create(Kind.of("kubeflow.org/v1beta1", "Profile"), "new", body))
+                .contains("must be you");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"kims", "nobodys"})
+    void aUserCannotTakeOrDeleteAnother(String name) {
+        assertThat(ada.patch(Kind.PROFILE, name, OWNED_BY_ADA)).contains("must be you");
+        assertThat(ada.delete(Kind.PROFILE, name)).contains("must be you");
+    }
+
+    @Test
+    void deletingAllAtOnceSparesTheOthers() {
+        var response = api.as("ada").send("DELETE", Kind.PROFILE.collection("") + "?dryRun=All", Api.JSON, null);
+        assertThat(response.code()).isEqualTo(403);
+    }
+
+    @Test
+    void aGroupOrAServiceAccountCanOwnOne() {
+        String team =
+                "{apiVersion: kubeflow.org/v1, kind: Profile, metadata: {name: t}, spec: {owner: {kind: Group, name: vision}}}";
+        assertThat(cluster.kubectl()
+                        .stdin(Json.yaml(team).toString())
+                        .run("create", "--dry-run=server", "--as=kim", "--as-group=vision", "-f", "-")
+                        .err())
+                .isEmpty();
+        assertThat(new DryRun(api.as("system:serviceaccount:ci:runner"))
+                        .create(
+                                Kind.PROFILE,
+                                "ci",
+                                "spec: {owner: {kind: ServiceAccount, namespace: ci, name: runner}}"))
+                .isEmpty();
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            spec: {owner: {name: kim}}                                                     | spec.owner
+            spec: null                                                                     | spec.owner
+            spec: {suspend: true}                                                          | spec.suspend
+            metadata: {finalizers: null}                                                   | finalizers
+            metadata: {finalizers: [profile-finalizer, example.test/hold]}                 | finalizers
+            metadata: {annotations: {profiles.kubeflow.org/release: keep-objects}}         | an annotation under
+            metadata: {annotations: {profiles.kubeflow.org/import-from: payroll}}          | an annotation under
+            metadata: {annotations: null}                                                  | an annotation under
+            metadata: {labels: {profiles.kubeflow.org/profile: kims}}                      | an annotation under
+            """)
+    void anOwnerCannotChangeWhatIsTheAdministrators(String patch, String complaint) {
+        assertThat(ada.patch(Kind.PROFILE, "adas", patch))
+                .contains("only an administrator")
+                .contains(complaint);
+    }
+
+    @Test
+    void aNewProfileCannotBringAdministratorsMarks() {
+        String marked = "metadata: {annotations: {profiles.kubeflow.org/import-from: payroll}}\n" + OWNED_BY_ADA;
+        assertThat(ada.create(Kind.PROFILE, "new", marked)).contains("only an administrator");
+    }
+
+    @Test
+    void choosingOrLeavingAClassNeedsUse() {
+        api.create(Kind.PROFILE, "confined", "spec: {owner: {kind: User, name: ada}, className: locked}");
+        assertThat(ada.patch(Kind.PROFILE, "adas", "spec: {className: gpu}")).isEmpty();
+        assertThat(ada.patch(Kind.PROFILE, "confined", "spec: {deletionPolicy: Retain}"))
+                .isEmpty();
+        assertThat(List.of(
+                        ada.create(Kind.PROFILE, "new", "spec: {owner: {kind: User, name: ada}, className: huge}"),
+                        ada.patch(Kind.PROFILE, "adas", "spec: {className: huge}"),
+                        ada.patch(Kind.PROFILE, "confined", "spec: {className: null}")))
+                .allSatisfy(refusal -> assertThat(refusal).contains("needs the verb \"use\""));
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "system:serviceaccount:profile-operator:profile-operator",
+                "system:serviceaccount:kube-system:generic-garbage-collector"
+            })
+    void theOperatorAndTheGarbageCollectorAreNotHindered(String user) {
+        assertThat(new DryRun(api.as(user)).patch(Kind.PROFILE, "adas", "metadata: {finalizers: null}"))
+                .isEmpty();
+    }
+}
