@@ -35,7 +35,8 @@ spec:
       variables.target != ''
       && (variables.target.matches('^(default|kube-.*|openshift|openshift-.*)$')
       || variables.target == variables.own
-      || variables.target in variables.alsoReserved.split(','))
+      || variables.alsoReserved.split(',').exists(glob,
+      glob != '' && variables.target.matches('^' + glob.replace('*', '.*') + '$')))
   - name: housekeeping
     expression: >-
       variables.target == variables.own

@@ -216,6 +216,22 @@ class OperatorPoliciesIT extends ClusterSuite {
         }
     }
 
+    @Test
+    void furtherReservedNamesMayHaveWildcards() {
+        cluster.kubectl(
+                "patch",
+                "validatingadmissionpolicy",
+                "profile-operator-reserved-namespaces",
+                "--type=json",
+                "--patch",
+                """
+                [{"op": "replace", "path": "/spec/variables/0/expression", "value": "'vault,infra-*'"}]""");
+        eventually(() ->
+                assertThat(token.create(Kind.NAMESPACE, "infra-dns", "{}")).contains(RESERVED));
+        assertThat(token.create(Kind.NAMESPACE, "vault", "{}")).contains(RESERVED);
+        assertThat(token.create(Kind.NAMESPACE, "vault-team", "{}")).isEmpty();
+    }
+
     private static String bindingTo(String clusterRole) {
         return "roleRef: {kind: ClusterRole, name: '%s'}\nsubjects: [{kind: User, name: kim}]".formatted(clusterRole);
     }
