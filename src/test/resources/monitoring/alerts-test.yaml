@@ -1,0 +1,83 @@
+# For `promtool test rules`. MonitoringIT puts the PrometheusRule's groups beside it as rules.yaml.
+rule_files: [rules.yaml]
+evaluation_interval: 1m
+tests:
+- name: a healthy leader and its standby raise nothing
+  interval: 1m
+  input_series:
+  - {series: 'profile_operator_leader{pod="a"}', values: 1x60}
+  - {series: 'profile_operator_leader{pod="b"}', values: 0x60}
+  - {series: 'profile_operator_missing_permissions{scope="operator"}', values: 0x60}
+  - {series: 'profile_operator_profiles{state="ready",reason="Provisioned"}', values: 900x60}
+  - {series: 'profile_operator_profiles{state="suspended",reason="Suspended"}', values: 2x60}
+  - {series: 'profile_operator_profiles{state="reconciling",reason="Provisioning"}', values: 0x49 900x5 0x5}
+  - {series: profile_operator_queue_depth, values: 0x49 900x5 0x5}
+  - {series: 'profile_operator_api_requests_total{verb="get",code="200"}', values: 0+30x60}
+  - {series: 'profile_operator_api_requests_total{verb="get",code="404"}', values: 0+30x60}
+  - {series: 'profile_operator_api_requests_total{verb="get",code="500"}', values: 0+1x60}
+  - {series: 'profile_operator_drift_repairs_total{kind="RoleBinding"}', values: 0+1x60}
+  - {series: profile_operator_labels_file_valid, values: 1x60}
+  promql_expr_test:
+  - {expr: 'ALERTS{alertstate="firing"}', eval_time: 54m, exp_samples: []}
+  - {expr: ALERTS, eval_time: 60m, exp_samples: []}
+
+- name: nothing to scrape
+  interval: 1m
+  input_series: []
+  alert_rule_test:
+  - {alertname: ProfileOperatorDown, eval_time: 4m, exp_alerts: []}
+  - alertname: ProfileOperatorDown
+    eval_time: 6m
+    exp_alerts:
+    - exp_labels: {severity: critical}
+      exp_annotations:
+        summary: No replica of profile-operator is leading, so access is neither given nor taken away.
+
+- name: lasting trouble
+  interval: 1m
+  input_series:
+  - {series: 'profile_operator_missing_permissions{scope="classes"}', values: 3x60}
+  - {series: 'profile_operator_profiles{state="stalled",reason="NamespaceConflict"}', values: 2x60}
+  - {series: 'profile_operator_profiles{state="reconciling",reason="ApplyFailed"}', values: 4x60}
+  - {series: profile_operator_queue_depth, values: 500x60}
+  - {series: 'profile_operator_api_requests_total{verb="get",code="200"}', values: 0+60x60}
+  - {series: 'profile_operator_api_requests_total{verb="get",code="429"}', values: 0+30x60}
+  - {series: 'profile_operator_api_requests_total{verb="get",code="503"}', values: 0+30x60}
+  - {series: 'profile_operator_drift_repairs_total{kind="ResourceQuota"}', values: 0+20x60}
+  - {series: profile_operator_labels_file_valid, values: 0x60}
+  alert_rule_test:
+  - alertname: ProfileOperatorMissingPermissions
+    eval_time: 11m
+    exp_alerts:
+    - exp_labels: {severity: warning, scope: classes}
+      exp_annotations: {summary: profile-operator lacks permissions in scope classes.}
+  - alertname: ProfilesStalled
+    eval_time: 31m
+    exp_alerts:
+    - exp_labels: {severity: warning, reason: NamespaceConflict}
+      exp_annotations: {summary: 2 Profiles wait for somebody to mend NamespaceConflict.}
+  - alertname: ProfilesNotConverging
+    eval_time: 31m
+    exp_alerts:
+    - exp_labels: {severity: warning, reason: ApplyFailed}
+      exp_annotations: {summary: "4 Profiles are still being retried, with reason ApplyFailed."}
+  - alertname: ProfileOperatorBacklog
+    eval_time: 16m
+    exp_alerts:
+    - exp_labels: {severity: warning}
+      exp_annotations: {summary: 500 Profiles are waiting for their turn.}
+  - alertname: ProfileOperatorApiErrors
+    eval_time: 20m
+    exp_alerts:
+    - exp_labels: {severity: warning}
+      exp_annotations: {summary: 50% of profile-operator's requests fail or are throttled.}
+  - alertname: ProfileOperatorConstantDrift
+    eval_time: 40m
+    exp_alerts:
+    - exp_labels: {severity: warning, kind: ResourceQuota}
+      exp_annotations: {summary: Something keeps changing the ResourceQuota objects that profile-operator manages.}
+  - alertname: ProfileOperatorLabelsFileInvalid
+    eval_time: 6m
+    exp_alerts:
+    - exp_labels: {severity: warning}
+      exp_annotations: {summary: "The namespace labels file cannot be read, so the last good labels stay in force."}
