@@ -53,6 +53,41 @@
       <artifactId>quarkus-kubernetes-client</artifactId>
     </dependency>
     <dependency>
+      <!-- Without the models that neither we nor the SDK reach: Quarkus would compile them all into the binary. -->
+      <groupId>io.fabric8</groupId>
+      <artifactId>kubernetes-client-api</artifactId>
+      <exclusions>
+        <exclusion>
+          <groupId>io.fabric8</groupId>
+          <artifactId>kubernetes-model-discovery</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>io.fabric8</groupId>
+          <artifactId>kubernetes-model-events</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>io.fabric8</groupId>
+          <artifactId>kubernetes-model-flowcontrol</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>io.fabric8</groupId>
+          <artifactId>kubernetes-model-gatewayapi</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>io.fabric8</groupId>
+          <artifactId>kubernetes-model-resource</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>io.fabric8</groupId>
+          <artifactId>kubernetes-model-scheduling</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>io.fabric8</groupId>
+          <artifactId>kubernetes-model-storageclass</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
       <groupId>io.quarkus</groupId>
       <artifactId>quarkus-micrometer-registry-prometheus</artifactId>
     </dependency>
@@ -108,48 +143,6 @@
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit</artifactId>
       <version>1.5.1</version>
-      <scope>test</scope>
-    </dependency>
-
-    <!-- The client's models that neither we nor the SDK reach. Test scope keeps them out of the program. -->
-    <dependency>
-      <groupId>io.fabric8</groupId>
-      <artifactId>kubernetes-model-admissionregistration</artifactId>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>io.fabric8</groupId>
-      <artifactId>kubernetes-model-discovery</artifactId>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>io.fabric8</groupId>
-      <artifactId>kubernetes-model-events</artifactId>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>io.fabric8</groupId>
-      <artifactId>kubernetes-model-flowcontrol</artifactId>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>io.fabric8</groupId>
-      <artifactId>kubernetes-model-gatewayapi</artifactId>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>io.fabric8</groupId>
-      <artifactId>kubernetes-model-resource</artifactId>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>io.fabric8</groupId>
-      <artifactId>kubernetes-model-scheduling</artifactId>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>io.fabric8</groupId>
-      <artifactId>kubernetes-model-storageclass</artifactId>
       <scope>test</scope>
     </dependency>
   </dependencies>
@@ -230,7 +223,10 @@
       <properties>
         <e2e.program>native</e2e.program>
         <quarkus.native.enabled>true</quarkus.native.enabled>
-        <quarkus.native.additional-build-args>-Os,-H:+UnlockExperimentalVMOptions,-H:+CompactingOldGen,-H:-UnlockExperimentalVMOptions</quarkus.native.additional-build-args>
+        <!-- The default policy lets garbage pile up in the old generation while there is room. This one spends as
+             long on full collections as on young ones, and compacting needs no second copy of what survives. -->
+        <native.gc>-H:InitialCollectionPolicy=BySpaceAndTime,-H:+CompactingOldGen,-R:MaxNewSize=8m</native.gc>
+        <quarkus.native.additional-build-args>-Os,-H:+UnlockExperimentalVMOptions,${native.gc},-H:-UnlockExperimentalVMOptions</quarkus.native.additional-build-args>
       </properties>
     </profile>
 
