@@ -5,7 +5,8 @@ public final class Kinds {
     public static final String RBAC = "rbac.authorization.k8s.io";
 
     public static final ResourceKind PROFILE = new ResourceKind("kubeflow.org", "v1", "Profile", "profiles", false);
-    public static final ResourceKind PROFILE_CLASS = new ResourceKind("kubeflow.org", "v1alpha1", "ProfileClass", "profileclasses", false);
+    public static final ResourceKind PROFILE_CLASS =
+            new ResourceKind("kubeflow.org", "v1alpha1", "ProfileClass", "profileclasses", false);
     public static final ResourceKind NAMESPACE = new ResourceKind("", "v1", "Namespace", "namespaces", false);
     public static final ResourceKind SERVICE_ACCOUNT = core("ServiceAccount", "serviceaccounts");
     public static final ResourceKind RESOURCE_QUOTA = core("ResourceQuota", "resourcequotas");
@@ -18,15 +19,23 @@ public final class Kinds {
     public static final ResourceKind ROLE = new ResourceKind(RBAC, "v1", "Role", "roles", true);
     public static final ResourceKind ROLE_BINDING = new ResourceKind(RBAC, "v1", "RoleBinding", "rolebindings", true);
     public static final ResourceKind CLUSTER_ROLE = new ResourceKind(RBAC, "v1", "ClusterRole", "clusterroles", false);
-    public static final ResourceKind CLUSTER_ROLE_BINDING = new ResourceKind(RBAC, "v1", "ClusterRoleBinding", "clusterrolebindings", false);
-    public static final ResourceKind NETWORK_POLICY = new ResourceKind("networking.k8s.io", "v1", "NetworkPolicy", "networkpolicies", true);
+    public static final ResourceKind CLUSTER_ROLE_BINDING =
+            new ResourceKind(RBAC, "v1", "ClusterRoleBinding", "clusterrolebindings", false);
+    public static final ResourceKind NETWORK_POLICY =
+            new ResourceKind("networking.k8s.io", "v1", "NetworkPolicy", "networkpolicies", true);
     public static final ResourceKind LEASE = new ResourceKind("coordination.k8s.io", "v1", "Lease", "leases", true);
-    public static final ResourceKind CRD = new ResourceKind("apiextensions.k8s.io", "v1", "CustomResourceDefinition", "customresourcedefinitions", false);
-    public static final ResourceKind AUTHORIZATION_POLICY = new ResourceKind("security.istio.io", "v1", "AuthorizationPolicy", "authorizationpolicies", true);
-    public static final ResourceKind SCC = new ResourceKind("security.openshift.io", "v1", "SecurityContextConstraints", "securitycontextconstraints", false);
-    public static final ResourceKind PROJECT_REQUEST = new ResourceKind("project.openshift.io", "v1", "ProjectRequest", "projectrequests", false);
-    public static final ResourceKind OPENSHIFT_USER = new ResourceKind("user.openshift.io", "v1", "User", "users", false);
-    public static final ResourceKind SERVICE_MONITOR = new ResourceKind("monitoring.coreos.com", "v1", "ServiceMonitor", "servicemonitors", true);
+    public static final ResourceKind CRD = new ResourceKind(
+            "apiextensions.k8s.io", "v1", "CustomResourceDefinition", "customresourcedefinitions", false);
+    public static final ResourceKind AUTHORIZATION_POLICY =
+            new ResourceKind("security.istio.io", "v1", "AuthorizationPolicy", "authorizationpolicies", true);
+    public static final ResourceKind SCC = new ResourceKind(
+            "security.openshift.io", "v1", "SecurityContextConstraints", "securitycontextconstraints", false);
+    public static final ResourceKind PROJECT_REQUEST =
+            new ResourceKind("project.openshift.io", "v1", "ProjectRequest", "projectrequests", false);
+    public static final ResourceKind OPENSHIFT_USER =
+            new ResourceKind("user.openshift.io", "v1", "User", "users", false);
+    public static final ResourceKind SERVICE_MONITOR =
+            new ResourceKind("monitoring.coreos.com", "v1", "ServiceMonitor", "servicemonitors", true);
 
     public static final String PROFILE_CRD = PROFILE.plural() + "." + PROFILE.group();
 

@@ -1,9 +1,9 @@
 package org.kubeflow.profiles.api;
 
 import java.util.Arrays;
-import org.jspecify.annotations.Nullable;
 import java.util.Set;
 import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
 
 /** The labels, annotations and finalizer by which the operator knows what it manages. */
 public final class Marks {
@@ -46,6 +46,9 @@ public final class Marks {
     /** A class once chose Retain; only the Profile itself can undo that. */
     public static final String RETAINED_BY_CLASS = PREFIX + "retained-by-class";
 
+    /** The class that the Profile has by default. */
+    public static final String DEFAULT_CLASS = PREFIX + "default-class";
+
     // Annotations on a Profile.
     /** The existing namespace that the Profile waits to be given; no other is made for it. */
     public static final String IMPORT_FROM = PREFIX + "import-from";
@@ -70,7 +73,10 @@ public final class Marks {
     public static Set<String> split(@Nullable String list) {
         Set<String> entries = new TreeSet<>();
         if (list != null) {
-            Arrays.stream(list.split(",")).map(String::strip).filter(entry -> !entry.isEmpty()).forEach(entries::add);
+            Arrays.stream(list.split(","))
+                    .map(String::strip)
+                    .filter(entry -> !entry.isEmpty())
+                    .forEach(entries::add);
         }
         return entries;
     }

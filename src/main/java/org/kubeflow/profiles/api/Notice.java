@@ -5,6 +5,7 @@ public record Notice(Topic topic, String message) {
     public enum Topic {
         ISTIO_ABSENT("IstioPolicies", "IstioNotInstalled"),
         ISTIO_SUBJECT_SKIPPED("IstioPolicies", "SubjectSkipped"),
+        NAME_FIXED("NamespaceRenamed", "NameChosenOnce"),
         SCC_API_ABSENT("SecurityContextConstraints", "SccApiNotServed"),
         POD_SECURITY_STRICTER("PodSecurityCompatible", "PodSecurityStricter"),
         CLOUD_IAM_NOT_EDITED("CloudIdentity", "CloudIamNotEdited");

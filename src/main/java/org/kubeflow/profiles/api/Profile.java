@@ -1,7 +1,7 @@
 package org.kubeflow.profiles.api;
 
-import java.util.ArrayList;
 import com.fasterxml.jackson.databind.JsonNode;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -52,6 +52,7 @@ public record Profile(
 
     /** Whether the status says that this generation was provisioned. */
     public boolean ready() {
-        return status.observedGeneration() == generation && status.condition(Condition.READY).filter(Condition::holds).isPresent();
+        return status.observedGeneration() == generation
+                && status.condition(Condition.READY).filter(Condition::holds).isPresent();
     }
 }

@@ -1,9 +1,9 @@
 package org.kubeflow.profiles.api;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
-import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
 import java.util.Optional;
 
@@ -31,7 +31,10 @@ public record ProfileClass(
                 metadata.path("uid").asText(),
                 metadata.path("generation").asLong(),
                 metadata.path("creationTimestamp").asText(),
-                metadata.path("annotations").path(Marks.IS_DEFAULT_CLASS).asText().equals("true"),
+                metadata.path("annotations")
+                        .path(Marks.IS_DEFAULT_CLASS)
+                        .asText()
+                        .equals("true"),
                 Json.readLeniently(object.path("spec"), ProfileClassSpec.class, path -> unreadable.add("spec" + path)),
                 Json.readLeniently(object.path("status"), ProfileClassStatus.class, path -> {}),
                 unreadable);
@@ -41,8 +44,11 @@ public record ProfileClass(
     public static Optional<ProfileClass> chosenBy(Profile profile, Collection<ProfileClass> classes) {
         String wanted = profile.spec().className();
         return classes.stream()
-                .filter(each -> wanted.isEmpty() ? each.isDefault() : each.name().equals(wanted))
-                .min(Comparator.comparing(ProfileClass::creationTimestamp).reversed().thenComparing(ProfileClass::name));
+                .filter(each ->
+                        wanted.isEmpty() ? each.isDefault() : each.name().equals(wanted))
+                .min(Comparator.comparing(ProfileClass::creationTimestamp)
+                        .reversed()
+                        .thenComparing(ProfileClass::name));
     }
 
     /** Differs whenever the spec may differ. */

@@ -18,6 +18,9 @@ public record ProfileStatus(
         @JsonPropertyDescription("The UID of that namespace.") @Size(max = 128)
         String namespaceUID,
 
+        @JsonPropertyDescription("Whether that namespace was created for the Profile, or imported.") @Size(max = 32)
+        String namespaceOrigin,
+
         @JsonPropertyDescription("The policy in force: Retain or Delete.") @Nullable
         DeletionPolicy deletionPolicy,
 

@@ -1,20 +1,21 @@
 package org.kubeflow.profiles.api;
 
-import java.util.Arrays;
 import java.math.BigDecimal;
-import java.util.regex.Matcher;
+import java.util.Arrays;
 import java.util.Optional;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Kubernetes' rules for names, keys and quantities. */
 public final class Syntax {
     public static final int MAX_LABEL = 63;
-    public static final String DNS_LABEL_RULE = "at most 63 lower-case letters, digits and dashes, starting and ending with a letter or digit";
+    public static final String DNS_LABEL_RULE =
+            "at most 63 lower-case letters, digits and dashes, starting and ending with a letter or digit";
 
     private static final Pattern DNS_LABEL = Pattern.compile("[a-z0-9]([-a-z0-9]*[a-z0-9])?");
     private static final Pattern LABEL_VALUE = Pattern.compile("[A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?");
-    private static final Pattern QUANTITY =
-            Pattern.compile("([+-]?(?:\\d{1,40}(?:\\.\\d{0,40})?|\\.\\d{1,40}))(?:([KMGTPE])i|[eE]([+-]?\\d{1,2})|([numkMGTPE]))?");
+    private static final Pattern QUANTITY = Pattern.compile(
+            "([+-]?(?:\\d{1,40}(?:\\.\\d{0,40})?|\\.\\d{1,40}))(?:([KMGTPE])i|[eE]([+-]?\\d{1,2})|([numkMGTPE]))?");
 
     private Syntax() {}
 
@@ -23,11 +24,14 @@ public final class Syntax {
     }
 
     public static boolean isDnsSubdomain(String text) {
-        return text.length() <= 253 && Arrays.stream(text.split("\\.", -1)).allMatch(part -> DNS_LABEL.matcher(part).matches());
+        return text.length() <= 253
+                && Arrays.stream(text.split("\\.", -1))
+                        .allMatch(part -> DNS_LABEL.matcher(part).matches());
     }
 
     public static boolean isLabelValue(String text) {
-        return text.isEmpty() || (text.length() <= MAX_LABEL && LABEL_VALUE.matcher(text).matches());
+        return text.isEmpty()
+                || (text.length() <= MAX_LABEL && LABEL_VALUE.matcher(text).matches());
     }
 
     /** Whether the text can be the key of a label or an annotation. */

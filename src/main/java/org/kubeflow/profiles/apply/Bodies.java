@@ -1,0 +1,145 @@
+package org.kubeflow.profiles.apply;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.node.TextNode;
+import java.math.RoundingMode;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.kubeflow.profiles.api.Json;
+import org.kubeflow.profiles.api.Kinds;
+import org.kubeflow.profiles.api.ResourceKind;
+import org.kubeflow.profiles.api.Syntax;
+import org.kubeflow.profiles.desired.ContentHash;
+import org.kubeflow.profiles.desired.UidScc;
+
+/** An object's body, which is all but its type, metadata and status, and what that body means. */
+public final class Bodies {
+    private static final Set<String> NOT_BODY = Set.of("apiVersion", "kind", "metadata", "status");
+    private static final Set<String> OURS_WHOLE = Stream.of(
+                    Kinds.ROLE_BINDING,
+                    Kinds.ROLE,
+                    Kinds.CLUSTER_ROLE,
+                    Kinds.RESOURCE_QUOTA,
+                    Kinds.LIMIT_RANGE,
+                    Kinds.AUTHORIZATION_POLICY,
+                    Kinds.NETWORK_POLICY,
+                    Kinds.SCC)
+            .map(ResourceKind::id)
+            .collect(Collectors.toUnmodifiableSet());
+
+    private Bodies() {}
+
+    /** Whether what others add to the body is drift. In any other kind it stays. */
+    public static boolean oursWhole(ResourceKind kind) {
+        return OURS_WHOLE.contains(kind.id());
+    }
+
+    /** Shares its values with the object. */
+    public static ObjectNode of(ResourceKind kind, JsonNode object) {
+        ObjectNode body = Json.object();
+        object.forEachEntry((field, value) -> {
+            // A newer OpenShift may default SCC fields that we do not know.
+            if (kind.is(Kinds.SCC) ? UidScc.FIELDS.contains(field) : !NOT_BODY.contains(field)) {
+                body.set(field, value);
+            }
+        });
+        return body;
+    }
+
+    /** Equal for two bodies exactly when they mean the same, however the server spells, sorts and defaults them. */
+    public static JsonNode meaning(ResourceKind kind, JsonNode object) {
+        ObjectNode body = (ObjectNode) tidy(of(kind, object));
+        ObjectNode spec = body.get("spec") instanceof ObjectNode given ? given : Json.object();
+        if (kind.is(Kinds.ROLE_BINDING)) {
+            body.put("roleRef", ContentHash.identity(body.path("roleRef")));
+            body.set(
+                    "subjects",
+                    Json.array(new TreeSet<>(body.path("subjects")
+                            .valueStream()
+                            .map(ContentHash::identity)
+                            .toList())));
+        } else if (kind.is(Kinds.RESOURCE_QUOTA)) {
+            normaliseQuantities(spec.path("hard"));
+        } else if (kind.is(Kinds.LIMIT_RANGE)) {
+            spec.path("limits").forEach(Bodies::defaultLimit);
+        } else if (kind.is(Kinds.AUTHORIZATION_POLICY)
+                && spec.path("action").asText().equals("ALLOW")) {
+            spec.remove("action");
+        } else if (kind.is(Kinds.NETWORK_POLICY)) {
+            defaultNetworkPolicy(spec);
+            body.set("spec", spec);
+        } else if (kind.is(Kinds.SCC)) {
+            defaultScc(body);
+        }
+        return tidy(body);
+    }
+
+    /** A copy with sorted keys, and without nulls and empty lists. An empty object stays: as a selector it means "all". */
+    private static JsonNode tidy(JsonNode node) {
+        if (node.isArray()) {
+            return Json.array().addAll(node.valueStream().map(Bodies::tidy).toList());
+        }
+        if (!node.isObject()) {
+            return node;
+        }
+        ObjectNode sorted = Json.object();
+        node.propertyStream()
+                .filter(entry -> !entry.getValue().isNull()
+                        && !(entry.getValue().isArray() && entry.getValue().isEmpty()))
+                .sorted(Map.Entry.comparingByKey())
+                .forEach(entry -> sorted.set(entry.getKey(), tidy(entry.getValue())));
+        return sorted;
+    }
+
+    /** The server rounds amounts up to thousandths. */
+    static String amount(String quantity) {
+        return Syntax.quantity(quantity)
+                .map(value -> value.setScale(3, RoundingMode.UP).toPlainString())
+                .orElse(quantity);
+    }
+
+    private static void normaliseQuantities(JsonNode amounts) {
+        amounts.properties()
+                .forEach(entry ->
+                        entry.setValue(TextNode.valueOf(amount(entry.getValue().asText()))));
+    }
+
+    private static void defaultLimit(JsonNode item) {
+        if (item instanceof ObjectNode limit) {
+            limit.forEach(Bodies::normaliseQuantities);
+            if (limit.path("type").asText().equals("Container")) {
+                fill(limit, "default", "max");
+                fill(limit, "defaultRequest", "default");
+                fill(limit, "defaultRequest", "min");
+            }
+            limit.removeIf(value -> value.isObject() && value.isEmpty());
+        }
+    }
+
+    private static void fill(ObjectNode limit, String target, String source) {
+        ObjectNode amounts = limit.get(target) instanceof ObjectNode given ? given : limit.putObject(target);
+        limit.path(source).forEachEntry(amounts::putIfAbsent);
+    }
+
+    private static void defaultNetworkPolicy(ObjectNode spec) {
+        spec.putIfAbsent("podSelector", Json.object());
+        spec.putIfAbsent(
+                "policyTypes", Json.array(spec.has("egress") ? List.of("Ingress", "Egress") : List.of("Ingress")));
+        spec.findValues("ports").stream().flatMap(JsonNode::valueStream).forEach(port -> {
+            if (port instanceof ObjectNode object) {
+                object.putIfAbsent("protocol", TextNode.valueOf("TCP"));
+            }
+        });
+    }
+
+    private static void defaultScc(ObjectNode scc) {
+        scc.put("priority", scc.path("priority").asInt());
+        scc.put("userNamespaceLevel", scc.path("userNamespaceLevel").asText("AllowHostLevel"));
+        scc.set("volumes", Json.array(new TreeSet<>(Json.strings(scc.path("volumes")))));
+    }
+}

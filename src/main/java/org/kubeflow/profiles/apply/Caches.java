@@ -1,0 +1,109 @@
+package org.kubeflow.profiles.apply;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import jakarta.inject.Singleton;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.kubeflow.profiles.api.Kinds;
+import org.kubeflow.profiles.api.Marks;
+import org.kubeflow.profiles.api.ResourceKind;
+import org.kubeflow.profiles.platform.Informers;
+
+/** The running informers, one for each kind that we manage, each filtered by our label. */
+@Singleton
+public class Caches {
+    private static final int REMEMBERED_DEPARTURES = 2048;
+
+    private final Informers informers;
+    private final Map<String, Running> running = new ConcurrentHashMap<>();
+    private final Set<String> departed = new LinkedHashSet<>();
+    private volatile Consumer<Observed> listener = object -> {};
+
+    private record Running(ObjectCache cache, Runnable stop) {}
+
+    public Caches(Informers informers) {
+        this.informers = informers;
+    }
+
+    /** The label selector for our objects of a kind. What several Profiles share has no Profile's name on it. */
+    public static String selector(ResourceKind kind) {
+        return kind.namespaced() || kind.is(Kinds.NAMESPACE) ? Marks.PROFILE : Marks.MANAGED_BY + "=" + Marks.OPERATOR;
+    }
+
+    /** To be told of every change that somebody else makes to an object of ours. */
+    public void onChange(Consumer<Observed> listener) {
+        this.listener = listener;
+    }
+
+    /** Returns once the cache is full. */
+    public synchronized void start(ResourceKind kind) {
+        if (isRunning(kind)) {
+            return;
+        }
+        var synced = new AtomicBoolean();
+        var cache = new ObjectCache(kind, (object, left) -> {
+            // What is kept is the user's, and stays so without its marks.
+            if (left && !object.kept()) {
+                noteDeparture(object.uid());
+            }
+            if (synced.get()) {
+                listener.accept(object);
+            }
+        });
+        Runnable stop = informers.start(kind, selector(kind), cache);
+        synced.set(true);
+        running.put(kind.id(), new Running(cache, stop));
+    }
+
+    public void stop(ResourceKind kind) {
+        Stream.ofNullable(running.remove(kind.id()))
+                .forEach(stopped -> stopped.stop().run());
+    }
+
+    public boolean isRunning(ResourceKind kind) {
+        return running.containsKey(kind.id());
+    }
+
+    public List<ResourceKind> kinds() {
+        return running.values().stream().map(each -> each.cache().kind()).toList();
+    }
+
+    /** Whether this object was ours a moment ago. That tells one stripped of every mark from a stranger's. */
+    public boolean wasOurs(String uid) {
+        synchronized (departed) {
+            return departed.contains(uid);
+        }
+    }
+
+    private void noteDeparture(String uid) {
+        synchronized (departed) {
+            departed.add(uid);
+            if (departed.size() > REMEMBERED_DEPARTURES) {
+                departed.remove(departed.iterator().next());
+            }
+        }
+    }
+
+    Optional<ObjectCache> of(ResourceKind kind) {
+        return Optional.ofNullable(running.get(kind.id())).map(Running::cache);
+    }
+
+    /** Makes a request that answers with an object of ours, and lets the cache have the answer. */
+    Observed writeThrough(ResourceKind kind, Supplier<JsonNode> request) {
+        Optional<ObjectCache> cache = of(kind);
+        long removals = cache.map(ObjectCache::removals).orElse(0L);
+        Observed answer = Observed.of(kind, request.get());
+        boolean selected =
+                answer.labels().containsKey(selector(kind).equals(Marks.PROFILE) ? Marks.PROFILE : Marks.MANAGED_BY);
+        cache.ifPresent(selected ? each -> each.remember(answer, removals) : each -> each.forget(answer));
+        return answer;
+    }
+}

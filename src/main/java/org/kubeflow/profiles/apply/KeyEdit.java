@@ -1,0 +1,24 @@
+package org.kubeflow.profiles.apply;
+
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+
+/** A change to an object's labels, or to its annotations. */
+public record KeyEdit(Map<String, String> set, Set<String> remove) {
+    public static KeyEdit none() {
+        return new KeyEdit(new TreeMap<>(), new TreeSet<>());
+    }
+
+    public boolean isEmpty() {
+        return set.isEmpty() && remove.isEmpty();
+    }
+
+    public Map<String, String> appliedTo(Map<String, String> live) {
+        Map<String, String> result = new TreeMap<>(live);
+        result.putAll(set);
+        result.keySet().removeAll(remove);
+        return result;
+    }
+}

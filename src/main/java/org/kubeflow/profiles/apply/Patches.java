@@ -1,0 +1,115 @@
+package org.kubeflow.profiles.apply;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.io.UncheckedIOException;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.kubeflow.profiles.api.Json;
+import org.kubeflow.profiles.api.Marks;
+
+/** Turns a {@link Difference} into a patch. Each carries the resourceVersion, so none can land on an object that has changed. */
+final class Patches {
+    private Patches() {}
+
+    /** @param references the whole new list, or none to leave it */
+    static JsonNode of(Observed live, Difference difference, JsonNode wanted, @Nullable ArrayNode references) {
+        ObjectNode body = Bodies.of(live.kind(), wanted);
+        return difference.body() && Bodies.oursWhole(live.kind())
+                ? replacing(live, difference, body, references)
+                : merging(live, difference, body, references);
+    }
+
+    /** The live object's references, with the one to a Profile replaced by the wanted one, if any. */
+    static ArrayNode references(JsonNode live, JsonNode wanted) {
+        JsonNode ours = wanted.path("metadata").path("ownerReferences");
+        ArrayNode references = Json.array();
+        for (JsonNode other : live.path("metadata").path("ownerReferences")) {
+            if (!Observed.refersToProfile(other)) {
+                // An object has one controller at most.
+                references.add(
+                        ours.isEmpty() ? other : other.<ObjectNode>deepCopy().without("controller"));
+            }
+        }
+        ours.forEach(references::add);
+        return references;
+    }
+
+    private static ObjectNode merging(
+            Observed live, Difference difference, ObjectNode body, @Nullable ArrayNode references) {
+        ObjectNode patch = Json.object();
+        if (difference.body()) {
+            patch.setAll(body.deepCopy());
+            dropFormerFields(formerFields(live), patch);
+        }
+        ObjectNode metadata = patch.putObject("metadata").put("resourceVersion", live.version());
+        Map.of("labels", difference.labels(), "annotations", difference.annotations())
+                .forEach((map, edit) -> {
+                    edit.set()
+                            .forEach((key, value) ->
+                                    metadata.withObjectProperty(map).put(key, value));
+                    edit.remove()
+                            .forEach(key -> metadata.withObjectProperty(map).putNull(key));
+                });
+        if (references != null) {
+            metadata.set("ownerReferences", references);
+        }
+        return patch;
+    }
+
+    private static JsonNode formerFields(Observed live) {
+        try {
+            return Json.parse(live.annotation(Marks.MANAGED_FIELDS));
+        } catch (UncheckedIOException e) {
+            // Somebody edited the record. This patch writes it anew.
+            return Json.object();
+        }
+    }
+
+    /** Removes the values that we once set, one by one, so that what others put beside them stays. */
+    private static void dropFormerFields(JsonNode former, ObjectNode patch) {
+        former.forEachEntry((field, inner) -> {
+            if (!patch.has(field) && (inner.isEmpty() || !field.matches("data|binaryData|spec"))) {
+                patch.putNull(field);
+            } else if (!patch.has(field) || patch.get(field).isObject()) {
+                dropFormerFields(inner, patch.withObjectProperty(field));
+            }
+        });
+    }
+
+    private static ArrayNode replacing(
+            Observed live, Difference difference, ObjectNode body, @Nullable ArrayNode references) {
+        ArrayNode patch = Json.array();
+        operation(patch, "replace", "/metadata/resourceVersion").put("value", live.version());
+        body.forEachEntry(
+                (field, value) -> operation(patch, "add", "/" + escape(field)).set("value", value));
+        live.fields().stream()
+                .filter(field -> !body.has(field))
+                .forEach(field -> operation(patch, "remove", "/" + escape(field)));
+        edit(patch, "/metadata/labels", live.labels(), difference.labels());
+        edit(patch, "/metadata/annotations", live.annotations(), difference.annotations());
+        if (references != null) {
+            operation(patch, "add", "/metadata/ownerReferences").set("value", references);
+        }
+        return patch;
+    }
+
+    private static void edit(ArrayNode patch, String path, Map<String, String> live, KeyEdit edit) {
+        if (live.isEmpty() && !edit.isEmpty()) {
+            operation(patch, "add", path).putObject("value");
+        }
+        edit.set()
+                .forEach((key, value) ->
+                        operation(patch, "add", path + "/" + escape(key)).put("value", value));
+        edit.remove().forEach(key -> operation(patch, "remove", path + "/" + escape(key)));
+    }
+
+    private static ObjectNode operation(ArrayNode patch, String op, String path) {
+        return patch.addObject().put("op", op).put("path", path);
+    }
+
+    private static String escape(String key) {
+        return key.replace("~", "~0").replace("/", "~1");
+    }
+}

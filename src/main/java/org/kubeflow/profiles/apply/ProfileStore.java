@@ -1,0 +1,168 @@
+package org.kubeflow.profiles.apply;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.fabric8.kubernetes.client.informers.cache.ItemStore;
+import jakarta.inject.Singleton;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.kubeflow.profiles.api.Json;
+import org.kubeflow.profiles.api.Kinds;
+import org.kubeflow.profiles.api.Marks;
+import org.kubeflow.profiles.api.Profile;
+import org.kubeflow.profiles.api.SccRequest;
+import org.kubeflow.profiles.platform.ApiServer;
+
+/**
+ * Every Profile, as compact JSON. The SDK's informer fills it and gets back only names and versions; the reconciler
+ * reads the latest form from here, our own writes included.
+ */
+@Singleton
+public class ProfileStore implements ItemStore<ProfileResource> {
+    private final Map<String, Stored> profiles = new ConcurrentHashMap<>();
+
+    /**
+     * What other Profiles need to know of one.
+     *
+     * @param settled whether the status already speaks of this generation
+     * @param sccs the names of the SCCs that its own spec asks for
+     */
+    public record Summary(
+            String name,
+            String uid,
+            String namespaceUid,
+            String className,
+            List<String> sccs,
+            boolean deleting,
+            boolean settled) {}
+
+    @SuppressWarnings("ArrayRecordComponent")
+    private record Stored(Summary summary, String version, byte[] json) {}
+
+    public Optional<Profile> latest(String name) {
+        return Optional.ofNullable(profiles.get(name)).map(stored -> Profile.read(Json.parse(stored.json())));
+    }
+
+    public Optional<Summary> summary(String name) {
+        return Optional.ofNullable(profiles.get(name)).map(Stored::summary);
+    }
+
+    public Stream<Summary> summaries() {
+        return profiles.values().stream().map(Stored::summary);
+    }
+
+    /** For commands, which list the Profiles once and watch nothing. */
+    public void load(ApiServer server) {
+        profiles.clear();
+        server.forEach(Kinds.PROFILE, "", "", object -> {
+            Stored stored = pack(object);
+            profiles.put(stored.summary().name(), stored);
+        });
+    }
+
+    /** Takes in the server's answer to a write of ours. */
+    public Profile remember(JsonNode object) {
+        Stored written = pack(object);
+        profiles.computeIfPresent(written.summary().name(), (name, held) -> later(held, written));
+        return Profile.read(Json.parse(written.json()));
+    }
+
+    private static Stored later(Stored held, Stored offered) {
+        return Observed.newer(held.version(), offered.version()) ? held : offered;
+    }
+
+    private static Stored pack(JsonNode object) {
+        ObjectNode trimmed = Json.object();
+        ObjectNode metadata = trimmed.putObject("metadata");
+        JsonNode given = object.path("metadata");
+        Stream.of(
+                        "name",
+                        "uid",
+                        "resourceVersion",
+                        "generation",
+                        "creationTimestamp",
+                        "deletionTimestamp",
+                        "finalizers")
+                .filter(given::has)
+                .forEach(field -> metadata.set(field, given.get(field)));
+        given.path("annotations").forEachEntry((key, value) -> {
+            if (Marks.isOurs(key)) {
+                metadata.withObjectProperty("annotations").set(key, value);
+            }
+        });
+        Stream.of("spec", "status").filter(object::has).forEach(field -> trimmed.set(field, object.get(field)));
+        Profile profile = Profile.read(trimmed);
+        var summary = new Summary(
+                profile.name(),
+                profile.uid(),
+                profile.status().namespaceUID(),
+                profile.spec().className(),
+                List.copyOf(profile.spec().securityContextConstraints().stream()
+                        .map(SccRequest::sccName)
+                        .toList()),
+                profile.deleting(),
+                !profile.deleting() && profile.status().observedGeneration() == profile.generation());
+        return new Stored(summary, profile.resourceVersion(), Json.bytes(trimmed));
+    }
+
+    @Override
+    public String getKey(ProfileResource resource) {
+        return resource.getMetadata().getName();
+    }
+
+    @Override
+    public synchronized @Nullable ProfileResource put(String key, ProfileResource resource) {
+        resource.getMetadata().setManagedFields(List.of());
+        Stored offered = pack(Json.tree(resource));
+        Stored held = profiles.get(key);
+        boolean stale = held != null && Observed.newer(held.version(), offered.version());
+        profiles.merge(offered.summary().name(), offered, ProfileStore::later);
+        // The informer stays silent when it is handed back the version that it brought.
+        return stale ? resource : stub(held);
+    }
+
+    @Override
+    public @Nullable ProfileResource remove(String key) {
+        return stub(profiles.remove(key));
+    }
+
+    @Override
+    public @Nullable ProfileResource get(String key) {
+        return stub(profiles.get(key));
+    }
+
+    @Override
+    public Stream<String> keySet() {
+        return profiles.keySet().stream();
+    }
+
+    @Override
+    public Stream<ProfileResource> values() {
+        return profiles.values().stream().flatMap(stored -> Stream.ofNullable(stub(stored)));
+    }
+
+    @Override
+    public int size() {
+        return profiles.size();
+    }
+
+    @Override
+    public boolean isFullState() {
+        return false;
+    }
+
+    private static @Nullable ProfileResource stub(@Nullable Stored stored) {
+        if (stored == null) {
+            return null;
+        }
+        var stub = new ProfileResource();
+        stub.getMetadata().setName(stored.summary().name());
+        stub.getMetadata().setUid(stored.summary().uid());
+        stub.getMetadata().setResourceVersion(stored.version());
+        return stub;
+    }
+}

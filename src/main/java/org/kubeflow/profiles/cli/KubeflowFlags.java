@@ -1,0 +1,173 @@
+package org.kubeflow.profiles.cli;
+
+import io.quarkus.runtime.annotations.RegisterForReflection;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.BiConsumer;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.kubeflow.profiles.api.Marks;
+import org.kubeflow.profiles.runtime.KubeflowEndpoints;
+import picocli.CommandLine.ITypeConverter;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.TypeConversionException;
+
+/** The flags and variables of Kubeflow's controller, so that its Deployment runs this binary unchanged. */
+final class KubeflowFlags {
+    private static final String SETTING = Marks.OPERATOR + ".";
+    private static final Map<String, String> VARIABLES = Map.of(
+            "ISTIO_INGRESS_GATEWAY_PRINCIPAL", "istio.ingress-gateway-principal",
+            "KFP_UI_PRINCIPAL", "istio.pipelines-ui-principal",
+            "NOTEBOOK_CONTROLLER_PRINCIPAL", "istio.notebook-controller-principal");
+
+    @Option(
+            names = {"-userid-header", "--userid-header"},
+            paramLabel = "NAME",
+            description = "Sets istio.userid-header.")
+    @Nullable
+    String useridHeader;
+
+    @Option(
+            names = {"-userid-prefix", "--userid-prefix"},
+            paramLabel = "TEXT",
+            description = "Sets istio.userid-prefix.")
+    @Nullable
+    String useridPrefix;
+
+    @Option(
+            names = {"-workload-identity", "--workload-identity"},
+            paramLabel = "ACCOUNT",
+            description = "Sets plugins.workload-identity.")
+    @Nullable
+    String workloadIdentity;
+
+    @Option(
+            names = {"-namespace-labels-path", "--namespace-labels-path"},
+            paramLabel = "FILE",
+            description = "Sets namespace.labels-file.")
+    @Nullable
+    String labelsPath;
+
+    @Option(
+            names = {"-leader-elect", "--leader-elect"},
+            arity = "0..1",
+            fallbackValue = "true",
+            paramLabel = "BOOL",
+            description = "Sets leader-election.enabled.")
+    @Nullable
+    Boolean leaderElect;
+
+    @Option(
+            names = {"-metrics-bind-address", "--metrics-bind-address"},
+            paramLabel = "ADDRESS",
+            converter = AddressConverter.class,
+            description = "Also serves /metrics there; 0 for nowhere.")
+    KubeflowEndpoints.@Nullable Address metricsAddress;
+
+    @Option(
+            names = {"-health-probe-bind-address", "--health-probe-bind-address"},
+            paramLabel = "ADDRESS",
+            converter = AddressConverter.class,
+            description = "Also serves /healthz and /readyz there.")
+    KubeflowEndpoints.@Nullable Address probeAddress;
+
+    @Option(
+            names = {"-kubeconfig", "--kubeconfig"},
+            paramLabel = "FILE",
+            description = "The kubeconfig, in place of KUBECONFIG.")
+    @Nullable
+    String kubeconfig;
+
+    @Option(
+            names = {
+                "-leader-election-namespace",
+                "--leader-election-namespace",
+                "-zap-encoder",
+                "--zap-encoder",
+                "-zap-log-level",
+                "--zap-log-level",
+                "-zap-stacktrace-level",
+                "--zap-stacktrace-level",
+                "-zap-time-encoding",
+                "--zap-time-encoding"
+            },
+            hidden = true)
+    @Nullable
+    String withoutEffect;
+
+    @Option(
+            names = {"-zap-devel", "--zap-devel"},
+            arity = "0..1",
+            fallbackValue = "true",
+            hidden = true)
+    @Nullable
+    Boolean zapDevel;
+
+    Map<String, String> asProperties() {
+        Map<String, String> properties = new HashMap<>();
+        BiConsumer<String, @Nullable Object> set =
+                (name, value) -> Stream.ofNullable(value).forEach(given -> properties.put(name, given.toString()));
+        set.accept(SETTING + "istio.userid-header", useridHeader);
+        set.accept(SETTING + "istio.userid-prefix", useridPrefix);
+        set.accept(SETTING + "plugins.workload-identity", workloadIdentity);
+        set.accept(SETTING + "namespace.labels-file", labelsPath);
+        set.accept(SETTING + "leader-election.enabled", leaderElect);
+        boolean anyGiven = !properties.isEmpty()
+                || Stream.of(metricsAddress, probeAddress, withoutEffect, zapDevel)
+                        .anyMatch(Objects::nonNull);
+        if (anyGiven
+                && OperatorCommand.beforeStart(SETTING + "preset")
+                        .filter(preset -> !preset.isEmpty() && !preset.equalsIgnoreCase("auto"))
+                        .isEmpty()) {
+            properties.put(SETTING + "preset", "kubeflow");
+        }
+        VARIABLES.forEach((variable, setting) -> Stream.ofNullable(System.getenv(variable))
+                .filter(value -> !value.isEmpty())
+                .forEach(value -> properties.put(SETTING + setting, value)));
+        if (metricsAddress != null
+                && metricsAddress.port() == ownPort()
+                && OperatorCommand.beforeStart("quarkus.http.host").isEmpty()) {
+            properties.put("quarkus.http.host", metricsAddress.host());
+        }
+        set.accept("kubeconfig", kubeconfig);
+        return properties;
+    }
+
+    void serveEndpoints() {
+        KubeflowEndpoints endpoints = Launcher.service(KubeflowEndpoints.class);
+        if (probeAddress != null && probeAddress.port() != 0) {
+            endpoints.serveProbes(probeAddress);
+        }
+        if (metricsAddress == null || metricsAddress.port() == ownPort()) {
+            endpoints.serveMetrics();
+        } else if (metricsAddress.port() != 0) {
+            endpoints.serveMetrics(metricsAddress);
+        }
+    }
+
+    private static int ownPort() {
+        return OperatorCommand.beforeStart("quarkus.http.port")
+                .filter(port -> port.matches("\\d{1,5}"))
+                .map(Integer::parseInt)
+                .orElse(8080);
+    }
+
+    /** Port 0 stands for "off". */
+    @RegisterForReflection
+    static final class AddressConverter implements ITypeConverter<KubeflowEndpoints.Address> {
+        private static final Pattern ADDRESS = Pattern.compile("\\[?(.*?)]?:(\\d{1,5})");
+
+        @Override
+        public KubeflowEndpoints.Address convert(String text) {
+            Matcher parts = ADDRESS.matcher(text.isEmpty() || text.equals("0") ? ":0" : text);
+            if (!parts.matches() || Integer.parseInt(parts.group(2)) > 65_535) {
+                throw new TypeConversionException("\"" + text + "\" is not an address such as :9876 or 127.0.0.1:8080");
+            }
+            return new KubeflowEndpoints.Address(
+                    parts.group(1).isEmpty() ? "0.0.0.0" : parts.group(1), Integer.parseInt(parts.group(2)));
+        }
+    }
+}

@@ -1,0 +1,77 @@
+package org.kubeflow.profiles.config;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.Map;
+import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
+
+/** The last good content of the labels file. An empty value asks for the label's removal. */
+public final class LabelsFile {
+    private static final Logger LOG = Logger.getLogger(LabelsFile.class);
+    private static final Path KUBEFLOW_PATH = Path.of("/etc/profile-controller/namespace-labels.yaml");
+
+    private final @Nullable Path path;
+    private volatile Map<String, String> labels = Map.of();
+    private volatile String fault = "";
+    private byte[] lastRead = {};
+
+    /** @throws BadSetting when the file is broken from the start, as there are no good labels to keep */
+    public LabelsFile(Settings settings) {
+        String configured = settings.namespaces().labelsFile();
+        boolean kubeflowDefault = settings.kubeflow() && Files.exists(KUBEFLOW_PATH);
+        path = configured.isEmpty() ? (kubeflowDefault ? KUBEFLOW_PATH : null) : Path.of(configured);
+        if (path != null) {
+            try {
+                lastRead = Files.readAllBytes(path);
+                labels = LabelsFormat.parse(lastRead);
+            } catch (IOException | IllegalArgumentException e) {
+                throw new BadSetting("profile-operator.namespace.labels-file", describe(e));
+            }
+        }
+    }
+
+    public Map<String, String> labels() {
+        return labels;
+    }
+
+    public boolean valid() {
+        return fault.isEmpty();
+    }
+
+    /**
+     * Reads the file again by its path, which also follows a ConfigMap's symlink swap. Content counts once it has been
+     * seen twice: an editor's truncate-then-write must not strip every namespace of its Pod Security label.
+     *
+     * @return whether the labels changed
+     */
+    public synchronized boolean reload() {
+        if (path == null) {
+            return false;
+        }
+        try {
+            byte[] before = lastRead;
+            lastRead = Files.readAllBytes(path);
+            if (!Arrays.equals(before, lastRead)) {
+                return false;
+            }
+            Map<String, String> previous = labels;
+            labels = LabelsFormat.parse(lastRead);
+            fault = "";
+            return !previous.equals(labels);
+        } catch (IOException | IllegalArgumentException e) {
+            if (!describe(e).equals(fault)) {
+                fault = describe(e);
+                LOG.warnf("The labels file is broken, so the last good labels stay in force. %s", fault);
+            }
+            return false;
+        }
+    }
+
+    private String describe(Exception e) {
+        String cause = e instanceof IOException ? "is missing or cannot be read" : String.valueOf(e.getMessage());
+        return path + ": " + cause.replaceAll("\\s+", " ");
+    }
+}

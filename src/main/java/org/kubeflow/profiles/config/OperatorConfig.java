@@ -1,0 +1,89 @@
+package org.kubeflow.profiles.config;
+
+import io.smallrye.config.ConfigMapping;
+import io.smallrye.config.ConfigValue;
+import io.smallrye.config.WithName;
+
+/**
+ * The settings as given. They stay raw so that {@link Settings} can tell "empty" from "unset", and can refuse a bad
+ * one in a single line.
+ */
+@ConfigMapping(prefix = "profile-operator")
+public interface OperatorConfig {
+    ConfigValue preset();
+
+    @WithName("roles.admin")
+    ConfigValue adminRole();
+
+    @WithName("roles.edit")
+    ConfigValue editRole();
+
+    @WithName("roles.view")
+    ConfigValue viewRole();
+
+    @WithName("roles.allowed")
+    ConfigValue allowedRoles();
+
+    Namespace namespace();
+
+    ConfigValue deletionPolicy();
+
+    Istio istio();
+
+    @WithName("plugins.workload-identity")
+    ConfigValue workloadIdentity();
+
+    @WithName("scc.allowed")
+    ConfigValue allowedSccs();
+
+    @WithName("scc.uid-range")
+    ConfigValue uidRange();
+
+    @WithName("network.system-namespaces")
+    ConfigValue systemNamespaces();
+
+    @WithName("leader-election.enabled")
+    ConfigValue leaderElection();
+
+    ConfigValue maxRequestsInFlight();
+
+    @WithName("monitoring.service-monitor")
+    ConfigValue serviceMonitor();
+
+    @WithName("log.format")
+    ConfigValue logFormat();
+
+    interface Namespace {
+        ConfigValue strategy();
+
+        ConfigValue template();
+
+        ConfigValue allowUserDefined();
+
+        ConfigValue labelsFile();
+
+        ConfigValue labels();
+
+        ConfigValue annotations();
+
+        ConfigValue allowedKeys();
+
+        ConfigValue importByOwner();
+
+        ConfigValue ownerReference();
+
+        ConfigValue reserved();
+    }
+
+    interface Istio {
+        ConfigValue useridHeader();
+
+        ConfigValue useridPrefix();
+
+        ConfigValue ingressGatewayPrincipal();
+
+        ConfigValue pipelinesUiPrincipal();
+
+        ConfigValue notebookControllerPrincipal();
+    }
+}

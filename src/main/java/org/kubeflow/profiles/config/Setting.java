@@ -1,0 +1,73 @@
+package org.kubeflow.profiles.config;
+
+import io.smallrye.config.ConfigValue;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.kubeflow.profiles.api.Marks;
+
+/** Reads one raw setting as the type that it should have. */
+record Setting(String name, @Nullable String given) {
+    Setting(ConfigValue value) {
+        this(value.getName(), value.getValue() == null ? null : value.getValue().strip());
+    }
+
+    String text(String fallback) {
+        return given == null || given.isEmpty() ? fallback : given;
+    }
+
+    String text(String fallback, Predicate<String> valid, String expected) {
+        return checked(text(fallback), valid, expected);
+    }
+
+    String oneOf(String fallback, String... others) {
+        List<String> choices =
+                Stream.concat(Stream.of(fallback), Stream.of(others)).toList();
+        String text = text(fallback);
+        return choices.stream()
+                .filter(text::equalsIgnoreCase)
+                .findFirst()
+                .orElseThrow(() -> bad(text, "one of " + String.join(", ", choices)));
+    }
+
+    boolean flag(boolean fallback) {
+        return Boolean.parseBoolean(oneOf(String.valueOf(fallback), String.valueOf(!fallback)));
+    }
+
+    /** An empty value is an empty list: that is how an administrator allows nothing. */
+    List<String> list(String fallback, Predicate<String> valid, String expected) {
+        return Marks.split(given == null ? fallback : given).stream()
+                .map(entry -> checked(entry, valid, expected))
+                .toList();
+    }
+
+    /** {@code key=value,key=value}; a value may hold a comma as {@code \,}. */
+    Map<String, String> pairs(Predicate<String> validValue) {
+        Map<String, String> pairs = new TreeMap<>();
+        for (String pair : text("").split("(?<!\\\\),", -1)) {
+            if (!pair.isBlank()) {
+                String[] halves =
+                        checked(pair, each -> each.contains("="), "key=value").split("=", 2);
+                String key = checked(halves[0].strip(), NamespaceKeys::administratorMaySet, NamespaceKeys.RULE);
+                pairs.put(key, checked(halves[1].strip().replace("\\,", ","), validValue, "a valid label value"));
+            }
+        }
+        return pairs;
+    }
+
+    private String checked(String text, Predicate<String> valid, String expected) {
+        if (!valid.test(text)) {
+            throw bad(text, expected);
+        }
+        return text;
+    }
+
+    BadSetting bad(String text, String expected) {
+        String variable = name.toUpperCase(Locale.ROOT).replaceAll("[.-]", "_");
+        return new BadSetting(name + " (" + variable + ")", "\"" + text + "\" is not " + expected);
+    }
+}

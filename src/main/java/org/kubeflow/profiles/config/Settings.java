@@ -1,0 +1,191 @@
+package org.kubeflow.profiles.config;
+
+import io.smallrye.config.EnvConfigSource;
+import io.smallrye.config.SmallRyeConfigBuilder;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.Predicate;
+import org.kubeflow.profiles.api.Contributor;
+import org.kubeflow.profiles.api.DeletionPolicy;
+import org.kubeflow.profiles.api.Syntax;
+
+/** The checked settings, with their defaults filled in. */
+public record Settings(
+        OperatorConfig given,
+        boolean presetIsAuto,
+        boolean kubeflow,
+        Roles roles,
+        Namespaces namespaces,
+        DeletionPolicy deletionPolicy,
+        Istio istio,
+        String workloadIdentity,
+        Sccs sccs,
+        List<String> systemNamespaces,
+        boolean leaderElection,
+        int maxRequestsInFlight,
+        boolean serviceMonitor) {
+
+    /** Its presence makes the automatic preset {@code kubeflow}. */
+    public static final String KUBEFLOW_ADMIN_ROLE = "kubeflow-admin";
+    /** Kubeflow's name for it, so that its controller and ours never write together. */
+    public static final String LEASE = "kubeflow-profile-controller";
+
+    public static final String METRICS_SERVICE = "profile-operator-metrics";
+
+    private static final String ROLE_NAME = "the name of a ClusterRole";
+    private static final long MAX_UID = Integer.MAX_VALUE;
+
+    public enum Strategy {
+        AUTO,
+        CREATE,
+        PROJECT_REQUEST,
+        PRE_CREATED
+    }
+
+    public record Roles(String admin, String edit, String view, List<String> allowed) {
+        public String of(Contributor.Role role) {
+            return switch (role) {
+                case ADMIN -> admin;
+                case EDIT -> edit;
+                case VIEW -> view;
+            };
+        }
+    }
+
+    public record Namespaces(
+            Strategy strategy,
+            String template,
+            boolean allowUserDefined,
+            String labelsFile,
+            Map<String, String> labels,
+            Map<String, String> annotations,
+            Globs allowedKeys,
+            boolean importByOwner,
+            boolean ownerReference,
+            Globs reserved) {}
+
+    public record Istio(
+            String useridHeader,
+            String useridPrefix,
+            String ingressGateway,
+            String pipelinesUi,
+            String notebookController) {}
+
+    public record Sccs(List<String> allowed, long minUid, long maxUid) {
+        public boolean allowsUid(long uid) {
+            return uid >= minUid && uid <= maxUid;
+        }
+    }
+
+    /** From variables as a Deployment sets them. */
+    public static Settings read(Map<String, String> environment) {
+        return of(new SmallRyeConfigBuilder()
+                .withSources(new EnvConfigSource(environment, EnvConfigSource.ORDINAL))
+                .withMapping(OperatorConfig.class)
+                .build()
+                .getConfigMapping(OperatorConfig.class));
+    }
+
+    /** An automatic preset counts as {@code kubernetes} here; see {@link #onKubeflow}. */
+    public static Settings of(OperatorConfig config) {
+        return of(config, false);
+    }
+
+    /** The same settings on a cluster where Kubeflow is installed. */
+    public Settings onKubeflow() {
+        return of(given, true);
+    }
+
+    private static Settings of(OperatorConfig config, boolean kubeflowInstalled) {
+        String preset = new Setting(config.preset()).oneOf("auto", "kubeflow", "kubernetes");
+        boolean kubeflow = preset.equals("auto") ? kubeflowInstalled : preset.equals("kubeflow");
+        new Setting(config.logFormat()).oneOf("text", "json");
+        return new Settings(
+                config,
+                preset.equals("auto"),
+                kubeflow,
+                roles(config, kubeflow ? "kubeflow-" : ""),
+                namespaces(config.namespace(), kubeflow),
+                new Setting(config.deletionPolicy()).oneOf("Delete", "Retain").equals("Delete")
+                        ? DeletionPolicy.DELETE
+                        : DeletionPolicy.RETAIN,
+                istio(config.istio()),
+                new Setting(config.workloadIdentity()).text(""),
+                sccs(config),
+                new Setting(config.systemNamespaces())
+                        .list(
+                                "kube-system,istio-system,knative-serving,kubeflow,openshift-ingress,openshift-monitoring",
+                                Syntax::isDnsLabel,
+                                "a namespace name"),
+                new Setting(config.leaderElection()).flag(false),
+                Integer.parseInt(new Setting(config.maxRequestsInFlight())
+                        .text("8", text -> text.matches("[1-9]\\d{0,2}"), "a number from 1 to 999")),
+                new Setting(config.serviceMonitor()).flag(false));
+    }
+
+    private static Roles roles(OperatorConfig config, String prefix) {
+        Predicate<String> valid = name -> name.matches("[^/%*,\\s]+");
+        return new Roles(
+                new Setting(config.adminRole()).text(prefix + "admin", valid, ROLE_NAME),
+                new Setting(config.editRole()).text(prefix + "edit", valid, ROLE_NAME),
+                new Setting(config.viewRole()).text(prefix + "view", valid, ROLE_NAME),
+                new Setting(config.allowedRoles())
+                        .list("profile-workspace-exec,profile-workspace-view", valid, ROLE_NAME));
+    }
+
+    private static Namespaces namespaces(OperatorConfig.Namespace config, boolean kubeflow) {
+        String strategy = new Setting(config.strategy()).oneOf("auto", "create", "project-request", "pre-created");
+        return new Namespaces(
+                Strategy.valueOf(strategy.toUpperCase(Locale.ROOT).replace('-', '_')),
+                new Setting(config.template())
+                        .text(
+                                "<profile>",
+                                Settings::isTemplate,
+                                "a template: <profile> or <username>, with at most 40 lower-case letters, digits and inner dashes around it"),
+                new Setting(config.allowUserDefined()).flag(false),
+                new Setting(config.labelsFile()).text(""),
+                new Setting(config.labels()).pairs(Syntax::isLabelValue),
+                new Setting(config.annotations()).pairs(value -> true),
+                new Globs(new Setting(config.allowedKeys())
+                        .list("", glob -> glob.matches("[\\w./*-]+"), "a key, with * as a wildcard")),
+                new Setting(config.importByOwner()).flag(kubeflow),
+                new Setting(config.ownerReference()).flag(false),
+                new Globs(new Setting(config.reserved())
+                        .list("", glob -> glob.matches("[a-z0-9*-]+"), "a namespace name, with * as a wildcard")));
+    }
+
+    private static boolean isTemplate(String template) {
+        String sample = template.replace("<profile>", "x").replace("<username>", "x");
+        return !sample.equals(template) && sample.length() <= 42 && Syntax.isDnsLabel(sample);
+    }
+
+    private static Istio istio(OperatorConfig.Istio config) {
+        return new Istio(
+                new Setting(config.useridHeader())
+                        .text("kubeflow-userid", name -> name.matches("[\\w.-]+"), "an HTTP header name"),
+                new Setting(config.useridPrefix())
+                        .text("", prefix -> !prefix.contains("*"), "free of *, which Istio takes as a wildcard"),
+                new Setting(config.ingressGatewayPrincipal())
+                        .text("cluster.local/ns/istio-system/sa/istio-ingressgateway-service-account"),
+                new Setting(config.pipelinesUiPrincipal()).text("cluster.local/ns/kubeflow/sa/ml-pipeline-ui"),
+                new Setting(config.notebookControllerPrincipal())
+                        .text("cluster.local/ns/kubeflow/sa/notebook-controller-service-account"));
+    }
+
+    private static Sccs sccs(OperatorConfig config) {
+        String expected = "a range of UIDs above 0, such as 1000-65535";
+        var range = new Setting(config.uidRange());
+        String text = range.text("1-" + MAX_UID, each -> each.matches("\\d{1,10}-\\d{1,10}"), expected);
+        long min = Long.parseLong(text.substring(0, text.indexOf('-')));
+        long max = Long.parseLong(text.substring(text.indexOf('-') + 1));
+        if (min < 1 || min > max || max > MAX_UID) {
+            throw range.bad(text, expected);
+        }
+        return new Sccs(
+                new Setting(config.allowedSccs())
+                        .list("restricted-v2,nonroot-v2", Syntax::isDnsSubdomain, "the name of an SCC"),
+                min,
+                max);
+    }
+}

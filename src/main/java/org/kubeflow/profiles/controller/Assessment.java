@@ -1,0 +1,58 @@
+package org.kubeflow.profiles.controller;
+
+import java.util.List;
+import org.kubeflow.profiles.api.Problem;
+import org.kubeflow.profiles.api.Profile;
+import org.kubeflow.profiles.api.ResourceKind;
+import org.kubeflow.profiles.apply.Observed;
+import org.kubeflow.profiles.apply.Plan;
+import org.kubeflow.profiles.apply.Tenancy;
+import org.kubeflow.profiles.classes.ClassResolver;
+import org.kubeflow.profiles.desired.Desired;
+import org.kubeflow.profiles.namespaces.Placement;
+import org.kubeflow.profiles.namespaces.WantedNamespace;
+import org.kubeflow.profiles.preflight.Gap;
+
+/**
+ * Everything decided about one Profile before anything is written.
+ *
+ * @param existing what is in the namespace, as far as it was looked at
+ * @param kinds those whose objects the Profile has or needs
+ * @param problems while there is one, nothing is provisioned
+ * @param gaps the same, for missing rights
+ */
+public record Assessment(
+        WantedNamespace namespace,
+        ClassResolver.Choice classChoice,
+        Tenancy tenancy,
+        List<Observed> existing,
+        List<ResourceKind> kinds,
+        Plan plan,
+        List<Problem> problems,
+        List<Gap> gaps) {
+
+    public Profile profile() {
+        return namespace.profile();
+    }
+
+    public Placement placement() {
+        return namespace.placement();
+    }
+
+    public Desired desired() {
+        return namespace.desired();
+    }
+
+    public boolean blocked() {
+        return !problems.isEmpty() || !gaps.isEmpty() || !classChoice.known();
+    }
+
+    public boolean nothingToWrite() {
+        return plan.isEmpty() && namespace.isInPlace();
+    }
+
+    /** Whether nobody can say what the Profile's class wants, because it is missing or something is broken. */
+    public boolean classUnknown() {
+        return !classChoice.known() || !desired().problems().isEmpty();
+    }
+}

@@ -1,0 +1,89 @@
+package org.kubeflow.profiles.controller;
+
+import jakarta.inject.Singleton;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import org.kubeflow.profiles.api.Condition;
+import org.kubeflow.profiles.api.Kinds;
+import org.kubeflow.profiles.api.Marks;
+import org.kubeflow.profiles.api.Notice;
+import org.kubeflow.profiles.api.Profile;
+import org.kubeflow.profiles.api.Syntax;
+import org.kubeflow.profiles.config.ActiveSettings;
+import org.kubeflow.profiles.desired.Accounts;
+import org.kubeflow.profiles.desired.CloudIdentity;
+import org.kubeflow.profiles.platform.ApiServer;
+
+/** Finds access that outlives a change and is not ours to take away, so that somebody can be told. */
+@Singleton
+class Leftovers {
+    private static final String REVOKE = "CloudIdentityToRevoke";
+
+    private final ActiveSettings settings;
+    private final ApiServer server;
+
+    Leftovers(ActiveSettings settings, ApiServer server) {
+        this.settings = settings;
+        this.server = server;
+    }
+
+    void afterOwnerChange(Pass pass, String namespace, String formerOwner) {
+        List<String> bindings = server.list(Kinds.ROLE_BINDING, namespace, "!" + Marks.PROFILE).stream()
+                .filter(binding -> binding.path("subjects")
+                        .valueStream()
+                        .anyMatch(subject -> subject.path("name").asText().equals(formerOwner)))
+                .map(binding -> binding.path("metadata").path("name").asText())
+                .toList();
+        if (!bindings.isEmpty()) {
+            pass.warnings.add(Map.entry(
+                    "FormerOwnerStillBound",
+                    "The former owner " + formerOwner
+                            + " is still named in RoleBindings that the operator did not make: "
+                            + String.join(", ", bindings) + ". To review them, run: profile-operator access "
+                            + Syntax.shellWord(formerOwner)));
+        }
+    }
+
+    /** The identities that {@code default-editor} has lost, and whose trust an administrator was asked to set up. */
+    void afterPluginChange(Pass pass, Assessment assessment) {
+        String asked = pass.before
+                .status()
+                .condition(Notice.Topic.CLOUD_IAM_NOT_EDITED.conditionType())
+                .map(Condition::message)
+                .orElse("");
+        if (asked.isEmpty()) {
+            return;
+        }
+        List<String> wanted =
+                identities(pass.before).stream().map(CloudIdentity::name).toList();
+        assessment.existing().stream()
+                .filter(object ->
+                        object.kind().is(Kinds.SERVICE_ACCOUNT) && object.name().equals(Accounts.EDITOR))
+                .forEach(account -> {
+                    for (CloudIdentity.Provider provider : CloudIdentity.Provider.values()) {
+                        String had = account.annotation(provider.annotation());
+                        if (!had.isEmpty() && !wanted.contains(had) && asked.contains(" " + had + " ")) {
+                            warn(pass, new CloudIdentity(provider, had, false), account.namespace());
+                        }
+                    }
+                });
+    }
+
+    void afterDeletion(Pass pass, String namespace) {
+        identities(pass.before).stream()
+                .filter(identity -> !identity.annotateOnly())
+                .forEach(identity -> warn(pass, identity, namespace));
+    }
+
+    private Collection<CloudIdentity> identities(Profile profile) {
+        return CloudIdentity.of(profile, settings.get(), fault -> {});
+    }
+
+    private static void warn(Pass pass, CloudIdentity identity, String namespace) {
+        pass.warnings.add(Map.entry(
+                REVOKE,
+                "The operator does not edit cloud IAM: revoke the trust of " + identity.name() + " in "
+                        + identity.subject(namespace)));
+    }
+}

@@ -1,0 +1,85 @@
+package org.kubeflow.profiles.controller;
+
+import jakarta.inject.Singleton;
+import java.util.Collection;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+import org.kubeflow.profiles.api.Condition;
+import org.kubeflow.profiles.api.ProfileClass;
+import org.kubeflow.profiles.api.ProfileStatus;
+import org.kubeflow.profiles.api.Reason;
+import org.kubeflow.profiles.api.ResourceKind;
+import org.kubeflow.profiles.apply.ProfileStore;
+import org.kubeflow.profiles.preflight.Gap;
+import org.kubeflow.profiles.preflight.Right;
+
+/** How each Profile stood after its last pass, for metrics, classes' counts, and knowing which informers are needed. */
+@Singleton
+public class ProfileStates {
+    private static final int MOST_SHARED = 1000;
+
+    private final ProfileStore store;
+    private final Map<String, State> states = new ConcurrentHashMap<>();
+    /** Most Profiles stand alike, and so share one object. */
+    private final Map<State, State> shared = new ConcurrentHashMap<>();
+
+    /** @param phase ready, reconciling, stalled or suspended */
+    public record State(
+            String phase,
+            String reason,
+            String className,
+            String classRevision,
+            List<ResourceKind> kinds,
+            List<Right> missing) {
+        public boolean ready() {
+            return reason.equals(Reason.PROVISIONED.text());
+        }
+    }
+
+    public ProfileStates(ProfileStore store) {
+        this.store = store;
+    }
+
+    void record(Pass pass, ProfileStatus status) {
+        Condition ready = status.conditions().get(0);
+        String phase = Stream.of(Condition.SUSPENDED, Condition.STALLED, Condition.RECONCILING)
+                .filter(type -> status.condition(type).isPresent())
+                .findFirst()
+                .orElse(Condition.READY);
+        Assessment assessment = pass.assessment;
+        ProfileClass profileClass =
+                assessment == null ? null : assessment.classChoice().source();
+        var state = new State(
+                phase.toLowerCase(Locale.ROOT),
+                ready.reason(),
+                profileClass == null ? pass.before.spec().className() : profileClass.name(),
+                profileClass == null ? "" : profileClass.revision(),
+                assessment == null ? List.of() : assessment.kinds(),
+                pass.gaps.stream().map(Gap::right).toList());
+        if (shared.size() > MOST_SHARED) {
+            shared.clear();
+        }
+        states.put(pass.before.name(), shared.computeIfAbsent(state, same -> same));
+    }
+
+    void forget(String profile) {
+        states.remove(profile);
+    }
+
+    public void forgetAll() {
+        states.clear();
+    }
+
+    public Collection<State> all() {
+        return states.values();
+    }
+
+    /** Whether every Profile has had a pass. Until then, a count would be too low. */
+    public boolean complete() {
+        return store.summaries()
+                .allMatch(profile -> profile.deleting() || !profile.settled() || states.containsKey(profile.name()));
+    }
+}

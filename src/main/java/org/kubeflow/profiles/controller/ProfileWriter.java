@@ -1,0 +1,73 @@
+package org.kubeflow.profiles.controller;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import jakarta.inject.Singleton;
+import java.util.stream.Stream;
+import org.kubeflow.profiles.api.Json;
+import org.kubeflow.profiles.api.Kinds;
+import org.kubeflow.profiles.api.Marks;
+import org.kubeflow.profiles.api.Profile;
+import org.kubeflow.profiles.api.ProfileStatus;
+import org.kubeflow.profiles.apply.Outdated;
+import org.kubeflow.profiles.apply.ProfileStore;
+import org.kubeflow.profiles.platform.ApiException;
+import org.kubeflow.profiles.platform.ApiServer;
+
+/** The only writes to a Profile: its finalizer, its status and the release annotation. Never its spec. */
+@Singleton
+public class ProfileWriter {
+    private final ApiServer server;
+    private final ProfileStore store;
+
+    public ProfileWriter(ApiServer server, ProfileStore store) {
+        this.server = server;
+        this.store = store;
+    }
+
+    Profile addFinalizer(Profile profile) {
+        return profile.finalizers().contains(Marks.FINALIZER)
+                ? profile
+                : patchMetadata(profile, Json.object().set("finalizers", withFinalizer(profile)));
+    }
+
+    void removeFinalizer(Profile profile) {
+        patchMetadata(
+                profile,
+                Json.object()
+                        .set(
+                                "finalizers",
+                                Json.array(profile.finalizers().stream()
+                                        .filter(name -> !name.equals(Marks.FINALIZER))
+                                        .toList())));
+    }
+
+    /** Records how the namespace is to be let go, where both a command and a running operator will see it. */
+    Profile markForRelease(Profile profile, String how) {
+        ObjectNode metadata = Json.object();
+        metadata.putObject("annotations").put(Marks.RELEASE, how);
+        return patchMetadata(
+                profile, profile.deleting() ? metadata : metadata.set("finalizers", withFinalizer(profile)));
+    }
+
+    Profile writeStatus(Profile profile, ProfileStatus status) {
+        return status.equals(profile.status())
+                ? profile
+                : store.remember(server.replaceStatus(Kinds.PROFILE, profile.name(), profile.uid(), Json.tree(status)));
+    }
+
+    private static ArrayNode withFinalizer(Profile profile) {
+        return Json.array(Stream.concat(profile.finalizers().stream(), Stream.of(Marks.FINALIZER))
+                .distinct()
+                .toList());
+    }
+
+    private Profile patchMetadata(Profile profile, ObjectNode metadata) {
+        ObjectNode patch = Json.object().set("metadata", metadata.put("resourceVersion", profile.resourceVersion()));
+        try {
+            return store.remember(server.patch(Kinds.PROFILE, "", profile.name(), patch));
+        } catch (ApiException e) {
+            throw e.conflict() || e.notFound() ? new Outdated("Profile " + profile.name()) : e;
+        }
+    }
+}

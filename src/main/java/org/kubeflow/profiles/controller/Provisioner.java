@@ -1,0 +1,135 @@
+package org.kubeflow.profiles.controller;
+
+import jakarta.inject.Singleton;
+import java.time.Instant;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.kubeflow.profiles.api.Kinds;
+import org.kubeflow.profiles.api.Syntax;
+import org.kubeflow.profiles.apply.Applier;
+import org.kubeflow.profiles.apply.Observed;
+import org.kubeflow.profiles.apply.Plan;
+import org.kubeflow.profiles.apply.Revoker;
+import org.kubeflow.profiles.apply.Tenancy;
+import org.kubeflow.profiles.apply.Writer;
+import org.kubeflow.profiles.desired.Wanted;
+import org.kubeflow.profiles.namespaces.Ledger;
+import org.kubeflow.profiles.namespaces.NamespaceWriter;
+import org.kubeflow.profiles.namespaces.Placement;
+
+/** Carries out an assessment, in the order that keeps the promises: access goes first and comes last. */
+@Singleton
+class Provisioner {
+    private final ProfileWriter profileWriter;
+    private final NamespaceWriter namespaceWriter;
+    private final Applier applier;
+    private final Writer writer;
+    private final Revoker revoker;
+
+    Provisioner(
+            ProfileWriter profileWriter,
+            NamespaceWriter namespaceWriter,
+            Applier applier,
+            Writer writer,
+            Revoker revoker) {
+        this.profileWriter = profileWriter;
+        this.namespaceWriter = namespaceWriter;
+        this.applier = applier;
+        this.writer = writer;
+        this.revoker = revoker;
+    }
+
+    void provision(Assessment assessment, Pass pass) {
+        Placement placement = assessment.placement();
+        pass.profile = profileWriter.addFinalizer(pass.profile);
+        if (placement.standing() == Placement.Standing.TO_REQUEST
+                || (!placement.ours() && !placement.name().equals(pass.profile.name()))) {
+            // Recorded first, so that a crash before the marks are seen cannot lead to a second namespace.
+            pass.profile = profileWriter.writeStatus(
+                    pass.profile, Statuses.announcing(pass.profile, placement.name(), Instant.now()));
+        }
+        Observed namespace = namespaceWriter.ensure(assessment.namespace(), pass.changes::add);
+        pass.namespace = namespace;
+
+        prune(assessment, pass, object -> Kinds.grantsAccess(object.kind()));
+        write(assessment, pass);
+        if (pass.succeeded()) {
+            prune(assessment, pass, object -> !Kinds.grantsAccess(object.kind()));
+        }
+        Ledger ledger = assessment.namespace().ledger();
+        if (pass.succeeded() && !ledger.after(assessment.desired()).equals(ledger)) {
+            namespaceWriter.update(
+                    assessment.namespace().with(ledger.after(assessment.desired())), namespace, change -> {});
+        }
+    }
+
+    /** What still happens for a Profile that cannot be provisioned in full. */
+    void protect(Assessment assessment, Pass pass) {
+        Observed namespace = assessment.placement().live();
+        if (!assessment.placement().ours() || namespace == null) {
+            return;
+        }
+        pass.attempt(() -> revoker.revoke(
+                assessment.desired().objects(),
+                assessment.existing(),
+                assessment.tenancy(),
+                assessment.classUnknown(),
+                pass.changes::add));
+        boolean collectable =
+                namespace.reference() != null && !assessment.namespace().referenced() && !namespace.deleting();
+        if (collectable
+                && assessment.blocked()
+                && assessment.gaps().isEmpty()
+                && !pass.profile.spec().suspend()
+                && Syntax.isLabelValue(pass.profile.name())) {
+            pass.attempt(() -> {
+                pass.profile = profileWriter.addFinalizer(pass.profile);
+                namespaceWriter.putOutOfCollectorsReach(pass.profile, assessment.placement(), namespace);
+            });
+        }
+    }
+
+    private void prune(Assessment assessment, Pass pass, Predicate<Observed> which) {
+        assessment.plan().unwanted().stream()
+                .filter(which)
+                .forEach(object -> pass.attempt(() -> writer.retire(object).ifPresent(pass.changes::add)));
+    }
+
+    private void write(Assessment assessment, Pass pass) {
+        boolean limitsInPlace = true;
+        Set<String> failedSccs = new HashSet<>();
+        for (Plan.Write write : assessment.plan().writes()) {
+            Wanted wanted = write.wanted();
+            boolean shared = !wanted.kind().namespaced();
+            String scc = shared
+                    ? wanted.name()
+                    : wanted.object().path("roleRef").path("name").asText();
+            if (failedSccs.contains(scc) || (!limitsInPlace && wanted.stage().compareTo(Wanted.Stage.LIMITS) > 0)) {
+                continue;
+            }
+            if (!pass.attempt(() -> apply(write, assessment.tenancy(), pass))) {
+                limitsInPlace &= wanted.stage() != Wanted.Stage.LIMITS;
+                if (shared) {
+                    failedSccs.add(scc);
+                }
+            }
+        }
+    }
+
+    private void apply(Plan.Write write, Tenancy tenancy, Pass pass) {
+        try {
+            applier.apply(write, tenancy).ifPresent(pass.changes::add);
+        } catch (Applier.NameTaken e) {
+            if (!write.wanted().once()) {
+                throw e;
+            }
+            // It would have become the user's anyway.
+            pass.warnings.add(Map.entry(
+                    "ObjectExists",
+                    write.wanted().kind().kind() + " " + write.wanted().name()
+                            + " exists already, and is left as it is"));
+        }
+    }
+}

@@ -1,0 +1,79 @@
+package org.kubeflow.profiles.desired;
+
+import java.util.List;
+import org.kubeflow.profiles.api.Kinds;
+import org.kubeflow.profiles.api.Notice;
+import org.kubeflow.profiles.api.Problem;
+import org.kubeflow.profiles.api.ServiceAccountSpec;
+import org.kubeflow.profiles.api.Syntax;
+import org.kubeflow.profiles.config.Settings;
+
+/** Kubeflow's two service accounts, those that the Profile or its class adds, and their bindings. */
+public final class Accounts {
+    public static final String EDITOR = "default-editor";
+    public static final String VIEWER = "default-viewer";
+
+    private Accounts() {}
+
+    static void add(Inputs inputs, Draft draft) {
+        Settings.Roles roles = inputs.settings().roles();
+        Wanted editor = account(EDITOR, draft);
+        for (CloudIdentity identity : CloudIdentity.of(inputs.profile(), inputs.settings(), draft.complaints::add)) {
+            editor.metadata()
+                    .withObjectProperty("annotations")
+                    .put(identity.provider().annotation(), identity.name());
+            if (!identity.annotateOnly()) {
+                draft.notices.add(new Notice(
+                        Notice.Topic.CLOUD_IAM_NOT_EDITED,
+                        "The operator does not edit cloud IAM: let " + identity.name() + " trust "
+                                + identity.subject(inputs.namespace())));
+            }
+        }
+        account(VIEWER, draft);
+        draft.add(Kinds.ROLE_BINDING, Bindings.of(inputs.namespace(), EDITOR, roles.edit(), Bindings.account(EDITOR)));
+        draft.add(Kinds.ROLE_BINDING, Bindings.of(inputs.namespace(), VIEWER, roles.view(), Bindings.account(VIEWER)));
+
+        for (Entry<ServiceAccountSpec> entry : Entry.merged(
+                inputs,
+                "serviceAccounts",
+                inputs.defaults().serviceAccounts(),
+                inputs.profile().spec().serviceAccounts(),
+                ServiceAccountSpec::name)) {
+            addRequested(entry, inputs, draft);
+        }
+    }
+
+    private static void addRequested(Entry<ServiceAccountSpec> entry, Inputs inputs, Draft draft) {
+        String name = entry.value().name();
+        if (!Syntax.isDnsSubdomain(name)) {
+            draft.problems.add(
+                    Problem.invalid(entry.field() + ".name", "\"" + name + "\" is not a valid ServiceAccount name"));
+            return;
+        }
+        if (!name.equals(EDITOR) && !name.equals(VIEWER)) {
+            account(name, draft);
+        }
+        List<String> allowed = inputs.settings().roles().allowed();
+        for (String role : entry.value().clusterRoles()) {
+            if (allowed.contains(role)) {
+                // An account's name has no colon, so no two pairs share a name.
+                entry.add(
+                        Kinds.ROLE_BINDING,
+                        Bindings.of(
+                                inputs.namespace(),
+                                "profile:account:" + name + ":" + role,
+                                role,
+                                Bindings.account(name)),
+                        draft);
+            } else {
+                draft.problems.add(Problem.notAllowed(
+                        entry.field() + ".clusterRoles", role + " is not in the setting roles.allowed " + allowed));
+            }
+        }
+    }
+
+    private static Wanted account(String name, Draft draft) {
+        return draft.add(
+                new Wanted(Kinds.SERVICE_ACCOUNT, draft.newObject(Kinds.SERVICE_ACCOUNT, name), Wanted.Clash.BORROW));
+    }
+}

@@ -1,0 +1,63 @@
+package org.kubeflow.profiles.desired;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.Optional;
+import org.kubeflow.profiles.api.Json;
+import org.kubeflow.profiles.api.Notice;
+import org.kubeflow.profiles.config.Settings;
+
+/** The rules of Kubeflow's Istio AuthorizationPolicies. */
+final class MeshPolicies {
+    private MeshPolicies() {}
+
+    static ObjectNode forOwner(ObjectNode policy, String owner, Inputs inputs, Draft draft) {
+        ArrayNode rules = policy.putObject("spec").putArray("rules");
+        userRule(owner, inputs, draft).ifPresent(rules::add);
+        when(rules.addObject(), "source.namespace", inputs.namespace());
+        operation(rules.addObject())
+                .putArray("paths")
+                .add("/healthz")
+                .add("/metrics")
+                .add("/wait-for-drain");
+        ObjectNode culling = rules.addObject();
+        principals(culling).add(inputs.settings().istio().notebookController());
+        ObjectNode kernels = operation(culling);
+        kernels.putArray("methods").add("GET");
+        kernels.putArray("paths").add("*/api/kernels");
+        return policy;
+    }
+
+    static Optional<ObjectNode> forContributor(ObjectNode policy, String user, Inputs inputs, Draft draft) {
+        return userRule(user, inputs, draft).map(rule -> {
+            policy.putObject("spec").putArray("rules").add(rule);
+            return policy;
+        });
+    }
+
+    private static Optional<ObjectNode> userRule(String user, Inputs inputs, Draft draft) {
+        if (user.contains("*")) {
+            draft.notices.add(new Notice(
+                    Notice.Topic.ISTIO_SUBJECT_SKIPPED,
+                    "\"" + user + "\" has no mesh access, because Istio would read its * as a wildcard"));
+            return Optional.empty();
+        }
+        Settings.Istio istio = inputs.settings().istio();
+        ObjectNode rule = Json.object();
+        principals(rule).add(istio.ingressGateway()).add(istio.pipelinesUi());
+        when(rule, "request.headers[" + istio.useridHeader() + "]", istio.useridPrefix() + user);
+        return Optional.of(rule);
+    }
+
+    private static ArrayNode principals(ObjectNode rule) {
+        return rule.putArray("from").addObject().putObject("source").putArray("principals");
+    }
+
+    private static ObjectNode operation(ObjectNode rule) {
+        return rule.putArray("to").addObject().putObject("operation");
+    }
+
+    private static void when(ObjectNode rule, String key, String value) {
+        rule.putArray("when").addObject().put("key", key).putArray("values").add(value);
+    }
+}

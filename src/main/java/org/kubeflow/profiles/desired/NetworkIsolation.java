@@ -1,0 +1,39 @@
+package org.kubeflow.profiles.desired;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.Set;
+import java.util.TreeSet;
+import org.kubeflow.profiles.api.Json;
+import org.kubeflow.profiles.api.Kinds;
+
+/** A NetworkPolicy that admits the namespace itself and the system namespaces. */
+final class NetworkIsolation {
+    static final String POLICY = "profile-isolation";
+
+    private NetworkIsolation() {}
+
+    static void add(Inputs inputs, Draft draft) {
+        if (!inputs.defaults().networkIsolation()) {
+            return;
+        }
+        ObjectNode policy = draft.newObject(Kinds.NETWORK_POLICY, POLICY);
+        ObjectNode spec = policy.putObject("spec");
+        spec.putObject("podSelector");
+        spec.putArray("policyTypes").add("Ingress");
+        ArrayNode from = spec.putArray("ingress").addObject().putArray("from");
+        from.addObject().putObject("podSelector");
+        Set<String> admitted = new TreeSet<>(inputs.settings().systemNamespaces());
+        admitted.addAll(inputs.defaults().systemNamespaces());
+        if (!admitted.isEmpty()) {
+            from.addObject()
+                    .putObject("namespaceSelector")
+                    .putArray("matchExpressions")
+                    .addObject()
+                    .put("key", "kubernetes.io/metadata.name")
+                    .put("operator", "In")
+                    .set("values", Json.array(admitted));
+        }
+        draft.fromClass(draft.add(Kinds.NETWORK_POLICY, policy));
+    }
+}

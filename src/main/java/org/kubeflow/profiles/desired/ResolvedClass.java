@@ -1,0 +1,25 @@
+package org.kubeflow.profiles.desired;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.Map;
+import java.util.Set;
+import org.kubeflow.profiles.api.Json;
+import org.kubeflow.profiles.api.Kinds;
+import org.kubeflow.profiles.api.ProfileClass;
+import org.kubeflow.profiles.api.ProfileClassSpec;
+import org.kubeflow.profiles.api.ResourceKind;
+
+/**
+ * A ProfileClass with what had to be looked up for it.
+ *
+ * @param kinds the served kinds among those of its resources
+ * @param sources the objects that it copies, as far as they exist
+ */
+public record ResolvedClass(
+        ProfileClass source, Set<ResourceKind> kinds, Map<ProfileClassSpec.Copy, JsonNode> sources) {
+    static final ProfileClassSpec NO_DEFAULTS = Json.readLeniently(Json.object(), ProfileClassSpec.class, path -> {});
+
+    public static ResourceKind kindOf(ProfileClassSpec.Copy copy) {
+        return copy.kind() == ProfileClassSpec.CopyKind.SECRET ? Kinds.SECRET : Kinds.CONFIG_MAP;
+    }
+}

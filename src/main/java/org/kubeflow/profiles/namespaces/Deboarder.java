@@ -1,0 +1,163 @@
+package org.kubeflow.profiles.namespaces;
+
+import jakarta.inject.Singleton;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.kubeflow.profiles.api.DeletionPolicy;
+import org.kubeflow.profiles.api.Kinds;
+import org.kubeflow.profiles.api.Marks;
+import org.kubeflow.profiles.api.Profile;
+import org.kubeflow.profiles.apply.Change;
+import org.kubeflow.profiles.apply.Difference;
+import org.kubeflow.profiles.apply.Inventory;
+import org.kubeflow.profiles.apply.Observed;
+import org.kubeflow.profiles.apply.Tenancy;
+import org.kubeflow.profiles.apply.Writer;
+import org.kubeflow.profiles.desired.Members;
+import org.kubeflow.profiles.platform.ApiException;
+import org.kubeflow.profiles.platform.ApiServer;
+import org.kubeflow.profiles.platform.Discovery;
+
+/** Ends a Profile's hold on its namespace. Every way of doing so can be repeated after a crash. */
+@Singleton
+public class Deboarder {
+    private final ApiServer server;
+    private final Discovery discovery;
+    private final Inventory inventory;
+    private final Writer writer;
+
+    public enum Way {
+        DELETE("deleted"),
+        /** Removes the access, objects and keys that we added. */
+        RELEASE("released, with its content"),
+        /** Leaves everything, marks included, so that a Profile of the same name and owner attaches again. */
+        ORPHAN("kept, with everything in it"),
+        /** Leaves everything but our marks. */
+        UNMARK("kept, with everything in it but our marks");
+
+        private final String result;
+
+        Way(String result) {
+            this.result = result;
+        }
+
+        public String result() {
+            return result;
+        }
+    }
+
+    public Deboarder(ApiServer server, Discovery discovery, Inventory inventory, Writer writer) {
+        this.server = server;
+        this.discovery = discovery;
+        this.inventory = inventory;
+        this.writer = writer;
+    }
+
+    /** @param profile one that is being deleted */
+    public Way deboard(Profile profile, Placement placement, DeletionPolicy policy, Consumer<Change> changes) {
+        Observed namespace = Objects.requireNonNull(placement.live());
+        var tenancy = new Tenancy(profile, placement.created(), uid -> false);
+        List<Observed> objects = Stream.concat(
+                        inventory.basicKinds().stream(), Ledger.of(placement).servedKinds(discovery).stream())
+                .flatMap(kind -> inventory.thorough(kind, namespace.name()).stream())
+                .filter(object -> tenancy.owns(object)
+                        || object.labelledFor(profile)
+                        || object.id().equals(Kinds.ROLE_BINDING.id() + "/" + Members.OWNER_BINDING))
+                .sorted(Comparator.comparing(object -> !Kinds.grantsAccess(object.kind())))
+                .toList();
+        Way way = way(profile, namespace, objects, policy);
+        for (Observed object : objects) {
+            switch (way) {
+                case DELETE -> {
+                    // A namespace can take long to go, and its bindings work until it has.
+                    if (Kinds.grantsAccess(object.kind()) && !namespace.deleting()) {
+                        retire(object, changes);
+                    }
+                }
+                case RELEASE -> {
+                    if (tenancy.owns(object) || Kinds.grantsAccess(object.kind())) {
+                        retire(object, changes);
+                    } else {
+                        edit(object, Difference::unmarking, changes);
+                    }
+                }
+                case ORPHAN -> edit(object, Difference::unreferencing, changes);
+                case UNMARK -> edit(object, Difference::unmarking, changes);
+            }
+        }
+        switch (way) {
+            case DELETE -> {
+                if (!namespace.deleting() && writer.delete(namespace)) {
+                    changes.accept(new Change(Change.Action.DELETED, namespace));
+                }
+            }
+            case RELEASE -> edit(namespace, Deboarder::releasing, changes);
+            case ORPHAN -> edit(namespace, Difference::unreferencing, changes);
+            case UNMARK -> edit(namespace, Difference::unmarking, changes);
+        }
+        return way;
+    }
+
+    private Way way(Profile profile, Observed namespace, List<Observed> objects, DeletionPolicy policy) {
+        String asked = profile.annotations().get(Marks.RELEASE);
+        if (asked != null) {
+            return asked.equals(Marks.RELEASE_KEEP_OBJECTS) ? Way.UNMARK : Way.RELEASE;
+        }
+        // The collector's finalizer can be gone before we look. An object that stands without its reference tells the
+        // same.
+        boolean orphaned = profile.finalizers().contains("orphan")
+                || objects.stream()
+                        .anyMatch(object -> object.labelledFor(profile)
+                                && object.reference() == null
+                                && !object.annotations().containsKey(Marks.KEEP)
+                                && !object.kept());
+        if (orphaned || uninstalling()) {
+            return Way.ORPHAN;
+        }
+        return policy == DeletionPolicy.DELETE && !namespace.annotations().containsKey(Marks.FORMER_OWNER)
+                ? Way.DELETE
+                : Way.RELEASE;
+    }
+
+    private boolean uninstalling() {
+        return server.get(Kinds.CRD, "", Kinds.PROFILE_CRD)
+                .filter(crd -> !crd.path("metadata").has("deletionTimestamp"))
+                .isEmpty();
+    }
+
+    /** Pod Security labels stay: what still runs there must not become free to do more. */
+    private static Difference releasing(Observed namespace) {
+        Difference difference = Difference.unmarking(namespace);
+        Marks.split(namespace.annotation(Marks.MANAGED_LABELS)).stream()
+                .filter(key -> !key.startsWith("pod-security.kubernetes.io/"))
+                .forEach(difference.labels().remove()::add);
+        difference.annotations().remove().addAll(Marks.split(namespace.annotation(Marks.MANAGED_ANNOTATIONS)));
+        difference.annotations().remove().remove(Marks.FORMER_OWNER);
+        if (!namespace.annotations().containsKey(Marks.FORMER_OWNER)) {
+            difference.annotations().set().put(Marks.FORMER_OWNER, namespace.annotation(Marks.OWNER));
+            difference.annotations().remove().add(Marks.OWNER);
+        }
+        return difference;
+    }
+
+    private void retire(Observed object, Consumer<Change> changes) {
+        try {
+            writer.retire(object).ifPresent(changes);
+        } catch (ApiException e) {
+            // The garbage collector takes what refers to the Profile, so a refusal need not hold up the deletion.
+            if (object.reference() == null || (e.code() != 403 && !e.invalid())) {
+                throw e;
+            }
+        }
+    }
+
+    private void edit(Observed object, Function<Observed, Difference> edit, Consumer<Change> changes) {
+        if (writer.edit(object, edit)) {
+            changes.accept(new Change(Change.Action.RELEASED, object));
+        }
+    }
+}

@@ -1,0 +1,251 @@
+package org.kubeflow.profiles.namespaces;
+
+import jakarta.inject.Singleton;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.kubeflow.profiles.api.Kinds;
+import org.kubeflow.profiles.api.Marks;
+import org.kubeflow.profiles.api.Problem;
+import org.kubeflow.profiles.api.Profile;
+import org.kubeflow.profiles.api.ProfileStatus;
+import org.kubeflow.profiles.api.Reason;
+import org.kubeflow.profiles.api.Subject;
+import org.kubeflow.profiles.api.SubjectKind;
+import org.kubeflow.profiles.api.Syntax;
+import org.kubeflow.profiles.apply.Inventory;
+import org.kubeflow.profiles.apply.Observed;
+import org.kubeflow.profiles.apply.ProfileStore;
+import org.kubeflow.profiles.config.ActiveSettings;
+import org.kubeflow.profiles.config.Settings;
+import org.kubeflow.profiles.desired.ProfileRules;
+import org.kubeflow.profiles.platform.ApiServer;
+import org.kubeflow.profiles.platform.Discovery;
+
+/** Finds a Profile's namespace, or chooses the name of a new one. It writes nothing. */
+@Singleton
+public class Locator {
+    private static final int MOST_NAMESAKES = 1000;
+
+    private final ActiveSettings settings;
+    private final ApiServer server;
+    private final Discovery discovery;
+    private final Inventory inventory;
+    private final ProfileStore profiles;
+    private volatile @Nullable String operatorName;
+
+    public Locator(
+            ActiveSettings settings,
+            ApiServer server,
+            Discovery discovery,
+            Inventory inventory,
+            ProfileStore profiles) {
+        this.settings = settings;
+        this.server = server;
+        this.discovery = discovery;
+        this.inventory = inventory;
+        this.profiles = profiles;
+    }
+
+    /** The namespace that is the Profile's already, as the server has it now. */
+    public Optional<Placement> held(Profile profile) {
+        return Stream.concat(
+                        Stream.of(profile.status().namespace(), profile.name()),
+                        inventory.namespacesLabelled(profile.name()).stream().map(Observed::name))
+                .filter(Syntax::isDnsLabel)
+                .distinct()
+                .flatMap(name -> inventory.fresh(Kinds.NAMESPACE, "", name).stream())
+                .map(namespace -> ownership(profile).judge(profile, namespace))
+                .filter(Placement::ours)
+                .findFirst();
+    }
+
+    public Placement locate(Profile profile) {
+        ProfileStatus status = profile.status();
+        List<Observed> labelled = inventory.namespacesLabelled(profile.name());
+        Optional<Observed> cached = labelled.stream()
+                .filter(namespace -> Ownership.provablyOurs(profile, namespace)
+                        && (status.namespace().isEmpty() || status.namespace().equals(namespace.name())))
+                .findFirst();
+        if (cached.isPresent()) {
+            return ownership(profile).judge(profile, cached.get());
+        }
+        if (Syntax.isDnsLabel(status.namespace())) {
+            Placement chosen = look(profile, status.namespace());
+            // A name that was only announced, and that somebody else took first, is given up.
+            if (chosen.refusal() == null || !status.namespaceUID().isEmpty()) {
+                return chosen;
+            }
+        }
+        return labelled.stream()
+                .filter(namespace ->
+                        Ownership.provablyOurs(profile, namespace) || Ownership.restored(profile, namespace))
+                .findFirst()
+                .map(namespace -> look(profile, namespace.name()))
+                .orElseGet(() -> choose(profile));
+    }
+
+    private Placement choose(Profile profile) {
+        // Kubeflow's controller knew no other name, and its namespaces have no label of ours.
+        Placement namesake = Syntax.isDnsLabel(profile.name()) ? look(profile, profile.name()) : null;
+        if (namesake != null && namesake.ours()) {
+            return namesake;
+        }
+        Optional<Problem> fault = ProfileRules.fundamental(profile).stream().findFirst();
+        if (fault.isPresent() || namesake == null) {
+            return Placement.refused(
+                    "",
+                    null,
+                    fault.orElseGet(() -> Problem.invalid(
+                            "metadata.name",
+                            "must be " + Syntax.DNS_LABEL_RULE + "; create the Profile again under such a name")));
+        }
+        String importFrom = profile.annotations().get(Marks.IMPORT_FROM);
+        if (importFrom != null) {
+            Placement asked = named(profile, importFrom, "metadata.annotations[" + Marks.IMPORT_FROM + "]");
+            return asked.live() == null && asked.refusal() == null ? missing(profile, importFrom) : asked;
+        }
+        Settings.Namespaces rules = settings.get().namespaces();
+        if (!profile.namespaceSpec().name().isEmpty()) {
+            return rules.allowUserDefined()
+                    ? named(profile, profile.namespaceSpec().name(), "spec.namespace.name")
+                    : Placement.refused("", null, ProfileRules.NAME_NOT_ALLOWED);
+        }
+        if (namesake.standing() == Placement.Standing.CLAIMABLE) {
+            return namesake;
+        }
+        return (rules.strategy() == Settings.Strategy.PRE_CREATED
+                        ? preCreatedForChe(profile)
+                        : Optional.<Placement>empty())
+                .or(() -> namedOnUser(profile)
+                        .map(name -> named(
+                                profile,
+                                name,
+                                "annotation " + Marks.USER_NAMESPACE + " of User " + profile.ownerName())))
+                .orElseGet(() -> fromTemplate(profile, rules.template(), namesake));
+    }
+
+    private Placement fromTemplate(Profile profile, String template, Placement namesake) {
+        Ownership ownership = ownership(profile);
+        for (int taken = 0; ; taken++) {
+            String name = NamespaceNames.derive(
+                    template,
+                    profile.name(),
+                    profile.ownerName(),
+                    taken,
+                    each -> ownership.reserved(each) || each.matches("kube|kubernetes(-.*)?"));
+            Placement placement =
+                    name.equals(profile.name()) ? namesake : named(profile, name, "the setting namespace.template");
+            Observed live = placement.live();
+            boolean anothers = placement.refusal() != null
+                    && live != null
+                    && (ownership.holder().apply(live).isPresent() || Ownership.isAnotherUsers(profile, live));
+            if (!anothers || !NamespaceNames.dependsOnUser(template) || taken == MOST_NAMESAKES) {
+                return placement;
+            }
+        }
+    }
+
+    private Optional<Placement> preCreatedForChe(Profile profile) {
+        Ownership ownership = ownership(profile);
+        List<Placement> matches = new ArrayList<>();
+        server.forEach(Kinds.NAMESPACE, "", Ownership.CHE_SELECTOR + ",!" + Marks.PROFILE, object -> {
+            Observed namespace = Observed.of(Kinds.NAMESPACE, object);
+            if (Ownership.isChesFor(profile, namespace)
+                    && !ownership.reserved(namespace.name())
+                    && ownership.holder().apply(namespace).isEmpty()) {
+                matches.add(ownership.judge(profile, namespace));
+            }
+        });
+        return matches.stream().min(Comparator.comparing(Placement::standing).thenComparing(Placement::name));
+    }
+
+    private Optional<String> namedOnUser(Profile profile) {
+        Subject owner = profile.spec().owner();
+        if (owner == null
+                || owner.kind() != SubjectKind.USER
+                || !owner.name().matches("(?!\\.{1,2}$|~$)[^/%]+")
+                || !discovery.servesNow(Kinds.OPENSHIFT_USER)) {
+            return Optional.empty();
+        }
+        return server.get(Kinds.OPENSHIFT_USER, "", owner.name())
+                .map(user -> user.path("metadata")
+                        .path("annotations")
+                        .path(Marks.USER_NAMESPACE)
+                        .asText())
+                .filter(name -> !name.isEmpty());
+    }
+
+    private Placement named(Profile profile, String name, String source) {
+        return Syntax.isDnsLabel(name)
+                ? look(profile, name)
+                : Placement.refused(
+                        "",
+                        null,
+                        Problem.invalid(source, "\"" + name + "\" is not a namespace name: " + Syntax.DNS_LABEL_RULE));
+    }
+
+    private Placement look(Profile profile, String name) {
+        Ownership ownership = ownership(profile);
+        Optional<Observed> live = inventory.fresh(Kinds.NAMESPACE, "", name);
+        if (live.isPresent()) {
+            return ownership.judge(profile, live.get());
+        }
+        if (ownership.reserved(name)) {
+            return Ownership.refuseReserved(name);
+        }
+        Settings.Strategy strategy = ownership.settings().strategy();
+        if (strategy == Settings.Strategy.PRE_CREATED) {
+            return missing(profile, name);
+        }
+        // Where the project API is only down, a plain Namespace would bypass the cluster's template.
+        boolean request = strategy == Settings.Strategy.PROJECT_REQUEST
+                || (strategy == Settings.Strategy.AUTO && discovery.servesNow(Kinds.PROJECT_REQUEST));
+        return new Placement(
+                request ? Placement.Standing.TO_REQUEST : Placement.Standing.TO_CREATE, name, null, true, null);
+    }
+
+    private static Placement missing(Profile profile, String name) {
+        return Placement.refused(
+                name,
+                null,
+                new Problem(
+                        Reason.NAMESPACE_MISSING,
+                        "Namespace " + name
+                                + " does not exist, and the operator is not to make it. An administrator can run: kubectl create namespace "
+                                + name + " && " + Ownership.consentCommand(profile, name)));
+    }
+
+    private Ownership ownership(Profile profile) {
+        return new Ownership(
+                settings.get().namespaces(),
+                server.ownNamespace(),
+                namespace -> holder(namespace, profile),
+                this::operatorName);
+    }
+
+    private Optional<String> holder(Observed namespace, Profile asking) {
+        String marked = namespace.annotation(Marks.PROFILE_UID);
+        String referenced =
+                namespace.reference() == null ? "" : namespace.reference().uid();
+        return profiles.summaries()
+                .filter(other -> !other.name().equals(asking.name()))
+                .filter(other -> other.uid().equals(marked)
+                        || other.uid().equals(referenced)
+                        || other.namespaceUid().equals(namespace.uid()))
+                .map(ProfileStore.Summary::name)
+                .findFirst();
+    }
+
+    private String operatorName() {
+        String name = operatorName;
+        if (name == null) {
+            name = server.whoAmI();
+            operatorName = name;
+        }
+        return name;
+    }
+}

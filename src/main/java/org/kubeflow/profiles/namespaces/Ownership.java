@@ -1,0 +1,182 @@
+package org.kubeflow.profiles.namespaces;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.kubeflow.profiles.api.Marks;
+import org.kubeflow.profiles.api.Problem;
+import org.kubeflow.profiles.api.Profile;
+import org.kubeflow.profiles.api.Reason;
+import org.kubeflow.profiles.api.Subject;
+import org.kubeflow.profiles.api.SubjectKind;
+import org.kubeflow.profiles.apply.Observed;
+import org.kubeflow.profiles.config.Settings;
+
+/**
+ * Whose namespace is it? Ownership goes by the Profile's UID, never by the owner's name.
+ *
+ * @param holder the other living Profile that a namespace belongs to, if any
+ * @param operator the operator's own user name
+ */
+public record Ownership(
+        Settings.Namespaces settings,
+        String ownNamespace,
+        Function<Observed, Optional<String>> holder,
+        Supplier<String> operator) {
+    static final String CHE_SELECTOR =
+            "app.kubernetes.io/part-of=che.eclipse.org,app.kubernetes.io/component=workspaces-namespace";
+
+    private static final String CHE_USERNAME = "che.eclipse.org/username";
+    private static final String DESCRIPTION_START = "Namespace of Profile ";
+
+    public boolean reserved(String name) {
+        return name.equals("default")
+                || name.equals("openshift")
+                || name.startsWith("kube-")
+                || name.startsWith("openshift-")
+                || name.equals(ownNamespace)
+                || settings.reserved().match(name);
+    }
+
+    /** What we put in a ProjectRequest, which takes no labels or annotations. */
+    static String projectDescription(Profile profile) {
+        return DESCRIPTION_START + profile.name() + " (" + profile.uid() + ")";
+    }
+
+    /** The first rule that fits decides. */
+    public Placement judge(Profile profile, Observed namespace) {
+        if (provablyOurs(profile, namespace)) {
+            return Placement.of(Placement.Standing.OURS, namespace, wasCreated(profile, namespace));
+        }
+        String name = namespace.name();
+        if (reserved(name)) {
+            return refuseReserved(name);
+        }
+        Optional<String> other = holder.apply(namespace);
+        if (other.isPresent()) {
+            return Placement.refused(
+                    name,
+                    namespace,
+                    new Problem(
+                            Reason.NAMESPACE_CONFLICT,
+                            "Namespace " + name + " belongs to Profile " + other.get()
+                                    + "; choose another name, or free it with: profile-operator release "
+                                    + other.get()));
+        }
+        if (namespace.deleting()) {
+            return Placement.refused(name, namespace, terminating(name));
+        }
+        if (requestedByUs(profile, namespace)) {
+            return Placement.of(Placement.Standing.OURS, namespace, true);
+        }
+        if (consents(profile, namespace)) {
+            return Placement.of(Placement.Standing.CLAIMABLE, namespace, false);
+        }
+        if (restored(profile, namespace)) {
+            return Placement.of(
+                    Placement.Standing.CLAIMABLE,
+                    namespace,
+                    namespace.annotation(Marks.ORIGIN).equals(Placement.CREATED));
+        }
+        if (settings.importByOwner()
+                && namesOwner(profile, namespace)
+                && !profile.annotations().containsKey(Marks.IMPORT_FROM)) {
+            return Placement.of(Placement.Standing.CLAIMABLE, namespace, false);
+        }
+        return Placement.refused(
+                name,
+                namespace,
+                new Problem(
+                        Reason.NAMESPACE_CONFLICT,
+                        "Namespace " + name + " exists and is not this Profile's. To import it, run: "
+                                + consentCommand(profile, name)));
+    }
+
+    public static Problem terminating(String name) {
+        return new Problem(
+                Reason.NAMESPACE_TERMINATING, "Namespace " + name + " is being deleted; waiting for it to go");
+    }
+
+    static Placement refuseReserved(String name) {
+        return Placement.refused(
+                name,
+                null,
+                new Problem(
+                        Reason.NOT_ALLOWED,
+                        "Namespace " + name + " is reserved, and no Profile can have it; choose another name"));
+    }
+
+    static String consentCommand(Profile profile, String namespace) {
+        return "kubectl annotate namespace " + namespace + " " + Marks.IMPORT + "=" + profile.uid() + " --overwrite";
+    }
+
+    static boolean provablyOurs(Profile profile, Observed namespace) {
+        return !profile.uid().isEmpty()
+                && (namespace.refersTo(profile)
+                        || namespace.annotation(Marks.PROFILE_UID).equals(profile.uid())
+                        || namespace.uid().equals(profile.status().namespaceUID()));
+    }
+
+    static boolean restored(Profile profile, Observed namespace) {
+        return namespace.label(Marks.PROFILE).equals(profile.name())
+                && namespace.annotation(Marks.OWNER).equals(profile.ownerName())
+                && !namespace.annotation(Marks.PROFILE_UID).isEmpty();
+    }
+
+    /** Whether the namespace's marks name somebody other than this Profile's owner. */
+    static boolean isAnotherUsers(Profile profile, Observed namespace) {
+        List<String> users = Stream.of(Marks.OWNER, Marks.FORMER_OWNER, CHE_USERNAME)
+                .map(namespace::annotation)
+                .filter(user -> !user.isEmpty())
+                .toList();
+        return !users.isEmpty() && !users.contains(profile.ownerName());
+    }
+
+    static boolean isChesFor(Profile profile, Observed namespace) {
+        Subject owner = profile.spec().owner();
+        return owner != null
+                && owner.kind() == SubjectKind.USER
+                && namespace.annotation(CHE_USERNAME).equals(owner.name())
+                && Marks.split(CHE_SELECTOR).stream()
+                        .map(term -> term.split("=", 2))
+                        .allMatch(term -> namespace.label(term[0]).equals(term[1]));
+    }
+
+    private static boolean consents(Profile profile, Observed namespace) {
+        String consent = namespace.annotation(Marks.IMPORT);
+        return !consent.isEmpty() && (consent.equals(profile.uid()) || consent.equals(profile.name()));
+    }
+
+    /** A released namespace needs consent again, whatever other marks it still has. */
+    private static boolean namesOwner(Profile profile, Observed namespace) {
+        return !profile.ownerName().isEmpty()
+                && !namespace.annotations().containsKey(Marks.FORMER_OWNER)
+                && (namespace.annotation(Marks.OWNER).equals(profile.ownerName()) || isChesFor(profile, namespace));
+    }
+
+    /** A project that we asked for and had no time to mark. A custom template may drop the description. */
+    private boolean requestedByUs(Profile profile, Observed namespace) {
+        String requester = namespace.annotation("openshift.io/requester");
+        String description = namespace.annotation("openshift.io/description");
+        boolean announced = profile.status().namespace().equals(namespace.name())
+                && profile.status().namespaceUID().isEmpty();
+        return !requester.isEmpty()
+                && Stream.of(Marks.OWNER, Marks.FORMER_OWNER, Marks.PROFILE_UID)
+                        .noneMatch(namespace.annotations()::containsKey)
+                && (description.startsWith(DESCRIPTION_START)
+                        ? description.equals(projectDescription(profile))
+                        : announced)
+                && requester.equals(operator.get());
+    }
+
+    /** In doubt it counts as imported, which keeps it. Kubeflow put its reference only on namespaces that it made. */
+    private static boolean wasCreated(Profile profile, Observed namespace) {
+        String recorded = namespace.uid().equals(profile.status().namespaceUID())
+                ? profile.status().namespaceOrigin()
+                : "";
+        String origin = recorded.isEmpty() ? namespace.annotation(Marks.ORIGIN) : recorded;
+        return origin.isEmpty() ? namespace.refersTo(profile) : origin.equals(Placement.CREATED);
+    }
+}

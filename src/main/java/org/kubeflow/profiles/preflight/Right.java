@@ -1,0 +1,31 @@
+package org.kubeflow.profiles.preflight;
+
+import org.kubeflow.profiles.api.ResourceKind;
+
+/**
+ * One thing that a caller may be allowed to do. An empty namespace means all of them, and an empty name any.
+ *
+ * @param resource with its subresource, as in {@code profiles/status}
+ * @param url a non-resource URL, in place of all but the verb
+ */
+public record Right(String verb, String group, String resource, String name, String namespace, String url) {
+    public static Right on(String verb, ResourceKind kind, String namespace, String name) {
+        return new Right(verb, kind.group(), kind.plural(), name, namespace, "");
+    }
+
+    Right in(String otherNamespace) {
+        return new Right(verb, group, resource, name, url.isEmpty() ? otherNamespace : "", url);
+    }
+
+    public Right forAnyName() {
+        return new Right(verb, group, resource, "", namespace, url);
+    }
+
+    public String describe() {
+        if (!url.isEmpty()) {
+            return verb + " " + url;
+        }
+        return verb + " " + resource + (group.isEmpty() ? "" : "." + group)
+                + (name.isEmpty() ? "" : " \"" + name + "\"") + (namespace.isEmpty() ? "" : " in " + namespace);
+    }
+}

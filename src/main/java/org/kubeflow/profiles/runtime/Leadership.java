@@ -1,0 +1,110 @@
+package org.kubeflow.profiles.runtime;
+
+import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
+import io.fabric8.kubernetes.api.model.coordination.v1.Lease;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.extended.leaderelection.LeaderCallbacks;
+import io.fabric8.kubernetes.client.extended.leaderelection.LeaderElectionConfig;
+import io.fabric8.kubernetes.client.extended.leaderelection.LeaderElector;
+import io.fabric8.kubernetes.client.extended.leaderelection.resourcelock.LeaderElectionRecord;
+import io.fabric8.kubernetes.client.extended.leaderelection.resourcelock.LeaseLock;
+import jakarta.inject.Singleton;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import org.jspecify.annotations.Nullable;
+import org.kubeflow.profiles.api.Marks;
+import org.kubeflow.profiles.config.Settings;
+import org.kubeflow.profiles.platform.ApiServer;
+
+/**
+ * Holds the Lease. The SDK's own election neither releases it on shutdown nor stops a paused leader from writing, so
+ * this uses fabric8's elector directly.
+ */
+@Singleton
+public class Leadership {
+    private static final Duration LEASE = Duration.ofSeconds(15);
+    private static final Duration RENEW_DEADLINE = Duration.ofSeconds(10);
+    private static final Duration RETRY = Duration.ofSeconds(1);
+
+    private final KubernetesClient client;
+    private final ApiServer server;
+    private final boolean contested;
+    /** A pod's name is unique and outlives its container, so a restarted leader need not wait for its own Lease. */
+    private final String identity =
+            Objects.requireNonNullElseGet(System.getenv("POD_NAME"), () -> Marks.OPERATOR + "-" + UUID.randomUUID());
+
+    private final ExecutorService executor =
+            Executors.newSingleThreadExecutor(task -> new Thread(task, "leader-election"));
+    private @Nullable CompletableFuture<?> campaign;
+    private volatile long validUntil = System.nanoTime();
+    private volatile boolean resigned;
+
+    public Leadership(KubernetesClient client, ApiServer server, Settings settings) {
+        this.client = client;
+        this.server = server;
+        contested = settings.leaderElection();
+    }
+
+    /** Goes by the clock and not by a callback, so that it is false from the first instant after a long pause. */
+    public boolean isLeader() {
+        return !resigned && (!contested || validUntil - System.nanoTime() > 0);
+    }
+
+    /** Stands for election, also again after a lost Lease: the caches are still good, and a restart would refill them. */
+    synchronized void campaign(Runnable onElected) {
+        if (contested && !resigned && (campaign == null || campaign.isDone())) {
+            var callbacks = new LeaderCallbacks(onElected, () -> validUntil = System.nanoTime(), leader -> {});
+            var config = new LeaderElectionConfig(
+                    new TimedLock(), LEASE, RENEW_DEADLINE, RETRY, callbacks, true, Settings.LEASE);
+            campaign = new LeaderElector(client, config, executor).start();
+        }
+    }
+
+    /** Stops writing, then frees the Lease. */
+    synchronized void resign() {
+        resigned = true;
+        if (campaign != null) {
+            campaign.cancel(true);
+        }
+        executor.shutdown();
+    }
+
+    private final class TimedLock extends LeaseLock {
+        TimedLock() {
+            super(server.ownNamespace(), Settings.LEASE, identity);
+        }
+
+        @Override
+        public synchronized void create(KubernetesClient client, LeaderElectionRecord record) {
+            timed(record, () -> super.create(client, record));
+        }
+
+        @Override
+        public synchronized void update(KubernetesClient client, LeaderElectionRecord record) {
+            timed(record, () -> super.update(client, record));
+        }
+
+        /** A merge patch would leave out a null holder, and the successor would wait for the Lease to expire. */
+        @Override
+        protected Lease toResource(LeaderElectionRecord record, ObjectMetaBuilder metadata) {
+            Lease lease = super.toResource(record, metadata);
+            lease.getSpec().setHolderIdentity(Objects.requireNonNullElse(record.getHolderIdentity(), ""));
+            return lease;
+        }
+
+        private void timed(LeaderElectionRecord record, Runnable write) {
+            long sent = System.nanoTime();
+            if (record.getHolderIdentity() == null) {
+                validUntil = sent;
+            }
+            write.run();
+            if (record.getHolderIdentity() != null) {
+                validUntil = sent + RENEW_DEADLINE.toNanos();
+            }
+        }
+    }
+}

@@ -1,0 +1,36 @@
+package org.kubeflow.profiles.runtime;
+
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
+import jakarta.inject.Singleton;
+import org.kubeflow.profiles.controller.Triggers;
+import org.kubeflow.profiles.observability.QueueMetrics;
+
+/** The gauges that are read off the running parts at each scrape. */
+@Singleton
+class ProcessGauges {
+    private final MeterRegistry registry;
+    private final Leadership leadership;
+    private final Triggers triggers;
+    private final QueueMetrics queue;
+
+    ProcessGauges(MeterRegistry registry, Leadership leadership, Triggers triggers, QueueMetrics queue) {
+        this.registry = registry;
+        this.leadership = leadership;
+        this.triggers = triggers;
+        this.queue = queue;
+    }
+
+    void register(String version) {
+        Gauge.builder("profile_operator.build.info", () -> 1)
+                .description("The running version.")
+                .tag("version", version)
+                .register(registry);
+        Gauge.builder("profile_operator.leader", () -> leadership.isLeader() ? 1 : 0)
+                .description("1 on the replica that may write.")
+                .register(registry);
+        Gauge.builder("profile_operator.queue.depth", () -> queue.waiting() + triggers.backlogSize())
+                .description("Profiles waiting for a pass.")
+                .register(registry);
+    }
+}

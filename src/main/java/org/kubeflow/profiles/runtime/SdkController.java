@@ -1,0 +1,89 @@
+package org.kubeflow.profiles.runtime;
+
+import io.javaoperatorsdk.operator.Operator;
+import io.javaoperatorsdk.operator.api.config.ControllerConfigurationOverrider;
+import io.javaoperatorsdk.operator.api.config.InformerStoppedHandler;
+import io.javaoperatorsdk.operator.processing.retry.GenericRetry;
+import io.quarkiverse.operatorsdk.runtime.QuarkusConfigurationService;
+import io.quarkiverse.operatorsdk.runtime.QuarkusControllerConfiguration;
+import jakarta.enterprise.context.ApplicationScoped;
+import jakarta.enterprise.inject.Produces;
+import jakarta.inject.Singleton;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import org.kubeflow.profiles.api.Kinds;
+import org.kubeflow.profiles.api.Marks;
+import org.kubeflow.profiles.apply.ProfileResource;
+import org.kubeflow.profiles.apply.ProfileStore;
+import org.kubeflow.profiles.controller.ProfileReconciler;
+import org.kubeflow.profiles.controller.Triggers;
+import org.kubeflow.profiles.platform.ApiServer;
+import org.kubeflow.profiles.platform.Informers;
+
+/** Registers the reconciler with the Operator SDK, which supplies the Profiles' informer, the queue and the workers. */
+public final class SdkController {
+    @Produces
+    @ApplicationScoped
+    Operator operator(
+            QuarkusConfigurationService service, ProfileReconciler reconciler, ProfileStore store, Triggers triggers) {
+        QuarkusControllerConfiguration<ProfileResource> declared = service.getConfigurationFor(reconciler);
+        var informer = ControllerConfigurationOverrider.override(declared)
+                .withItemStore(store)
+                .withInformerListLimit((long) ApiServer.PAGE)
+                .withOnAddFilter(resource -> isNews(resource.getMetadata().getName(), store, triggers))
+                .build()
+                .getInformerConfig();
+        var retry = new GenericRetry().withoutMaxAttempts().setMaxInterval(TimeUnit.SECONDS.toMillis(20));
+        var configuration =
+                new QuarkusControllerConfiguration<>(
+                        informer,
+                        declared.getName(),
+                        false,
+                        declared.getAssociatedReconcilerClassName(),
+                        retry,
+                        declared.getRateLimiter(),
+                        Duration.ZERO,
+                        declared.getFinalizerName(),
+                        Marks.OPERATOR,
+                        declared.getWorkflow(),
+                        declared.getResourceTypeName(),
+                        ProfileResource.class) {
+                    /** The SDK refuses a finalizer without a domain, which Kubeflow's is, so deletions come to the reconciler too. */
+                    @Override
+                    public boolean triggerReconcilerOnAllEvents() {
+                        return true;
+                    }
+
+                    /** Watches tell of every change, and a timer for each Profile would only cost memory. */
+                    @Override
+                    public Optional<Duration> maxReconciliationInterval() {
+                        return Optional.empty();
+                    }
+                };
+        configuration.setParent(service);
+        var operator = new Operator(service);
+        operator.register(reconciler, configuration);
+        return operator;
+    }
+
+    @Produces
+    @Singleton
+    InformerStoppedHandler informerStopped(Informers informers) {
+        return (informer, cause) -> {
+            if (cause != null) {
+                informers.reportStopped(Kinds.PROFILE.kind(), cause);
+            }
+        };
+    }
+
+    /** After a restart most Profiles are as they were, and can wait behind those that are not. */
+    private static boolean isNews(String profile, ProfileStore store, Triggers triggers) {
+        if (store.summary(profile).filter(ProfileStore.Summary::settled).isEmpty()) {
+            return true;
+        }
+        triggers.later(List.of(profile));
+        return false;
+    }
+}

@@ -1,0 +1,138 @@
+package org.kubeflow.profiles.runtime;
+
+import io.javaoperatorsdk.operator.Operator;
+import jakarta.inject.Singleton;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import org.jboss.logging.Logger;
+import org.kubeflow.profiles.controller.ProfileStates;
+import org.kubeflow.profiles.controller.StandingCheck;
+import org.kubeflow.profiles.controller.Triggers;
+import org.kubeflow.profiles.controller.Watches;
+import org.kubeflow.profiles.platform.Transport;
+
+/**
+ * Takes the operator from start-up to work, and keeps it there: rights first, then the CRD, the informers, the Lease
+ * and the controller. Whatever is missing is waited for, so the process neither hangs nor crash-loops.
+ */
+@Singleton
+public class Supervisor {
+    private static final Logger LOG = Logger.getLogger(Supervisor.class);
+    private static final long TICK_MILLIS = 250;
+
+    private final StandingCheck standing;
+    private final Watches watches;
+    private final Leadership leadership;
+    private final Operator operator;
+    private final Triggers triggers;
+    private final ProfileStates states;
+    private final Transport transport;
+    private final Upkeep upkeep;
+    private final Semaphore wakeUps = new Semaphore(0);
+    private final Chore checks;
+    private final Chore leading = new Chore("start the controller", Duration.ZERO, this::followLeadership);
+
+    private volatile boolean stopping;
+    private volatile String obstacle = "Starting";
+    private boolean prepared;
+    private boolean wasLeader;
+    private volatile boolean controllerStarted;
+
+    Supervisor(
+            StandingCheck standing,
+            Watches watches,
+            Leadership leadership,
+            Operator operator,
+            Triggers triggers,
+            ProfileStates states,
+            Transport transport,
+            Upkeep upkeep) {
+        this.standing = standing;
+        this.watches = watches;
+        this.leadership = leadership;
+        this.operator = operator;
+        this.triggers = triggers;
+        this.states = states;
+        this.transport = transport;
+        this.upkeep = upkeep;
+        checks = new Chore(
+                "check the operator's rights",
+                () -> prepared && standing.schemaFits() ? upkeep.rightsPeriod() : Duration.ofSeconds(2),
+                this::check);
+    }
+
+    /** Returns once {@link #stop} has been called. */
+    public void run() throws InterruptedException {
+        transport.writeOnlyWhile(() -> leadership.isLeader() && standing.schemaFits());
+        upkeep.connect();
+        while (!stopping) {
+            checks.runIfDue();
+            if (prepared) {
+                leading.runIfDue();
+            }
+            obstacle = standing.obstacle().orElse(!prepared ? "Starting. " + checks.failure() : leading.failure());
+            if (prepared && !stopping) {
+                upkeep.tend(wasLeader && controllerStarted);
+            }
+            if (wakeUps.tryAcquire(TICK_MILLIS, TimeUnit.MILLISECONDS)) {
+                wakeUps.drainPermits();
+            }
+        }
+    }
+
+    public void stop() {
+        stopping = true;
+        wakeUps.release();
+        leadership.resign();
+        if (controllerStarted) {
+            operator.stop();
+        }
+    }
+
+    /** Why the operator is not ready. A standby is ready, so that a rolling update can finish. */
+    public Optional<String> obstacle() {
+        return Optional.of(obstacle).filter(text -> !text.isEmpty());
+    }
+
+    private void check() {
+        boolean changed = standing.checkRights();
+        upkeep.rightsChecked();
+        if (!standing.hasRightsToBegin()) {
+            return;
+        }
+        standing.checkSchema();
+        if (!standing.schemaFits()) {
+            return;
+        }
+        upkeep.loadLabelsFile();
+        changed |= watches.stopUnusable();
+        watches.ensure(watches.always());
+        prepared = true;
+        if (changed) {
+            triggers.everyoneLater();
+        }
+    }
+
+    private void followLeadership() {
+        leadership.campaign(wakeUps::release);
+        boolean leader = leadership.isLeader() && standing.schemaFits();
+        if (leader && !controllerStarted) {
+            operator.start();
+            controllerStarted = true;
+        } else if (leader && !wasLeader) {
+            triggers.everyoneLater();
+        }
+        if (leader != wasLeader && !stopping) {
+            LOG.info(
+                    leader
+                            ? "This replica is now reconciling Profiles"
+                            : "This replica has stopped writing, and stands by");
+            if (!leader) {
+                states.forgetAll();
+            }
+        }
+        wasLeader = leader;
+    }
+}

@@ -1,0 +1,48 @@
+package org.kubeflow.profiles.scc;
+
+import jakarta.inject.Singleton;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.kubeflow.profiles.api.ProfileClass;
+import org.kubeflow.profiles.api.SccRequest;
+import org.kubeflow.profiles.apply.ProfileStore;
+import org.kubeflow.profiles.classes.ClassCatalog;
+import org.kubeflow.profiles.config.Settings;
+
+/** Which Profiles ask for which generated SCC, by their own spec or through their class. */
+@Singleton
+public class SccDemand {
+    private final ProfileStore profiles;
+    private final ClassCatalog catalog;
+    private final Settings settings;
+
+    public SccDemand(ProfileStore profiles, ClassCatalog catalog, Settings settings) {
+        this.profiles = profiles;
+        this.catalog = catalog;
+        this.settings = settings;
+    }
+
+    public Stream<String> askingFor(String scc) {
+        Set<String> classNames = new HashSet<>();
+        for (ProfileClass each : catalog.all()) {
+            if (each.spec().securityContextConstraints().stream()
+                    .anyMatch(request -> request.sccName().equals(scc))) {
+                classNames.addAll(each.isDefault() ? List.of(each.name(), "") : List.of(each.name()));
+            }
+        }
+        return profiles.summaries()
+                .filter(profile -> !profile.deleting()
+                        && (profile.sccs().contains(scc) || classNames.contains(profile.className())))
+                .map(ProfileStore.Summary::name);
+    }
+
+    /** A request that the settings refuse keeps nothing alive. */
+    public boolean isAsked(String scc) {
+        String uid = scc.substring(SccRequest.GENERATED_PREFIX.length());
+        return uid.matches("\\d{1,10}")
+                && settings.sccs().allowsUid(Long.parseLong(uid))
+                && askingFor(scc).findAny().isPresent();
+    }
+}
