@@ -407,6 +407,10 @@ spec:
                 description: The Profile's namespace. It is chosen once.
                 maxLength: 253
                 type: string
+              namespaceOrigin:
+                description: Whether that namespace was created for the Profile, or imported.
+                maxLength: 32
+                type: string
               namespaceUID:
                 description: The UID of that namespace.
                 maxLength: 128
@@ -848,6 +852,10 @@ spec:
               namespace:
                 description: The Profile's namespace. It is chosen once.
                 maxLength: 253
+                type: string
+              namespaceOrigin:
+                description: Whether that namespace was created for the Profile, or imported.
+                maxLength: 32
                 type: string
               namespaceUID:
                 description: The UID of that namespace.
