@@ -34,6 +34,7 @@ spec:
         args:
         # Keep the heap under three quarters of the memory limit.
         - -Xmx176m
+        - -XX:+ExitOnOutOfMemoryError
         env:
         - name: POD_NAME
           valueFrom:

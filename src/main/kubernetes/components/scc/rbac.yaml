@@ -5,28 +5,28 @@ metadata:
   name: profile-operator-scc
 rules:
 - apiGroups:
-  - security.openshift.io
-  resources:
-  - securitycontextconstraints
-  verbs:
-  - get
-  - list
-  - watch
-  - create
-  - patch
-  - delete
-  - use
-- apiGroups:
   - rbac.authorization.k8s.io
   resources:
   - clusterroles
   verbs:
+  - create
+  - delete
   - get
   - list
-  - watch
-  - create
   - patch
+  - watch
+- apiGroups:
+  - security.openshift.io
+  resources:
+  - securitycontextconstraints
+  verbs:
+  - create
   - delete
+  - get
+  - list
+  - patch
+  - use
+  - watch
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding

@@ -5,33 +5,24 @@ metadata:
   name: profile-operator
 rules:
 - apiGroups:
-  - kubeflow.org
+  - ''
   resources:
-  - profiles
+  - events
   verbs:
+  - create
+- apiGroups:
+  - ''
+  resources:
+  - limitranges
+  - namespaces
+  - resourcequotas
+  - serviceaccounts
+  verbs:
+  - create
+  - delete
   - get
   - list
-  - watch
   - patch
-- apiGroups:
-  - kubeflow.org
-  resources:
-  - profiles/status
-  - profileclasses/status
-  verbs:
-  - patch
-- apiGroups:
-  - kubeflow.org
-  resources:
-  - profiles/finalizers
-  verbs:
-  - update
-- apiGroups:
-  - kubeflow.org
-  resources:
-  - profileclasses
-  verbs:
-  - list
   - watch
 - apiGroups:
   - apiextensions.k8s.io
@@ -42,70 +33,45 @@ rules:
   verbs:
   - get
 - apiGroups:
-  - rbac.authorization.k8s.io
+  - kubeflow.org
   resources:
-  - clusterroles
-  resourceNames:
-  - kubeflow-admin
-  - system:openshift:scc:restricted-v2
-  - system:openshift:scc:nonroot-v2
+  - profileclasses/status
+  - profiles/status
   verbs:
-  - get
+  - patch
 - apiGroups:
-  - ''
+  - kubeflow.org
   resources:
-  - namespaces
+  - profileclasses
+  verbs:
+  - list
+  - watch
+- apiGroups:
+  - kubeflow.org
+  resources:
+  - profiles/finalizers
+  verbs:
+  - update
+- apiGroups:
+  - kubeflow.org
+  resources:
+  - profiles
   verbs:
   - get
   - list
-  - watch
-  - create
   - patch
-  - delete
+  - watch
 - apiGroups:
-  - ''
+  - project.openshift.io
   resources:
-  - serviceaccounts
-  - resourcequotas
-  - limitranges
+  - projectrequests
   verbs:
-  - get
-  - list
-  - watch
   - create
-  - patch
-  - delete
-- apiGroups:
-  - rbac.authorization.k8s.io
-  resources:
-  - roles
-  - rolebindings
-  verbs:
-  - get
-  - list
-  - watch
-  - create
-  - patch
-  - delete
-- apiGroups:
-  - security.istio.io
-  resources:
-  - authorizationpolicies
-  verbs:
-  - get
-  - list
-  - watch
-  - create
-  - patch
-  - delete
 - apiGroups:
   - rbac.authorization.k8s.io
   resources:
   - clusterroles
   resourceNames:
-  - admin
-  - edit
-  - view
   - kubeflow-admin
   - kubeflow-edit
   - kubeflow-view
@@ -114,32 +80,52 @@ rules:
   verbs:
   - bind
 - apiGroups:
+  - rbac.authorization.k8s.io
+  resources:
+  - clusterroles
+  resourceNames:
+  - system:openshift:scc:nonroot-v2
+  - system:openshift:scc:restricted-v2
+  verbs:
+  - get
+- apiGroups:
+  - rbac.authorization.k8s.io
+  resources:
+  - rolebindings
+  - roles
+  verbs:
+  - create
+  - delete
+  - get
+  - list
+  - patch
+  - watch
+- apiGroups:
+  - security.istio.io
+  resources:
+  - authorizationpolicies
+  verbs:
+  - create
+  - delete
+  - get
+  - list
+  - patch
+  - watch
+- apiGroups:
   - security.openshift.io
   resources:
   - securitycontextconstraints
   resourceNames:
-  - restricted-v2
   - nonroot-v2
+  - restricted-v2
   verbs:
   - use
-- apiGroups:
-  - ''
-  resources:
-  - events
-  verbs:
-  - create
 - apiGroups:
   - user.openshift.io
   resources:
   - users
   verbs:
   - get
-- apiGroups:
-  - project.openshift.io
-  resources:
-  - projectrequests
-  verbs:
-  - create
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
@@ -166,6 +152,13 @@ rules:
   - leases
   verbs:
   - create
+- apiGroups:
+  - coordination.k8s.io
+  resources:
+  - leases
+  resourceNames:
+  - kubeflow-profile-controller
+  verbs:
   - get
   - patch
 ---

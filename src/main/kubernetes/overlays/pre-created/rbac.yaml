@@ -5,33 +5,32 @@ metadata:
   name: profile-operator
 rules:
 - apiGroups:
-  - kubeflow.org
+  - ''
   resources:
-  - profiles
+  - events
+  verbs:
+  - create
+- apiGroups:
+  - ''
+  resources:
+  - limitranges
+  - resourcequotas
+  - serviceaccounts
+  verbs:
+  - create
+  - delete
+  - get
+  - list
+  - patch
+  - watch
+- apiGroups:
+  - ''
+  resources:
+  - namespaces
   verbs:
   - get
   - list
-  - watch
   - patch
-- apiGroups:
-  - kubeflow.org
-  resources:
-  - profiles/status
-  - profileclasses/status
-  verbs:
-  - patch
-- apiGroups:
-  - kubeflow.org
-  resources:
-  - profiles/finalizers
-  verbs:
-  - update
-- apiGroups:
-  - kubeflow.org
-  resources:
-  - profileclasses
-  verbs:
-  - list
   - watch
 - apiGroups:
   - apiextensions.k8s.io
@@ -42,60 +41,34 @@ rules:
   verbs:
   - get
 - apiGroups:
-  - rbac.authorization.k8s.io
+  - kubeflow.org
   resources:
-  - clusterroles
-  resourceNames:
-  - kubeflow-admin
-  - system:openshift:scc:restricted-v2
-  - system:openshift:scc:nonroot-v2
+  - profileclasses/status
+  - profiles/status
   verbs:
-  - get
+  - patch
 - apiGroups:
-  - ''
+  - kubeflow.org
   resources:
-  - namespaces
+  - profileclasses
+  verbs:
+  - list
+  - watch
+- apiGroups:
+  - kubeflow.org
+  resources:
+  - profiles/finalizers
+  verbs:
+  - update
+- apiGroups:
+  - kubeflow.org
+  resources:
+  - profiles
   verbs:
   - get
   - list
-  - watch
   - patch
-- apiGroups:
-  - ''
-  resources:
-  - serviceaccounts
-  - resourcequotas
-  - limitranges
-  verbs:
-  - get
-  - list
   - watch
-  - create
-  - patch
-  - delete
-- apiGroups:
-  - rbac.authorization.k8s.io
-  resources:
-  - roles
-  - rolebindings
-  verbs:
-  - get
-  - list
-  - watch
-  - create
-  - patch
-  - delete
-- apiGroups:
-  - security.istio.io
-  resources:
-  - authorizationpolicies
-  verbs:
-  - get
-  - list
-  - watch
-  - create
-  - patch
-  - delete
 - apiGroups:
   - rbac.authorization.k8s.io
   resources:
@@ -103,29 +76,63 @@ rules:
   resourceNames:
   - admin
   - edit
-  - view
-  - kubeflow-admin
   - kubeflow-edit
   - kubeflow-view
   - profile-workspace-exec
   - profile-workspace-view
+  - view
   verbs:
   - bind
+- apiGroups:
+  - rbac.authorization.k8s.io
+  resources:
+  - clusterroles
+  resourceNames:
+  - kubeflow-admin
+  verbs:
+  - bind
+  - get
+- apiGroups:
+  - rbac.authorization.k8s.io
+  resources:
+  - clusterroles
+  resourceNames:
+  - system:openshift:scc:nonroot-v2
+  - system:openshift:scc:restricted-v2
+  verbs:
+  - get
+- apiGroups:
+  - rbac.authorization.k8s.io
+  resources:
+  - rolebindings
+  - roles
+  verbs:
+  - create
+  - delete
+  - get
+  - list
+  - patch
+  - watch
+- apiGroups:
+  - security.istio.io
+  resources:
+  - authorizationpolicies
+  verbs:
+  - create
+  - delete
+  - get
+  - list
+  - patch
+  - watch
 - apiGroups:
   - security.openshift.io
   resources:
   - securitycontextconstraints
   resourceNames:
-  - restricted-v2
   - nonroot-v2
+  - restricted-v2
   verbs:
   - use
-- apiGroups:
-  - ''
-  resources:
-  - events
-  verbs:
-  - create
 - apiGroups:
   - user.openshift.io
   resources:
@@ -158,6 +165,13 @@ rules:
   - leases
   verbs:
   - create
+- apiGroups:
+  - coordination.k8s.io
+  resources:
+  - leases
+  resourceNames:
+  - kubeflow-profile-controller
+  verbs:
   - get
   - patch
 ---

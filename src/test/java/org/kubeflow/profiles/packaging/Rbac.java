@@ -13,14 +13,20 @@ import org.kubeflow.profiles.api.ResourceKind;
 
 /** Turns the operator's rules into roles and bindings for its account. */
 final class Rbac {
+    /** Where the manifests put the operator, unless an overlay moves it. */
+    private static final String NAMESPACE = Marks.OPERATOR;
+
     private Rbac() {}
 
     /** A ClusterRole for the cluster-wide rules and a Role for the rest, each with its binding, all of this name. */
     static List<ObjectNode> objects(String name, List<PermissionRule> rules) {
-        List<ObjectNode> objects = new ArrayList<>();
-        objects.addAll(grant(Kinds.CLUSTER_ROLE, Kinds.CLUSTER_ROLE_BINDING, name, clusterWide(rules)));
-        objects.addAll(grant(Kinds.ROLE, Kinds.ROLE_BINDING, name, inOwnNamespace(rules)));
+        List<ObjectNode> objects = new ArrayList<>(clusterGrant(name, clusterWide(rules), NAMESPACE));
+        objects.addAll(grant(Kinds.ROLE, Kinds.ROLE_BINDING, name, inOwnNamespace(rules), NAMESPACE));
         return objects;
+    }
+
+    static List<ObjectNode> clusterGrant(String name, ArrayNode rules, String accountNamespace) {
+        return grant(Kinds.CLUSTER_ROLE, Kinds.CLUSTER_ROLE_BINDING, name, rules, accountNamespace);
     }
 
     static ArrayNode clusterWide(List<PermissionRule> rules) {
@@ -38,12 +44,12 @@ final class Rbac {
     }
 
     private static List<ObjectNode> grant(
-            ResourceKind roleKind, ResourceKind bindingKind, String name, ArrayNode rules) {
+            ResourceKind roleKind, ResourceKind bindingKind, String name, ArrayNode rules, String namespace) {
         if (rules.isEmpty()) {
             return List.of();
         }
-        ObjectNode role = roleKind.newObject(Marks.OPERATOR, name).set("rules", rules);
-        ObjectNode binding = bindingKind.newObject(Marks.OPERATOR, name);
+        ObjectNode role = roleKind.newObject(namespace, name).set("rules", rules);
+        ObjectNode binding = bindingKind.newObject(namespace, name);
         binding.putObject("roleRef")
                 .put("apiGroup", Kinds.RBAC)
                 .put("kind", roleKind.kind())
@@ -52,7 +58,7 @@ final class Rbac {
                 .addObject()
                 .put("kind", "ServiceAccount")
                 .put("name", Marks.OPERATOR)
-                .put("namespace", Marks.OPERATOR);
+                .put("namespace", namespace);
         return List.of(role, binding);
     }
 }

@@ -5,9 +5,9 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import org.kubeflow.profiles.harness.Io;
 import org.yaml.snakeyaml.DumperOptions;
 
 /** Reads and writes the YAML of manifests. */
@@ -27,15 +27,7 @@ final class Yaml {
     }
 
     static List<ObjectNode> read(Path file) {
-        return parse(text(file));
-    }
-
-    static String text(Path file) {
-        try {
-            return Files.readString(file);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        return parse(Io.read(file));
     }
 
     /** SnakeYAML quotes exactly the strings that would read as something else; Jackson's writer does not. */
