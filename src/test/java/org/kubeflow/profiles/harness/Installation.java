@@ -3,6 +3,7 @@ package org.kubeflow.profiles.harness;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import org.kubeflow.profiles.packaging.Olm;
 
 /** The operator's manifests on a cluster. There are no nodes, so its Deployment is run by {@link #newOperator}. */
 public final class Installation {
@@ -27,6 +28,7 @@ public final class Installation {
         String way = System.getProperty("e2e.install", "kustomize");
         switch (way) {
             case "kustomize" -> cluster.kubectl("apply", "-k", overlay.folder());
+            case "csv" -> Olm.install(cluster, overlay);
             default -> throw new IllegalArgumentException("Unknown e2e.install: " + way);
         }
         cluster.awaitServed();

@@ -1,0 +1,162 @@
+package org.kubeflow.profiles.packaging;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.kubeflow.profiles.api.Kinds;
+import org.kubeflow.profiles.api.Marks;
+import org.kubeflow.profiles.api.Syntax;
+import org.kubeflow.profiles.harness.Io;
+import org.kubeflow.profiles.preflight.Right;
+
+class ManifestsTest {
+    private static final Map<String, Kustomization> OVERLAYS = Stream.of(
+                    "default", "kubeflow", "openshift", "pre-created")
+            .collect(Collectors.toMap(name -> name, Kustomization::overlay));
+
+    static Set<String> overlays() {
+        return new TreeSet<>(OVERLAYS.keySet());
+    }
+
+    @Test
+    void generatedFilesAreCurrent() {
+        Manifests.files()
+                .forEach((file, content) -> assertThat(file)
+                        .as("%s is stale: run make manifests", file)
+                        .hasContent(content));
+    }
+
+    @Test
+    void everyFieldHasADescriptionAndNoDefault() {
+        for (ObjectNode crd : List.of(Crds.profile(), Crds.profileClass())) {
+            assertFieldsDescribed(crd.at("/spec/versions/0/schema/openAPIV3Schema"));
+        }
+    }
+
+    @ParameterizedTest
+    @MethodSource("overlays")
+    void rightsAreNarrow(String overlay) {
+        assertThat(OVERLAYS.get(overlay).operatorRights()).isNotEmpty().allSatisfy(right -> {
+            assertThat(right.toString()).doesNotContain("*");
+            assertThat(right.verb()).isNotIn("escalate", "impersonate");
+            assertThat(right.resource()).isNotEqualTo("secrets");
+            assertThat(right.verb().equals("bind") && right.name().isEmpty())
+                    .as("bind without a name")
+                    .isFalse();
+        });
+    }
+
+    @Test
+    void thePreCreatedOverlayCannotMakeOrDeleteNamespaces() {
+        assertThat(OVERLAYS.get("pre-created").operatorRights())
+                .filteredOn(right -> Set.of("namespaces", "projectrequests").contains(right.resource()))
+                .extracting(Right::verb)
+                .contains("patch")
+                .doesNotContain("create", "delete");
+    }
+
+    @Test
+    void onlyTheOpenshiftOverlayCanMakeSccs() {
+        var create = Right.on("create", Kinds.SCC, "", "");
+        assertThat(overlays())
+                .filteredOn(overlay -> OVERLAYS.get(overlay).operatorRights().contains(create))
+                .containsExactly("openshift");
+    }
+
+    @Test
+    void deletingTheKubeflowOverlayLeavesKubeflowsNamespace() {
+        assertThat(OVERLAYS.get("kubeflow").ofKind("Namespace")).isEmpty();
+    }
+
+    @ParameterizedTest
+    @MethodSource("overlays")
+    void thePolicyReservesWhatTheSettingDoes(String overlay) {
+        Kustomization installed = OVERLAYS.get(overlay);
+        assertThat(policyList(installed, "alsoReserved"))
+                .isEqualTo(Marks.split(installed.environment().get("PROFILE_OPERATOR_NAMESPACE_RESERVED")));
+    }
+
+    @Test
+    void thePolicyAllowsTheSccsThatTheDefaultOverlayCanGrant() {
+        assertThat(OVERLAYS.get("default").operatorRights())
+                .filteredOn(right -> right.verb().equals("use"))
+                .extracting(Right::name)
+                .hasSameElementsAs(policyList(OVERLAYS.get("openshift"), "allowed"));
+    }
+
+    @Test
+    void theDeploymentRunsThisVersionWithAHeapThatFits() {
+        JsonNode container = OVERLAYS.get("default").deployment().at("/spec/template/spec/containers/0");
+        assertThat(container.path("image").asText()).isEqualTo(Release.with().get("IMAGE"));
+        double heap = Syntax.quantity(container.at("/args/0").asText().replaceAll("-Xmx(\\d+)m", "$1Mi"))
+                .orElseThrow()
+                .doubleValue();
+        double limit = Syntax.quantity(container.at("/resources/limits/memory").asText())
+                .orElseThrow()
+                .doubleValue();
+        assertThat(heap / limit).isBetween(0.5, 0.75);
+    }
+
+    @ParameterizedTest
+    @MethodSource("overlays")
+    void thePodFixesNoUidAndCannotWriteItsRoot(String overlay) {
+        JsonNode pod = OVERLAYS.get(overlay).deployment().at("/spec/template");
+        assertThat(pod.toString()).doesNotContain("runAsUser", "fsGroup");
+        assertThat(pod.at("/metadata/annotations/openshift.io~1required-scc").asText())
+                .isEqualTo("restricted-v2");
+        assertThat(pod.at("/spec/containers/0/securityContext/readOnlyRootFilesystem")
+                        .asBoolean())
+                .isTrue();
+    }
+
+    @Test
+    void componentsFollowAnOverlayIntoItsNamespace(@TempDir Path folder) throws IOException {
+        Path root = folder.toRealPath().relativize(Kustomization.ROOT.toRealPath());
+        Io.write(folder.resolve("kustomization.yaml"), """
+                namespace: kubeflow
+                resources: [ROOT/overlays/kubeflow]
+                components: [ROOT/components/scc, ROOT/components/secrets, ROOT/components/self-service, ROOT/components/monitoring]
+                """.replace("ROOT", root.toString()));
+        Kustomization all = Kustomization.render(folder);
+        assertThat(all.ofKind("ClusterRoleBinding", "RoleBinding"))
+                .hasSizeGreaterThan(3)
+                .allSatisfy(binding ->
+                        assertThat(binding.at("/subjects/0/namespace").asText()).isEqualTo("kubeflow"));
+        assertThat(all.operatorRights()).contains(Right.on("create", Kinds.SECRET, "", ""));
+    }
+
+    private static Set<String> policyList(Kustomization installed, String variable) {
+        return installed.ofKind("ValidatingAdmissionPolicy").stream()
+                .flatMap(policy -> policy.at("/spec/variables").valueStream())
+                .filter(each -> each.path("name").asText().equals(variable))
+                .map(each -> Marks.split(each.path("expression").asText().replace("'", "")))
+                .findFirst()
+                .orElseThrow();
+    }
+
+    private static void assertFieldsDescribed(JsonNode schema) {
+        schema.path("properties").properties().forEach(field -> {
+            assertThat(field.getValue().path("description").asText())
+                    .as("description of %s", field.getKey())
+                    .isNotEmpty();
+            assertThat(field.getValue().has("default"))
+                    .as("default of %s", field.getKey())
+                    .isFalse();
+            assertFieldsDescribed(field.getValue());
+            assertFieldsDescribed(field.getValue().path("items"));
+        });
+    }
+}
