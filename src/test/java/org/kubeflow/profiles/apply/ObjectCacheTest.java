@@ -1,0 +1,60 @@
+package org.kubeflow.profiles.apply;
+
+import java.util.ArrayList;
+import org.kubeflow.profiles.api.Kinds;
+import java.util.List;
+import org.kubeflow.profiles.api.Marks;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.Random;
+import java.util.function.Supplier;
+import org.junit.jupiter.api.Test;
+import static org.assertj.core.api.Assertions.assertThat;
+
+class ObjectCacheTest {
+    private final List<String> told = new ArrayList<>();
+    private final ObjectCache cache = new ObjectCache(Kinds.CONFIG_MAP, (object, left) -> told.add(object.version()));
+
+    @Test
+    void givesBackWhatItWasGiven() {
+        var random = new Random(7);
+        List<String> words = List.of("", "home", "user", "ünï/cødé", "x".repeat(300), Marks.PROFILE, Marks.OPERATOR);
+        Supplier<String> word = () -> words.get(random.nextInt(words.size()));
+        for (int version = 1; version <= 300; version++) {
+            ObjectNode object = map(version, word.get());
+            ObjectNode metadata = object.withObjectProperty("metadata");
+            random.ints(random.nextInt(6)).forEach(coin -> metadata.withObjectProperty(coin % 2 == 0 ? "labels" : "annotations").put(word.get(), word.get()));
+            if (random.nextBoolean()) {
+                metadata.put("deletionTimestamp", "now").putArray("ownerReferences").addObject().put("apiVersion", "kubeflow.org/v1").put("kind", "Profile").put("name", word.get()).put("uid", "u");
+            }
+            cache.put(object);
+            assertThat(cache.in("home")).containsExactly(Observed.of(Kinds.CONFIG_MAP, object));
+        }
+    }
+
+    @Test
+    void ourOwnWriteIsNeitherNewsNorUndoneByALateEvent() {
+        cache.remember(Observed.of(Kinds.CONFIG_MAP, map(10, "new")), cache.removals());
+        cache.put(map(9, "old"));
+        cache.put(map(10, "new"));
+        cache.put(map(11, "new"));
+        assertThat(told).isEmpty();
+        cache.put(map(12, "edited"));
+        assertThat(told).contains("12");
+    }
+
+    @Test
+    void anAnswerOvertakenByItsDeletionLeavesNoGhost() {
+        long before = cache.removals();
+        cache.put(map(10, "a"));
+        cache.remove("home", "notes");
+        cache.remember(Observed.of(Kinds.CONFIG_MAP, map(10, "a")), before);
+        assertThat(cache.keys()).isEmpty();
+    }
+
+    private static ObjectNode map(int version, String value) {
+        ObjectNode object = Kinds.CONFIG_MAP.newObject("home", "notes");
+        object.withObjectProperty("metadata").put("uid", "1").put("resourceVersion", String.valueOf(version));
+        object.putObject("data").put("key", value);
+        return object;
+    }
+}
