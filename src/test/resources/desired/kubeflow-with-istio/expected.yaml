@@ -1,0 +1,183 @@
+problems: []
+notices:
+- "The operator does not edit cloud IAM: let arn:aws:iam::1:role/reader trust system:serviceaccount:vision:default-editor"
+namespaceLabels:
+  app.kubernetes.io/part-of: kubeflow-profile
+  istio-injection: enabled
+namespaceAnnotations:
+  owner: ada@example.test
+objects:
+- apiVersion: v1
+  kind: ServiceAccount
+  metadata:
+    name: default-editor
+    namespace: vision
+    labels:
+      app.kubernetes.io/managed-by: profile-operator
+      profiles.kubeflow.org/profile: vision
+    ownerReferences:
+    - apiVersion: kubeflow.org/v1
+      kind: Profile
+      name: vision
+      uid: u-1
+      controller: true
+      blockOwnerDeletion: true
+    annotations:
+      eks.amazonaws.com/role-arn: arn:aws:iam::1:role/reader
+- apiVersion: v1
+  kind: ServiceAccount
+  metadata:
+    name: default-viewer
+    namespace: vision
+    labels:
+      app.kubernetes.io/managed-by: profile-operator
+      profiles.kubeflow.org/profile: vision
+    ownerReferences:
+    - apiVersion: kubeflow.org/v1
+      kind: Profile
+      name: vision
+      uid: u-1
+      controller: true
+      blockOwnerDeletion: true
+- apiVersion: v1
+  kind: ResourceQuota
+  metadata:
+    name: kf-resource-quota
+    namespace: vision
+    labels:
+      app.kubernetes.io/managed-by: profile-operator
+      profiles.kubeflow.org/profile: vision
+    ownerReferences:
+    - apiVersion: kubeflow.org/v1
+      kind: Profile
+      name: vision
+      uid: u-1
+      controller: true
+      blockOwnerDeletion: true
+  spec:
+    hard:
+      cpu: "8"
+- apiVersion: rbac.authorization.k8s.io/v1
+  kind: RoleBinding
+  metadata:
+    name: default-editor
+    namespace: vision
+    labels:
+      app.kubernetes.io/managed-by: profile-operator
+      profiles.kubeflow.org/content-hash: 91bGUnNRpQxrLD2fzRA3HVmamui0QqFjnzXTql
+      profiles.kubeflow.org/profile: vision
+    ownerReferences:
+    - apiVersion: kubeflow.org/v1
+      kind: Profile
+      name: vision
+      uid: u-1
+      controller: true
+      blockOwnerDeletion: true
+  roleRef:
+    apiGroup: rbac.authorization.k8s.io
+    kind: ClusterRole
+    name: kubeflow-edit
+  subjects:
+  - kind: ServiceAccount
+    name: default-editor
+    namespace: vision
+- apiVersion: rbac.authorization.k8s.io/v1
+  kind: RoleBinding
+  metadata:
+    name: default-viewer
+    namespace: vision
+    labels:
+      app.kubernetes.io/managed-by: profile-operator
+      profiles.kubeflow.org/content-hash: 5GbdbGgaYzMCIfP7bDEyCcyYIY3CfCz7Y5Z805
+      profiles.kubeflow.org/profile: vision
+    ownerReferences:
+    - apiVersion: kubeflow.org/v1
+      kind: Profile
+      name: vision
+      uid: u-1
+      controller: true
+      blockOwnerDeletion: true
+  roleRef:
+    apiGroup: rbac.authorization.k8s.io
+    kind: ClusterRole
+    name: kubeflow-view
+  subjects:
+  - kind: ServiceAccount
+    name: default-viewer
+    namespace: vision
+- apiVersion: rbac.authorization.k8s.io/v1
+  kind: RoleBinding
+  metadata:
+    name: namespaceAdmin
+    namespace: vision
+    annotations:
+      user: ada@example.test
+      role: admin
+    labels:
+      app.kubernetes.io/managed-by: profile-operator
+      profiles.kubeflow.org/content-hash: 5n7Xb9Ndc1VqJqA1MQNOvvCWkwdgn23WlTA8B6
+      profiles.kubeflow.org/profile: vision
+    ownerReferences:
+    - apiVersion: kubeflow.org/v1
+      kind: Profile
+      name: vision
+      uid: u-1
+      controller: true
+      blockOwnerDeletion: true
+  roleRef:
+    apiGroup: rbac.authorization.k8s.io
+    kind: ClusterRole
+    name: kubeflow-admin
+  subjects:
+  - kind: User
+    name: ada@example.test
+    apiGroup: rbac.authorization.k8s.io
+- apiVersion: security.istio.io/v1
+  kind: AuthorizationPolicy
+  metadata:
+    name: ns-owner-access-istio
+    namespace: vision
+    annotations:
+      user: ada@example.test
+      role: admin
+    labels:
+      app.kubernetes.io/managed-by: profile-operator
+      profiles.kubeflow.org/profile: vision
+    ownerReferences:
+    - apiVersion: kubeflow.org/v1
+      kind: Profile
+      name: vision
+      uid: u-1
+      controller: true
+      blockOwnerDeletion: true
+  spec:
+    rules:
+    - from:
+      - source:
+          principals:
+          - cluster.local/ns/istio-system/sa/istio-ingressgateway-service-account
+          - cluster.local/ns/kubeflow/sa/ml-pipeline-ui
+      when:
+      - key: "request.headers[kubeflow-userid]"
+        values:
+        - sso:ada@example.test
+    - when:
+      - key: source.namespace
+        values:
+        - vision
+    - to:
+      - operation:
+          paths:
+          - /healthz
+          - /metrics
+          - /wait-for-drain
+    - from:
+      - source:
+          principals:
+          - cluster.local/ns/kubeflow/sa/notebook-controller-service-account
+      to:
+      - operation:
+          methods:
+          - GET
+          paths:
+          - '*/api/kernels'

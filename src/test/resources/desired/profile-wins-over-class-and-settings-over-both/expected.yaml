@@ -1,0 +1,173 @@
+problems: []
+notices:
+- "Istio's AuthorizationPolicy is not served, so the mesh policies are skipped until\
+  \ it is"
+namespaceLabels:
+  cost-centre: c7
+  tier: fixed
+  zone: a
+namespaceAnnotations:
+  contact: "${profile}: {team}"
+  owner: "${profile}: {team}"
+objects:
+- apiVersion: v1
+  kind: ServiceAccount
+  metadata:
+    name: default-editor
+    namespace: vision
+    labels:
+      app.kubernetes.io/managed-by: profile-operator
+      profiles.kubeflow.org/profile: vision
+    ownerReferences:
+    - apiVersion: kubeflow.org/v1
+      kind: Profile
+      name: vision
+      uid: u-1
+      controller: true
+      blockOwnerDeletion: true
+- apiVersion: v1
+  kind: ServiceAccount
+  metadata:
+    name: default-viewer
+    namespace: vision
+    labels:
+      app.kubernetes.io/managed-by: profile-operator
+      profiles.kubeflow.org/profile: vision
+    ownerReferences:
+    - apiVersion: kubeflow.org/v1
+      kind: Profile
+      name: vision
+      uid: u-1
+      controller: true
+      blockOwnerDeletion: true
+- apiVersion: v1
+  kind: ResourceQuota
+  metadata:
+    name: kf-resource-quota
+    namespace: vision
+    labels:
+      app.kubernetes.io/managed-by: profile-operator
+      profiles.kubeflow.org/profile: vision
+    ownerReferences:
+    - apiVersion: kubeflow.org/v1
+      kind: Profile
+      name: vision
+      uid: u-1
+      controller: true
+      blockOwnerDeletion: true
+  spec:
+    hard:
+      cpu: "8"
+      pods: "10"
+- apiVersion: v1
+  kind: ResourceQuota
+  metadata:
+    name: profile-max-quota
+    namespace: vision
+    labels:
+      app.kubernetes.io/managed-by: profile-operator
+      profiles.kubeflow.org/profile: vision
+    ownerReferences:
+    - apiVersion: kubeflow.org/v1
+      kind: Profile
+      name: vision
+      uid: u-1
+      controller: true
+      blockOwnerDeletion: true
+  spec:
+    hard:
+      cpu: "16"
+- apiVersion: v1
+  kind: ConfigMap
+  metadata:
+    name: about
+    namespace: vision
+    labels:
+      app.kubernetes.io/managed-by: profile-operator
+      profiles.kubeflow.org/profile: vision
+    ownerReferences:
+    - apiVersion: kubeflow.org/v1
+      kind: Profile
+      name: vision
+      uid: u-1
+      controller: true
+      blockOwnerDeletion: true
+    annotations:
+      profiles.kubeflow.org/class: small
+  data:
+    text: "${profile}: {team} in vision, ${HOME}"
+- apiVersion: rbac.authorization.k8s.io/v1
+  kind: RoleBinding
+  metadata:
+    name: default-editor
+    namespace: vision
+    labels:
+      app.kubernetes.io/managed-by: profile-operator
+      profiles.kubeflow.org/content-hash: 9JhBN4oFcxvEECkWfnC0X3Cvl2hxqv7u2Oycd0
+      profiles.kubeflow.org/profile: vision
+    ownerReferences:
+    - apiVersion: kubeflow.org/v1
+      kind: Profile
+      name: vision
+      uid: u-1
+      controller: true
+      blockOwnerDeletion: true
+  roleRef:
+    apiGroup: rbac.authorization.k8s.io
+    kind: ClusterRole
+    name: edit
+  subjects:
+  - kind: ServiceAccount
+    name: default-editor
+    namespace: vision
+- apiVersion: rbac.authorization.k8s.io/v1
+  kind: RoleBinding
+  metadata:
+    name: default-viewer
+    namespace: vision
+    labels:
+      app.kubernetes.io/managed-by: profile-operator
+      profiles.kubeflow.org/content-hash: cNIqHhziO5lOWwrf0gBNhpoesIskKQZcDKrTCk
+      profiles.kubeflow.org/profile: vision
+    ownerReferences:
+    - apiVersion: kubeflow.org/v1
+      kind: Profile
+      name: vision
+      uid: u-1
+      controller: true
+      blockOwnerDeletion: true
+  roleRef:
+    apiGroup: rbac.authorization.k8s.io
+    kind: ClusterRole
+    name: view
+  subjects:
+  - kind: ServiceAccount
+    name: default-viewer
+    namespace: vision
+- apiVersion: rbac.authorization.k8s.io/v1
+  kind: RoleBinding
+  metadata:
+    name: namespaceAdmin
+    namespace: vision
+    annotations:
+      user: "${profile}: {team}"
+      role: admin
+    labels:
+      app.kubernetes.io/managed-by: profile-operator
+      profiles.kubeflow.org/content-hash: 3MgwusV25EPj8WJ6worQcMfp6L4K6dHDelnX18
+      profiles.kubeflow.org/profile: vision
+    ownerReferences:
+    - apiVersion: kubeflow.org/v1
+      kind: Profile
+      name: vision
+      uid: u-1
+      controller: true
+      blockOwnerDeletion: true
+  roleRef:
+    apiGroup: rbac.authorization.k8s.io
+    kind: ClusterRole
+    name: admin
+  subjects:
+  - kind: Group
+    name: "${profile}: {team}"
+    apiGroup: rbac.authorization.k8s.io
