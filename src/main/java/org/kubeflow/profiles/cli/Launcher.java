@@ -4,10 +4,13 @@ import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.quarkus.arc.Arc;
 import io.quarkus.runtime.Quarkus;
 import io.quarkus.runtime.QuarkusApplication;
+import java.io.PrintWriter;
+import java.io.StringWriter;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
+import org.eclipse.microprofile.config.ConfigProvider;
 import org.kubeflow.profiles.api.Marks;
 import org.kubeflow.profiles.apply.Outdated;
 import org.kubeflow.profiles.config.BadSetting;
@@ -29,6 +32,24 @@ public final class Launcher implements QuarkusApplication {
 
     /** @param properties win over the environment */
     static int launch(Map<String, String> properties, Task task) {
+        return start(properties, () -> {
+            // Read first, so that a bad setting is reported as such, and not as a bean that could not be made.
+            service(Settings.class);
+            return task.run();
+        });
+    }
+
+    /** The build records it in Quarkus's configuration. */
+    static String version() {
+        var version = new StringBuilder();
+        start(Subcommand.QUIET, () -> {
+            version.append(ConfigProvider.getConfig().getValue("quarkus.application.version", String.class));
+            return FINE;
+        });
+        return version.toString();
+    }
+
+    private static int start(Map<String, String> properties, Task task) {
         properties.forEach(System::setProperty);
         TASK.set(task);
         var exitCode = new AtomicInteger();
@@ -40,15 +61,26 @@ public final class Launcher implements QuarkusApplication {
         return Arc.container().select(type).get();
     }
 
+    /** One line for a failure that is expected, and a stack trace for a fault of ours. */
+    static int explain(Exception failure) {
+        boolean expected = failure instanceof CannotRun
+                || failure instanceof BadSetting
+                || failure instanceof ApiException
+                || failure instanceof Outdated
+                || failure instanceof KubernetesClientException
+                || failure instanceof IllegalArgumentException;
+        var trace = new StringWriter();
+        failure.printStackTrace(new PrintWriter(trace));
+        Output.remark(Marks.OPERATOR + ": " + (expected ? failure.getMessage() : trace.toString().replace('\t', ' ')));
+        return COULD_NOT_RUN;
+    }
+
     @Override
     public int run(String... args) throws InterruptedException {
         try {
-            // Read first, so that a bad setting is reported as such, and not as a bean that could not be made.
-            service(Settings.class);
             return Objects.requireNonNull(TASK.get()).run();
-        } catch (BadSetting | ApiException | Outdated | KubernetesClientException | IllegalArgumentException e) {
-            System.err.println(Marks.OPERATOR + ": " + e.getMessage());
-            return COULD_NOT_RUN;
+        } catch (RuntimeException e) {
+            return explain(e);
         }
     }
 }

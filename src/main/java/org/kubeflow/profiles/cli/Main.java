@@ -1,6 +1,11 @@
 package org.kubeflow.profiles.cli;
 
 import io.quarkus.runtime.annotations.QuarkusMain;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.kubeflow.profiles.api.Marks;
 import picocli.CommandLine;
 
 /** Parses the command line before Quarkus starts, since a command decides how it starts. */
@@ -9,11 +14,42 @@ public final class Main {
     private Main() {}
 
     public static void main(String... args) {
-        System.exit(new CommandLine(new OperatorCommand())
+        // As a plugin of kubectl, it must never start an operator with its user's rights.
+        boolean plugin = invokedAs().matches("(.*[/\\\\])?(kubectl|oc)-profile(\\.exe)?");
+        var operator = new OperatorCommand();
+        operator.plugin = plugin;
+        CommandLine commandLine = new CommandLine(operator)
                 // Kubeflow's flags are long names behind a single dash, and Go lets the last of two win.
                 .setPosixClusteredShortOptionsAllowed(false)
                 .setOverwrittenOptionsAllowed(true)
+                .setCommandName(plugin ? "kubectl profile" : Marks.OPERATOR)
+                .addSubcommand(new PreflightCommand())
+                .addSubcommand(new PlanCommand())
+                .addSubcommand(new RbacCommand())
+                .addSubcommand(new ImportCommand())
+                .addSubcommand(new ReleaseCommand())
+                .addSubcommand(new AccessCommand())
+                .addSubcommand(new CompletionCommand())
                 .setExpandAtFiles(false)
-                .execute(args));
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .setParameterExceptionHandler(Main::explainUsage)
+                .setExecutionExceptionHandler((failure, command, parsed) -> Launcher.explain(failure));
+        commandLine.getCommandSpec().versionProvider(() -> new String[] {Marks.OPERATOR + " " + Launcher.version()});
+        System.exit(commandLine.execute(args));
+    }
+
+    private static int explainUsage(CommandLine.ParameterException failure, String[] args) {
+        Output.remark(Marks.OPERATOR + ": " + failure.getMessage() + "\nSee: "
+                + failure.getCommandLine().getCommandSpec().qualifiedName() + " --help");
+        return Launcher.COULD_NOT_RUN;
+    }
+
+    /** Only /proc keeps the name of a symbolic link. */
+    private static String invokedAs() {
+        try {
+            return new String(Files.readAllBytes(Path.of("/proc/self/cmdline")), StandardCharsets.UTF_8).split("\0", -1)[0];
+        } catch (IOException e) {
+            return ProcessHandle.current().info().command().orElse("");
+        }
     }
 }

@@ -10,17 +10,35 @@ import org.kubeflow.profiles.platform.Transport;
 import org.kubeflow.profiles.runtime.OperatorProcess;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Spec;
 
 @Command(
         name = Marks.OPERATOR,
         mixinStandardHelpOptions = true,
-        description = "Gives each person or team a namespace from one Profile. With no command, runs the operator.")
+        description = "Gives each person or team a namespace from one Profile. With no command, runs the operator.",
+        usageHelpWidth = 110,
+        abbreviateSynopsis = true,
+        footer = {
+            "",
+            "Commands read the operator's settings from the same PROFILE_OPERATOR_* variables.",
+            "Exit codes: 0 fine, 1 findings, 2 could not run. Each command's --help has examples."
+        })
 final class OperatorCommand implements Callable<Integer> {
     @Mixin
     KubeflowFlags kubeflow = new KubeflowFlags();
 
+    @Spec
+    CommandSpec spec = CommandSpec.create();
+
+    boolean plugin;
+
     @Override
     public Integer call() {
+        if (plugin) {
+            Output.remark(spec.commandLine().getUsageMessage());
+            return Launcher.COULD_NOT_RUN;
+        }
         Map<String, String> properties = new HashMap<>(kubeflow.asProperties());
         // Quarkus needs these two before our settings can be checked. A bad value is refused then, in one line.
         setting("max-requests-in-flight")

@@ -1,5 +1,7 @@
 package org.kubeflow.profiles.preflight;
 
+import java.util.Set;
+import java.util.stream.Stream;
 import org.kubeflow.profiles.api.ResourceKind;
 
 /**
@@ -19,6 +21,12 @@ public record Right(String verb, String group, String resource, String name, Str
 
     public Right forAnyName() {
         return new Right(verb, group, resource, "", namespace, url);
+    }
+
+    /** Whether the same right for any name, or in every namespace, is among these. */
+    public boolean impliedBy(Set<Right> others) {
+        return Stream.of(forAnyName(), in(""), in("").forAnyName())
+                .anyMatch(wider -> !wider.equals(this) && others.contains(wider));
     }
 
     public String describe() {

@@ -82,9 +82,7 @@ public final class Rules {
     public static List<PermissionRule> compact(Collection<Right> rights) {
         Set<Right> all = Set.copyOf(rights);
         List<PermissionRule> rules = all.stream()
-                .filter(right -> Stream.of(
-                                right.forAnyName(), right.in(""), right.in("").forAnyName())
-                        .noneMatch(wider -> !wider.equals(right) && all.contains(wider)))
+                .filter(right -> !right.impliedBy(all))
                 .map(right -> right.url().isEmpty()
                         ? new PermissionRule(
                                 right.namespace(),

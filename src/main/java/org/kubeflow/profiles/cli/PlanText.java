@@ -1,0 +1,67 @@
+package org.kubeflow.profiles.cli;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** A plan, for people. */
+final class PlanText {
+    private static final List<String> SECTIONS = List.of("changes", "gains", "loses", "problems");
+
+    private PlanText() {}
+
+    static void print(JsonNode plan) {
+        for (JsonNode each : plan.path("classes")) {
+            if (!each.path("problems").isEmpty()) {
+                print("ProfileClass " + each.path("name").asText(), each);
+            }
+        }
+        List<JsonNode> touched = plan.path("profiles")
+                .valueStream()
+                .filter(profile -> Stream.concat(SECTIONS.stream(), Stream.of("notes")).anyMatch(section -> !profile.path(section).isEmpty()))
+                .toList();
+        for (JsonNode profile : touched) {
+            String namespace = profile.path("namespace").asText();
+            print("Profile " + profile.path("name").asText() + (namespace.isEmpty() ? "" : ", namespace " + namespace), profile);
+        }
+        if (!plan.path("missing").isEmpty()) {
+            Output.line("Rights that " + plan.path("user").asText() + " lacks, so that nothing new is made where they are needed:");
+            RightsCheck.printTable(plan.path("missing"));
+            Output.line("");
+        }
+        Output.line("Profiles: " + plan.path("profiles").size() + " planned, " + count(touched, "changes") + " with changes, "
+                + count(touched, "problems") + " with problems. Nothing was written.");
+    }
+
+    private static long count(List<JsonNode> profiles, String section) {
+        return profiles.stream().filter(profile -> !profile.path(section).isEmpty()).count();
+    }
+
+    private static void print(String heading, JsonNode entry) {
+        Output.line(Output.printable(heading));
+        for (JsonNode change : entry.path("changes")) {
+            row(change.path("action").asText(), change.path("kind").asText() + " " + change.path("name").asText());
+            for (JsonNode field : change.path("diff")) {
+                side("- ", field, "from");
+                side("+ ", field, "to");
+            }
+        }
+        for (String way : List.of("gains", "loses")) {
+            entry.path(way).forEach(holding -> row(
+                    way, holding.path("kind").asText() + " " + holding.path("name").asText() + ": " + holding.path("role").asText()));
+        }
+        entry.path("problems").forEach(problem -> row("problem", problem.path("reason").asText() + ": " + problem.path("message").asText()));
+        entry.path("notes").forEach(note -> row("note", note.asText()));
+        Output.line("");
+    }
+
+    private static void side(String sign, JsonNode field, String side) {
+        if (field.has(side)) {
+            row("", sign + field.path("path").asText() + ": " + field.get(side));
+        }
+    }
+
+    private static void row(String label, String text) {
+        Output.line("  %-8s %s".formatted(label, Output.printable(text).replace('\n', '?')));
+    }
+}

@@ -1,0 +1,93 @@
+package org.kubeflow.profiles.cli;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.kubeflow.profiles.api.Kinds;
+import org.kubeflow.profiles.api.Problem;
+import org.kubeflow.profiles.api.Profile;
+import org.kubeflow.profiles.api.ProfileClass;
+import org.kubeflow.profiles.api.ResourceKind;
+import org.kubeflow.profiles.apply.ProfileStore;
+import org.kubeflow.profiles.classes.ClassCatalog;
+
+/** The Profiles and classes in the files, as the cluster would hold them once they were applied. */
+final class Proposal {
+    private static final String NO_UID_YET = "UID-OF-THE-NEW-PROFILE";
+
+    private final List<Manifest> manifests;
+
+    Proposal(List<Manifest> manifests) {
+        this.manifests = manifests;
+    }
+
+    Stream<Manifest> all(ResourceKind kind) {
+        return manifests.stream().filter(manifest -> manifest.is(kind));
+    }
+
+    /** Puts the classes into the catalog, in place of stored ones. */
+    List<ProfileClass> proposeClasses(ClassCatalog catalog) {
+        List<ProfileClass> proposed = new ArrayList<>();
+        all(Kinds.PROFILE_CLASS).forEach(manifest -> {
+            ObjectNode object = manifest.object().deepCopy();
+            // Of several defaults, the newest counts.
+            object.withObjectProperty("metadata")
+                    .put(
+                            "creationTimestamp",
+                            catalog.all().stream()
+                                    .filter(stored -> stored.name().equals(manifest.name()))
+                                    .map(ProfileClass::creationTimestamp)
+                                    .findFirst()
+                                    .orElse("9999"));
+            catalog.put(object);
+            proposed.add(ProfileClass.read(object));
+        });
+        return proposed;
+    }
+
+    List<Profile> profiles(ProfileStore store) {
+        return all(Kinds.PROFILE)
+                .map(manifest -> applied(manifest, store.latest(manifest.name()).orElse(null)))
+                .toList();
+    }
+
+    private static Profile applied(Manifest manifest, @Nullable Profile stored) {
+        ObjectNode object = manifest.object().deepCopy();
+        object.remove("status");
+        object.withObjectProperty("metadata").put("uid", NO_UID_YET).remove("deletionTimestamp");
+        Profile given = Profile.read(object);
+        if (stored == null) {
+            return given;
+        }
+        Map<String, String> annotations = new TreeMap<>(stored.annotations());
+        annotations.putAll(given.annotations());
+        return new Profile(
+                stored.name(),
+                stored.uid(),
+                stored.resourceVersion(),
+                stored.generation() + (given.spec().equals(stored.spec()) ? 0 : 1),
+                stored.creationTimestamp(),
+                stored.deleting(),
+                stored.finalizers(),
+                annotations,
+                given.spec(),
+                stored.status(),
+                given.unreadable());
+    }
+
+    /** The problem's message, with the file and line of its field where that is in the files. */
+    String locate(String profile, Problem problem) {
+        for (Manifest manifest : manifests) {
+            String prefix = manifest.is(Kinds.PROFILE_CLASS) ? "ProfileClass " + manifest.name() + " " : "";
+            boolean meant = manifest.is(Kinds.PROFILE_CLASS) || (manifest.is(Kinds.PROFILE) && manifest.name().equals(profile));
+            if (meant && Stream.of("spec", "metadata").anyMatch(field -> problem.message().startsWith(prefix + field))) {
+                return manifest.locate(problem.message().substring(prefix.length()));
+            }
+        }
+        return problem.message();
+    }
+}
