@@ -52,6 +52,8 @@ public class OperatorMetrics {
         Inventory.basicKinds(Kinds.AUTHORIZATION_POLICY).forEach(this::driftRepairs);
         driftRepairs(Kinds.NAMESPACE);
         profileGauge(List.of("ready", Reason.PROVISIONED.text()));
+        profileGauge(List.of("reconciling", Reason.PROVISIONING.text()));
+        profileGauge(List.of("stalled", Reason.INVALID_SPEC.text()));
     }
 
     public void changed(Change change, boolean repair) {
