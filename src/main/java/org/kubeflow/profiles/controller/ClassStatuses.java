@@ -56,11 +56,21 @@ public class ClassStatuses {
         if (catalog.all().isEmpty() || !states.complete()) {
             return;
         }
+        ApiException failure = null;
         for (ProfileClass profileClass : catalog.all()) {
             ProfileClassStatus status = status(profileClass);
-            if (!status.equals(profileClass.status())) {
-                server.replaceStatus(Kinds.PROFILE_CLASS, profileClass.name(), profileClass.uid(), Json.tree(status));
+            try {
+                if (!status.equals(profileClass.status())) {
+                    server.replaceStatus(
+                            Kinds.PROFILE_CLASS, profileClass.name(), profileClass.uid(), Json.tree(status));
+                }
+            } catch (ApiException e) {
+                // One class whose status is refused must not hold up the others'.
+                failure = e.notFound() ? failure : e;
             }
+        }
+        if (failure != null) {
+            throw failure;
         }
     }
 

@@ -65,13 +65,18 @@ public class StandingCheck {
 
     /** Logs one report whenever the gaps change, and says whether they did. */
     public boolean checkRights() {
-        List<Gap> before = gaps;
-        gaps = missingNow();
-        gapsToBegin = preflight.missing(OperatorNeeds.toBegin(configured, server.ownNamespace()));
+        // Every request comes before the first assignment, so that a failed one cannot swallow the news of a change.
+        List<Gap> now = missingNow();
+        List<Gap> toBegin = preflight.missing(OperatorNeeds.toBegin(configured, server.ownNamespace()));
         List<Intent> essential = new ArrayList<>(OperatorNeeds.onProfiles());
         watches.always().forEach(kind -> essential.add(Intent.toWatch(kind)));
-        gapsToWatch = preflight.missing(essential);
-        if (gaps.equals(before)) {
+        List<Gap> toWatch = preflight.missing(essential);
+        boolean changed = !now.equals(gaps);
+        String account = changed && !now.isEmpty() ? server.whoAmI() : "";
+        gaps = now;
+        gapsToBegin = toBegin;
+        gapsToWatch = toWatch;
+        if (!changed) {
             return false;
         }
         if (gaps.isEmpty()) {
@@ -79,7 +84,7 @@ public class StandingCheck {
         } else {
             LOG.warnf(
                     "The operator lacks these rights: %s. To print the cure, run: profile-operator preflight --as %s -o rbac",
-                    Gap.describe(gaps), Syntax.shellWord(server.whoAmI()));
+                    Gap.describe(gaps), Syntax.shellWord(account));
         }
         return true;
     }

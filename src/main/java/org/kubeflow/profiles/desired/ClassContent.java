@@ -25,6 +25,9 @@ final class ClassContent {
             Kinds.NETWORK_POLICY.id() + "/" + NetworkIsolation.POLICY,
             Kinds.AUTHORIZATION_POLICY.id() + "/" + Members.OWNER_POLICY);
 
+    /** Holds a whole earlier form of the object, which for a Secret includes its values. */
+    private static final String LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";
+
     private final Inputs inputs;
     private final ResolvedClass profileClass;
     private final Draft draft;
@@ -114,7 +117,7 @@ final class ClassContent {
         ObjectNode object = draft.newObject(kind, name);
         for (String map : List.of("labels", "annotations")) {
             Json.stringMap(filled.path("metadata").path(map)).forEach((key, value) -> {
-                if (!Marks.isOurs(key)) {
+                if (!Marks.isOurs(key) && !key.equals(LAST_APPLIED)) {
                     object.withObjectProperty("metadata")
                             .withObjectProperty(map)
                             .put(key, value);

@@ -1,6 +1,7 @@
 package org.kubeflow.profiles.desired;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -13,16 +14,27 @@ record Entry<T>(T value, String field, boolean fromClass) {
     /** The class's items, then the Profile's, which replace those of the same key. */
     static <T> Collection<Entry<T>> merged(
             Inputs inputs, String list, List<T> defaults, List<T> own, Function<T, String> key) {
-        Map<String, Entry<T>> entries = new LinkedHashMap<>();
-        for (int i = 0; i < defaults.size(); i++) {
-            entries.put(
-                    key.apply(defaults.get(i)),
-                    new Entry<>(defaults.get(i), inputs.inClass() + "spec." + list + "[" + i + "]", true));
+        return grouped(inputs, list, defaults, own, key).stream()
+                .map(group -> group.get(group.size() - 1))
+                .toList();
+    }
+
+    /** The same for a list that may repeat a key: each group has the items of one key. */
+    static <T> Collection<List<Entry<T>>> grouped(
+            Inputs inputs, String list, List<T> defaults, List<T> own, Function<T, String> key) {
+        Map<String, List<Entry<T>>> groups = byKey(defaults, inputs.inClass() + "spec." + list, true, key);
+        groups.putAll(byKey(own, "spec." + list, false, key));
+        return groups.values();
+    }
+
+    private static <T> Map<String, List<Entry<T>>> byKey(
+            List<T> items, String field, boolean fromClass, Function<T, String> key) {
+        Map<String, List<Entry<T>>> groups = new LinkedHashMap<>();
+        for (int i = 0; i < items.size(); i++) {
+            groups.computeIfAbsent(key.apply(items.get(i)), absent -> new ArrayList<>())
+                    .add(new Entry<>(items.get(i), field + "[" + i + "]", fromClass));
         }
-        for (int i = 0; i < own.size(); i++) {
-            entries.put(key.apply(own.get(i)), new Entry<>(own.get(i), "spec." + list + "[" + i + "]", false));
-        }
-        return entries.values();
+        return groups;
     }
 
     void add(ResourceKind kind, ObjectNode object, Draft draft) {

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.kubeflow.profiles.api.Kinds;
 import org.kubeflow.profiles.api.Notice;
 import org.kubeflow.profiles.api.Problem;
@@ -37,23 +38,25 @@ public final class SccGrants {
     private SccGrants() {}
 
     static void add(Inputs inputs, Draft draft) {
-        for (Entry<SccRequest> entry : Entry.merged(
+        for (List<Entry<SccRequest>> requests : Entry.grouped(
                 inputs,
                 "securityContextConstraints",
                 inputs.defaults().securityContextConstraints(),
                 inputs.profile().spec().securityContextConstraints(),
                 SccRequest::sccName)) {
-            Optional<Problem> fault =
-                    fault(entry.value(), entry.field(), inputs.settings().sccs());
-            if (fault.isPresent()) {
-                draft.problems.add(fault.get());
+            Entry<SccRequest> first = requests.get(0);
+            List<Problem> faults = requests.stream()
+                    .flatMap(entry -> fault(entry.value(), entry.field(), inputs.settings().sccs()).stream())
+                    .toList();
+            if (!faults.isEmpty()) {
+                draft.problems.addAll(faults);
             } else if (inputs.sccServed()) {
-                grant(entry, inputs, draft);
+                grant(first, accounts(requests), inputs, draft);
             } else {
                 draft.notices.add(new Notice(
                         Notice.Topic.SCC_API_ABSENT,
                         "This cluster has no SecurityContextConstraints, so the request for "
-                                + entry.value().sccName() + " is skipped"));
+                                + first.value().sccName() + " is skipped"));
             }
         }
     }
@@ -80,7 +83,15 @@ public final class SccGrants {
                         field + ".serviceAccounts", "\"" + name + "\" is not a valid ServiceAccount name"));
     }
 
-    private static void grant(Entry<SccRequest> entry, Inputs inputs, Draft draft) {
+    private static List<String> accounts(List<Entry<SccRequest>> requests) {
+        return requests.stream()
+                .map(entry -> entry.value().serviceAccounts())
+                .flatMap(named -> named.isEmpty() ? Stream.of(Accounts.EDITOR) : named.stream())
+                .distinct()
+                .toList();
+    }
+
+    private static void grant(Entry<SccRequest> entry, List<String> accounts, Inputs inputs, Draft draft) {
         SccRequest request = entry.value();
         String scc = request.sccName();
         String name = BINDING_PREFIX + scc;
@@ -95,8 +106,6 @@ public final class SccGrants {
             role = name;
             entry.add(Kinds.ROLE, useRole(draft.newObject(Kinds.ROLE, role), scc), draft);
         }
-        List<String> accounts =
-                request.serviceAccounts().isEmpty() ? List.of(Accounts.EDITOR) : request.serviceAccounts();
         entry.add(
                 Kinds.ROLE_BINDING,
                 Bindings.of(
@@ -104,9 +113,12 @@ public final class SccGrants {
                         name,
                         roleKind,
                         role,
-                        accounts.stream().distinct().map(Bindings::account).toList()),
+                        accounts.stream().map(Bindings::account).toList()),
                 draft);
+        warnOfPodSecurity(scc, inputs, draft);
+    }
 
+    private static void warnOfPodSecurity(String scc, Inputs inputs, Draft draft) {
         String enforced = draft.namespaceLabels.getOrDefault(
                 ENFORCE, inputs.namespaceLabels().getOrDefault(ENFORCE, ""));
         String needed = LEVEL_NEEDED.getOrDefault(scc, "restricted");

@@ -5,15 +5,19 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.kubeflow.profiles.api.Profile;
 import org.kubeflow.profiles.api.ProfileClass;
 import org.kubeflow.profiles.api.SccRequest;
 import org.kubeflow.profiles.apply.ProfileStore;
 import org.kubeflow.profiles.classes.ClassCatalog;
 import org.kubeflow.profiles.config.Settings;
+import org.kubeflow.profiles.desired.Specimen;
 
 /** Which Profiles ask for which generated SCC, by their own spec or through their class. */
 @Singleton
 public class SccDemand {
+    private static final Profile WITHOUT_CLASS_NAME = Specimen.plain();
+
     private final ProfileStore profiles;
     private final ClassCatalog catalog;
     private final Settings settings;
@@ -29,9 +33,12 @@ public class SccDemand {
         for (ProfileClass each : catalog.all()) {
             if (each.spec().securityContextConstraints().stream()
                     .anyMatch(request -> request.sccName().equals(scc))) {
-                classNames.addAll(each.isDefault() ? List.of(each.name(), "") : List.of(each.name()));
+                classNames.add(each.name());
             }
         }
+        ProfileClass.chosenBy(WITHOUT_CLASS_NAME, catalog.all())
+                .filter(byDefault -> classNames.contains(byDefault.name()))
+                .ifPresent(byDefault -> classNames.add(""));
         return profiles.summaries()
                 .filter(profile -> !profile.deleting()
                         && (profile.sccs().contains(scc) || classNames.contains(profile.className())))

@@ -16,6 +16,7 @@ import org.kubeflow.profiles.apply.KeyEdit;
 import org.kubeflow.profiles.apply.Observed;
 import org.kubeflow.profiles.apply.Writer;
 import org.kubeflow.profiles.desired.SccGrants;
+import org.kubeflow.profiles.platform.ApiException;
 import org.kubeflow.profiles.platform.Discovery;
 
 /**
@@ -58,12 +59,21 @@ public class SccSweeper {
                 .filter(object -> (evenKept || !object.kept()) && !asked.test(object.name()))
                 .toList();
         Set<String> bindings = unasked.isEmpty() ? Set.of() : inventory.names(Kinds.ROLE_BINDING);
+        ApiException failure = null;
         for (Observed object : unasked) {
-            if (!bindings.contains(SccGrants.BINDING_PREFIX + object.name())
-                    && !asked.test(object.name())
-                    && writer.delete(object)) {
-                changes.accept(new Change(Change.Action.DELETED, object));
+            try {
+                if (!bindings.contains(SccGrants.BINDING_PREFIX + object.name())
+                        && !asked.test(object.name())
+                        && writer.delete(object)) {
+                    changes.accept(new Change(Change.Action.DELETED, object));
+                }
+            } catch (ApiException e) {
+                // One refused deletion must not keep the others alive.
+                failure = e;
             }
+        }
+        if (failure != null) {
+            throw failure;
         }
     }
 
