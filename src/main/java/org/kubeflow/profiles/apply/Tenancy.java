@@ -28,6 +28,10 @@ public record Tenancy(Profile profile, boolean madeByUs, Predicate<String> wasOu
         boolean ours = wanted.kind().namespaced()
                 ? owns(live) || live.label(Marks.PROFILE).equals(profile.name())
                 : live.label(Marks.MANAGED_BY).equals(Marks.OPERATOR) || wasOurs.test(live.uid());
+        if (ours && !wanted.kind().namespaced() && live.kept()) {
+            // A released namespace still uses this shared object, whoever else does.
+            return Optional.of(wanted.asKept());
+        }
         return switch (wanted.clash()) {
             case TAKE_OVER -> Optional.of(wanted);
             case RENAME, REPORT -> ours ? Optional.of(wanted) : Optional.empty();

@@ -13,6 +13,7 @@ import org.kubeflow.profiles.api.ProfileStatus;
 import org.kubeflow.profiles.api.Reason;
 import org.kubeflow.profiles.api.ResourceKind;
 import org.kubeflow.profiles.apply.ProfileStore;
+import org.kubeflow.profiles.desired.Desired;
 import org.kubeflow.profiles.preflight.Gap;
 import org.kubeflow.profiles.preflight.Right;
 
@@ -57,12 +58,22 @@ public class ProfileStates {
                 ready.reason(),
                 profileClass == null ? pass.before.spec().className() : profileClass.name(),
                 profileClass == null ? "" : profileClass.revision(),
-                assessment == null ? List.of() : assessment.kinds(),
+                assessment == null ? List.of() : stillNeeded(assessment, pass.succeeded()),
                 pass.gaps.stream().map(Gap::right).toList());
         if (shared.size() > MOST_SHARED) {
             shared.clear();
         }
         states.put(pass.before.name(), shared.computeIfAbsent(state, same -> same));
+    }
+
+    /** Once a pass has pruned a kind's last object, the Profile has no more use for that kind's informer. */
+    private static List<ResourceKind> stillNeeded(Assessment assessment, boolean pruned) {
+        Desired desired = assessment.desired();
+        return assessment.kinds().stream()
+                .filter(kind -> !pruned
+                        || Stream.concat(desired.shared().stream(), desired.objects().stream())
+                                .anyMatch(wanted -> wanted.kind().is(kind)))
+                .toList();
     }
 
     void forget(String profile) {

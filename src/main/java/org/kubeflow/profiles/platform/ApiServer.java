@@ -95,7 +95,7 @@ public class ApiServer {
     }
 
     public JsonNode create(ResourceKind kind, JsonNode object) {
-        return create(kind, object, MANAGER);
+        return create(kind, object, writeQuery(kind));
     }
 
     /** Runs a creation through authorization, admission and validation, and stores nothing. */
@@ -104,7 +104,7 @@ public class ApiServer {
             throw new IllegalArgumentException(
                     "OpenShift ignores dryRun on a ProjectRequest, and would make the project");
         }
-        create(kind, object, MANAGER + DRY_RUN);
+        create(kind, object, writeQuery(kind) + DRY_RUN);
     }
 
     private JsonNode create(ResourceKind kind, JsonNode object, String query) {
@@ -117,7 +117,7 @@ public class ApiServer {
 
     /** An array is sent as a JSON patch, an object as a merge patch. */
     public JsonNode patch(ResourceKind kind, String namespace, String name, JsonNode patch) {
-        return send("patch", "PATCH", kind, namespace, name, MANAGER, patchType(patch), patch);
+        return send("patch", "PATCH", kind, namespace, name, writeQuery(kind), patchType(patch), patch);
     }
 
     public void rehearsePatch(ResourceKind kind, String namespace, String name, JsonNode patch) {
@@ -195,6 +195,11 @@ public class ApiServer {
             }
             throw e;
         }
+    }
+
+    /** A misspelt field in a class's object must not vanish. An SCC may have fields that an older OpenShift lacks. */
+    private static String writeQuery(ResourceKind kind) {
+        return kind.namespaced() ? MANAGER + "&fieldValidation=Strict" : MANAGER;
     }
 
     private static String patchType(JsonNode patch) {
