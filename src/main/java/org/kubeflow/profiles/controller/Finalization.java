@@ -21,6 +21,7 @@ import org.kubeflow.profiles.config.ActiveSettings;
 import org.kubeflow.profiles.desired.SccGrants;
 import org.kubeflow.profiles.namespaces.Deboarder;
 import org.kubeflow.profiles.namespaces.Locator;
+import org.kubeflow.profiles.namespaces.NamespaceWriter;
 import org.kubeflow.profiles.namespaces.Placement;
 import org.kubeflow.profiles.namespaces.Retention;
 import org.kubeflow.profiles.platform.ApiServer;
@@ -39,6 +40,7 @@ public class Finalization {
     private final Inventory inventory;
     private final SccSweeper sweeper;
     private final Deboarder deboarder;
+    private final NamespaceWriter namespaceWriter;
     private final ProfileWriter profileWriter;
 
     /** What became of a namespace. */
@@ -57,6 +59,7 @@ public class Finalization {
             Inventory inventory,
             SccSweeper sweeper,
             Deboarder deboarder,
+            NamespaceWriter namespaceWriter,
             ProfileWriter profileWriter) {
         this.settings = settings;
         this.server = server;
@@ -66,6 +69,7 @@ public class Finalization {
         this.inventory = inventory;
         this.sweeper = sweeper;
         this.deboarder = deboarder;
+        this.namespaceWriter = namespaceWriter;
         this.profileWriter = profileWriter;
     }
 
@@ -82,13 +86,13 @@ public class Finalization {
                 if (now.isPresent()) {
                     Profile marked = profileWriter.markForRelease(
                             now.get(), keepObjects ? Marks.RELEASE_KEEP_OBJECTS : Marks.RELEASE_NAMESPACE);
+                    held.ifPresent(placement -> unreference(marked, placement));
                     Optional<Profile> deleted = server.delete(Kinds.PROFILE, "", marked.name(), marked.uid())
                             .map(Profile::read)
                             .filter(Profile::deleting);
-                    deleted.ifPresent(each -> finish(each, changes));
+                    deleted.ifPresent(each -> deboard(each, changes));
                 }
-                return held.map(placement ->
-                        new Result(placement.name(), keepObjects ? Deboarder.Way.UNMARK : Deboarder.Way.RELEASE));
+                return held.map(placement -> released(placement, keepObjects));
             } catch (Outdated e) {
                 if (attempt == ATTEMPTS) {
                     throw e;
@@ -99,6 +103,28 @@ public class Finalization {
 
     /** @return none when the Profile had no namespace, in which case nothing but its finalizer is touched */
     Optional<Result> finish(Profile profile, Consumer<Change> changes) {
+        // A release, or a hand that cleared the finalizer, may be newer than the cache.
+        return reread(profile)
+                .filter(now -> now.finalizers().contains(Marks.FINALIZER))
+                .flatMap(now -> deboard(now, changes));
+    }
+
+    /** Kubeflow's controller, if it still runs, clears the finalizer at once and leaves the rest to the collector. */
+    private void unreference(Profile profile, Placement placement) {
+        Observed namespace = placement.live();
+        if (namespace != null && namespace.reference() != null) {
+            namespaceWriter.putOutOfCollectorsReach(profile, placement, namespace);
+        }
+    }
+
+    private static Result released(Placement placement, boolean keepObjects) {
+        if (placement.live() != null && placement.live().deleting()) {
+            return new Result(placement.name(), Deboarder.Way.DELETE);
+        }
+        return new Result(placement.name(), keepObjects ? Deboarder.Way.UNMARK : Deboarder.Way.RELEASE);
+    }
+
+    private Optional<Result> deboard(Profile profile, Consumer<Change> changes) {
         Optional<Result> result = locator.held(profile).map(placement -> {
             if (Marks.RELEASE_KEEP_OBJECTS.equals(profile.annotations().get(Marks.RELEASE))) {
                 keepSccs(placement.name());

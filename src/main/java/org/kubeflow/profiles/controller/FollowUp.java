@@ -104,6 +104,8 @@ class FollowUp {
 
     void gone(String profile) {
         waiters.remove(profile);
+        // Its namespace is free now, and no change to that namespace says so.
+        triggers.later(waiters.profiles());
         states.forget(profile);
         applier.forget(profile);
         failures.remove(profile);

@@ -31,7 +31,11 @@ final class Statuses {
         Assessment assessment = pass.assessment;
         Observed namespace = pass.namespace;
         long generation = pass.before.generation();
-        String name = namespace == null ? before.namespace() : namespace.name();
+        boolean lostRace = assessment != null
+                && assessment.placement().refusal() != null
+                && before.namespaceUID().isEmpty();
+        String announced = lostRace ? "" : before.namespace();
+        String name = namespace == null ? announced : namespace.name();
         var conditions = new ConditionLists(before.conditions(), generation, now)
                 .readiness(pass.problems, "Namespace " + name + " is as wanted");
         if (pass.before.spec().suspend()) {

@@ -4,6 +4,7 @@ import jakarta.inject.Singleton;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -61,15 +62,17 @@ public class Deboarder {
     public Way deboard(Profile profile, Placement placement, DeletionPolicy policy, Consumer<Change> changes) {
         Observed namespace = Objects.requireNonNull(placement.live());
         var tenancy = new Tenancy(profile, placement.created(), uid -> false);
-        List<Observed> objects = Stream.concat(
+        List<Observed> present = Stream.concat(
                         inventory.basicKinds().stream(), Ledger.of(placement).servedKinds(discovery).stream())
                 .flatMap(kind -> inventory.thorough(kind, namespace.name()).stream())
+                .toList();
+        List<Observed> objects = present.stream()
                 .filter(object -> tenancy.owns(object)
                         || object.labelledFor(profile)
                         || object.id().equals(Kinds.ROLE_BINDING.id() + "/" + Members.OWNER_BINDING))
                 .sorted(Comparator.comparing(object -> !Kinds.grantsAccess(object.kind())))
                 .toList();
-        Way way = way(profile, namespace, objects, policy);
+        Way way = way(tenancy, namespace, present, policy);
         for (Observed object : objects) {
             switch (way) {
                 case DELETE -> {
@@ -95,27 +98,19 @@ public class Deboarder {
                     changes.accept(new Change(Change.Action.DELETED, namespace));
                 }
             }
-            case RELEASE -> edit(namespace, Deboarder::releasing, changes);
+            case RELEASE -> edit(namespace, now -> releasing(now, profile), changes);
             case ORPHAN -> edit(namespace, Difference::unreferencing, changes);
             case UNMARK -> edit(namespace, Difference::unmarking, changes);
         }
         return way;
     }
 
-    private Way way(Profile profile, Observed namespace, List<Observed> objects, DeletionPolicy policy) {
-        String asked = profile.annotations().get(Marks.RELEASE);
+    private Way way(Tenancy tenancy, Observed namespace, List<Observed> present, DeletionPolicy policy) {
+        String asked = tenancy.profile().annotations().get(Marks.RELEASE);
         if (asked != null) {
             return asked.equals(Marks.RELEASE_KEEP_OBJECTS) ? Way.UNMARK : Way.RELEASE;
         }
-        // The collector's finalizer can be gone before we look. An object that stands without its reference tells the
-        // same.
-        boolean orphaned = profile.finalizers().contains("orphan")
-                || objects.stream()
-                        .anyMatch(object -> object.labelledFor(profile)
-                                && object.reference() == null
-                                && !object.annotations().containsKey(Marks.KEEP)
-                                && !object.kept());
-        if (orphaned || uninstalling()) {
+        if (Orphaning.happened(tenancy, present) || deletedByUninstall(tenancy.profile())) {
             return Way.ORPHAN;
         }
         return policy == DeletionPolicy.DELETE && !namespace.annotations().containsKey(Marks.FORMER_OWNER)
@@ -123,14 +118,28 @@ public class Deboarder {
                 : Way.RELEASE;
     }
 
-    private boolean uninstalling() {
-        return server.get(Kinds.CRD, "", Kinds.PROFILE_CRD)
-                .filter(crd -> !crd.path("metadata").has("deletionTimestamp"))
-                .isEmpty();
+    /**
+     * A CRD whose own finalizer was cleared leaves its half-deleted Profiles in storage, and they come back with the
+     * next install. Such a Profile was deleted before its CRD was made.
+     */
+    private boolean deletedByUninstall(Profile profile) {
+        Optional<String> installed = server.get(Kinds.CRD, "", Kinds.PROFILE_CRD)
+                .map(crd -> crd.path("metadata"))
+                .filter(metadata -> !metadata.has("deletionTimestamp"))
+                .map(metadata -> metadata.path("creationTimestamp").asText());
+        if (installed.isEmpty()) {
+            return true;
+        }
+        // The server writes every timestamp in UTC and at one length, so they compare as text.
+        return profile.creationTimestamp().compareTo(installed.get()) < 0
+                && server.get(Kinds.PROFILE, "", profile.name())
+                        .map(now -> now.path("metadata").path("deletionTimestamp").asText())
+                        .filter(deleted -> deleted.compareTo(installed.get()) > 0)
+                        .isEmpty();
     }
 
     /** Pod Security labels stay: what still runs there must not become free to do more. */
-    private static Difference releasing(Observed namespace) {
+    private static Difference releasing(Observed namespace, Profile profile) {
         Difference difference = Difference.unmarking(namespace);
         Marks.split(namespace.annotation(Marks.MANAGED_LABELS)).stream()
                 .filter(key -> !key.startsWith("pod-security.kubernetes.io/"))
@@ -138,7 +147,8 @@ public class Deboarder {
         difference.annotations().remove().addAll(Marks.split(namespace.annotation(Marks.MANAGED_ANNOTATIONS)));
         difference.annotations().remove().remove(Marks.FORMER_OWNER);
         if (!namespace.annotations().containsKey(Marks.FORMER_OWNER)) {
-            difference.annotations().set().put(Marks.FORMER_OWNER, namespace.annotation(Marks.OWNER));
+            String owner = namespace.annotations().getOrDefault(Marks.OWNER, profile.ownerName());
+            difference.annotations().set().put(Marks.FORMER_OWNER, owner);
             difference.annotations().remove().add(Marks.OWNER);
         }
         return difference;

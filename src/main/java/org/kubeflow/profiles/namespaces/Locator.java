@@ -52,9 +52,14 @@ public class Locator {
 
     /** The namespace that is the Profile's already, as the server has it now. */
     public Optional<Placement> held(Profile profile) {
-        return Stream.concat(
-                        Stream.of(profile.status().namespace(), profile.name()),
+        ProfileStatus status = profile.status();
+        // Once one is recorded, another with the same marks is somebody's copy.
+        Stream<String> others = status.namespaceUID().isEmpty()
+                ? Stream.concat(
+                        Stream.of(profile.name()),
                         inventory.namespacesLabelled(profile.name()).stream().map(Observed::name))
+                : Stream.empty();
+        return Stream.concat(Stream.of(status.namespace()), others)
                 .filter(Syntax::isDnsLabel)
                 .distinct()
                 .flatMap(name -> inventory.fresh(Kinds.NAMESPACE, "", name).stream())
@@ -80,12 +85,34 @@ public class Locator {
                 return chosen;
             }
         }
-        return labelled.stream()
+        List<String> marked = labelled.stream()
                 .filter(namespace ->
                         Ownership.provablyOurs(profile, namespace) || Ownership.restored(profile, namespace))
+                .map(Observed::name)
+                .sorted()
+                .toList();
+        return switch (marked.size()) {
+            case 0 -> choose(profile);
+            case 1 -> look(profile, marked.get(0));
+            default -> amongCopies(profile, marked);
+        };
+    }
+
+    /** A restore has brought back a namespace and copies of it. A guess could later delete the wrong one. */
+    private Placement amongCopies(Profile profile, List<String> names) {
+        return names.stream()
+                .map(name -> look(profile, name))
+                .filter(placement -> placement.ours()
+                        || (placement.live() != null && Ownership.consents(profile, placement.live())))
                 .findFirst()
-                .map(namespace -> look(profile, namespace.name()))
-                .orElseGet(() -> choose(profile));
+                .orElseGet(() -> Placement.refused(
+                        names.get(0),
+                        null,
+                        new Problem(
+                                Reason.NAMESPACE_CONFLICT,
+                                "Namespaces " + String.join(", ", names)
+                                        + " all bear this Profile's marks. Choose one, as with: "
+                                        + Ownership.consentCommand(profile, names.get(0)))));
     }
 
     private Placement choose(Profile profile) {

@@ -7,6 +7,7 @@ import io.fabric8.kubernetes.client.WatcherException;
 import jakarta.inject.Singleton;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -48,6 +49,10 @@ public class NamespaceWaiters {
 
     public void remove(String profile) {
         waiting.remove(profile);
+    }
+
+    public Set<String> profiles() {
+        return Set.copyOf(waiting.keySet());
     }
 
     /** Opens or closes the watch, as needed. */

@@ -63,7 +63,7 @@ public class NamespaceWriter {
         return updated;
     }
 
-    /** Swaps Kubeflow's ownerReference for our marks and changes nothing else, for a Profile that cannot be provisioned. */
+    /** Swaps Kubeflow's ownerReference for our marks and changes nothing else, for a Profile that is not provisioned. */
     public void putOutOfCollectorsReach(Profile profile, Placement placement, Observed live) {
         writer.edit(live, now -> {
             Difference difference = Difference.unreferencing(now);

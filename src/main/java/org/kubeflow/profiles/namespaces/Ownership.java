@@ -74,15 +74,14 @@ public record Ownership(
         if (consents(profile, namespace)) {
             return Placement.of(Placement.Standing.CLAIMABLE, namespace, false);
         }
+        boolean importing = profile.annotations().containsKey(Marks.IMPORT_FROM);
         if (restored(profile, namespace)) {
             return Placement.of(
                     Placement.Standing.CLAIMABLE,
                     namespace,
-                    namespace.annotation(Marks.ORIGIN).equals(Placement.CREATED));
+                    !importing && namespace.annotation(Marks.ORIGIN).equals(Placement.CREATED));
         }
-        if (settings.importByOwner()
-                && namesOwner(profile, namespace)
-                && !profile.annotations().containsKey(Marks.IMPORT_FROM)) {
+        if (settings.importByOwner() && namesOwner(profile, namespace) && !importing) {
             return Placement.of(Placement.Standing.CLAIMABLE, namespace, false);
         }
         return Placement.refused(
@@ -121,6 +120,7 @@ public record Ownership(
 
     static boolean restored(Profile profile, Observed namespace) {
         return namespace.label(Marks.PROFILE).equals(profile.name())
+                && namespace.name().equals(profile.annotations().getOrDefault(Marks.IMPORT_FROM, namespace.name()))
                 && namespace.annotation(Marks.OWNER).equals(profile.ownerName())
                 && !namespace.annotation(Marks.PROFILE_UID).isEmpty();
     }
@@ -144,7 +144,7 @@ public record Ownership(
                         .allMatch(term -> namespace.label(term[0]).equals(term[1]));
     }
 
-    private static boolean consents(Profile profile, Observed namespace) {
+    static boolean consents(Profile profile, Observed namespace) {
         String consent = namespace.annotation(Marks.IMPORT);
         return !consent.isEmpty() && (consent.equals(profile.uid()) || consent.equals(profile.name()));
     }

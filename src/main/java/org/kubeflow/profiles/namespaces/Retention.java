@@ -23,6 +23,7 @@ public record Retention(DeletionPolicy policy, boolean byClass) {
         DeletionPolicy classPolicy =
                 profileClass == null ? null : profileClass.spec().deletionPolicy();
         if (settings.namespaces().strategy() == Settings.Strategy.PRE_CREATED
+                || profile.annotations().containsKey(Marks.RELEASE)
                 || profile.unreadable().contains("spec.deletionPolicy")) {
             return KEPT;
         }

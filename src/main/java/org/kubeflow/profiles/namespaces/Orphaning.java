@@ -1,0 +1,36 @@
+package org.kubeflow.profiles.namespaces;
+
+import java.util.List;
+import java.util.Set;
+import org.kubeflow.profiles.api.Kinds;
+import org.kubeflow.profiles.api.Marks;
+import org.kubeflow.profiles.apply.Observed;
+import org.kubeflow.profiles.apply.Tenancy;
+import org.kubeflow.profiles.desired.Accounts;
+import org.kubeflow.profiles.desired.Members;
+
+/**
+ * Recognises {@code --cascade=orphan}. The collector's finalizer can be gone before we look, and an object that stands
+ * without its reference then tells the same.
+ */
+final class Orphaning {
+    /** What every Profile has, under Kubeflow's controller as well. */
+    private static final Set<String> STANDARD_NAMES = Set.of(Members.OWNER_BINDING, Accounts.EDITOR, Accounts.VIEWER);
+
+    private Orphaning() {}
+
+    static boolean happened(Tenancy tenancy, List<Observed> present) {
+        return tenancy.profile().finalizers().contains("orphan")
+                || present.stream().anyMatch(object -> object.reference() == null && hadReference(tenancy, object));
+    }
+
+    /** Our labels alone do not say so: a user's copy has them too, and must not stop a deletion. */
+    private static boolean hadReference(Tenancy tenancy, Observed object) {
+        if (object.kept() || object.annotations().containsKey(Marks.KEEP)) {
+            return false;
+        }
+        boolean standard = STANDARD_NAMES.contains(object.name())
+                && (object.kind().is(Kinds.ROLE_BINDING) || object.kind().is(Kinds.SERVICE_ACCOUNT));
+        return tenancy.owns(object) || (standard && (tenancy.madeByUs() || object.labelledFor(tenancy.profile())));
+    }
+}

@@ -1,0 +1,83 @@
+package org.kubeflow.profiles.e2e;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.kubeflow.profiles.harness.Eventually.eventually;
+import static org.kubeflow.profiles.harness.Kind.NAMESPACE;
+import static org.kubeflow.profiles.harness.Kind.PROFILE;
+import static org.kubeflow.profiles.harness.Kind.ROLE_BINDING;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.List;
+import org.kubeflow.profiles.harness.AuditEvent;
+import org.kubeflow.profiles.harness.AuditLog;
+import org.kubeflow.profiles.harness.OperatorSuite;
+
+/** What the tests of a namespace's life have in common. */
+abstract class NamespaceSuite extends OperatorSuite {
+    static final String ADA = "ada@example.test";
+    static final String BOB = "bob@example.test";
+    static final String OURS = "profiles.kubeflow.org/";
+
+    void applyExample(String name) {
+        cluster.kubectl("apply", "-f", "examples/" + name + ".yaml");
+    }
+
+    /** Waits until the Profile is ready. */
+    String namespaceOf(String profile) {
+        return profiles.awaitReady(profile).at("/status/namespace").asText();
+    }
+
+    String policyOf(String profile) {
+        return profiles.awaitReady(profile).at("/status/deletionPolicy").asText();
+    }
+
+    JsonNode metadataOf(String namespace) {
+        return api.get(NAMESPACE, namespace).path("metadata");
+    }
+
+    String annotation(String namespace, String key) {
+        return metadataOf(namespace).path("annotations").path(key).asText();
+    }
+
+    boolean hasAccess(String user, String namespace) {
+        return cluster.user(user).can("get", "pods", namespace);
+    }
+
+    void awaitAccess(String user, String namespace) {
+        eventually(() -> assertThat(hasAccess(user, namespace))
+                .as("%s has access to %s", user, namespace)
+                .isTrue());
+    }
+
+    void awaitNoAccess(String user, String namespace) {
+        eventually(() -> assertThat(hasAccess(user, namespace))
+                .as("%s has access to %s", user, namespace)
+                .isFalse());
+    }
+
+    /** Runs the kubectl commands that a condition's message ends with. */
+    void followAdvice(String message) {
+        for (String command : message.substring(message.indexOf("kubectl ")).split(" && ", -1)) {
+            cluster.kubectl(command.substring("kubectl ".length()).split(" ", -1));
+        }
+    }
+
+    void bindByHand(String id, String user, String clusterRole) {
+        api.create(ROLE_BINDING, id, """
+                roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: %s}
+                subjects: [{kind: User, name: "%s"}]
+                """, clusterRole, user);
+    }
+
+    void clearFinalizers(String profile) {
+        api.patch(PROFILE, profile, "metadata: {finalizers: null}");
+    }
+
+    static List<AuditEvent> writesTo(String namespace, AuditLog audit) {
+        return audit.writes().stream()
+                .filter(write -> write.namespace().equals(namespace)
+                        || (write.resource().equals("namespaces") && write.name().equals(namespace)))
+                .filter(write -> !write.resource().equals("events"))
+                .toList();
+    }
+}
