@@ -31,6 +31,7 @@ public class Informers {
 
     private final KubernetesClient client;
     private final Set<String> stopped = ConcurrentHashMap.newKeySet();
+    private final Set<SharedIndexInformer<?>> running = ConcurrentHashMap.newKeySet();
 
     /** Takes an informer's objects, and keeps as little of them as it likes. */
     public interface Mirror {
@@ -68,6 +69,11 @@ public class Informers {
                         watcher);
     }
 
+    /** Before the client closes, under which an informer that is reconnecting would end with a stack trace. */
+    public void stopAll() {
+        running.forEach(SharedIndexInformer::stop);
+    }
+
     public Set<String> stopped() {
         return Set.copyOf(stopped);
     }
@@ -98,9 +104,12 @@ public class Informers {
                     : new ApiException(
                             "watch " + kind.plural(), ApiException.NO_ANSWER, String.valueOf(e.getMessage()));
         }
-        informer.stopped().exceptionally(failure -> {
-            reportStopped(kind.kind(), failure);
-            return null;
+        running.add(informer);
+        informer.stopped().whenComplete((nothing, failure) -> {
+            running.remove(informer);
+            if (failure != null) {
+                reportStopped(kind.kind(), failure);
+            }
         });
         return informer::stop;
     }

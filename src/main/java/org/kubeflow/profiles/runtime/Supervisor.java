@@ -11,6 +11,7 @@ import org.kubeflow.profiles.controller.ProfileStates;
 import org.kubeflow.profiles.controller.StandingCheck;
 import org.kubeflow.profiles.controller.Triggers;
 import org.kubeflow.profiles.controller.Watches;
+import org.kubeflow.profiles.platform.Informers;
 import org.kubeflow.profiles.platform.Transport;
 
 /**
@@ -29,8 +30,10 @@ public class Supervisor {
     private final Triggers triggers;
     private final ProfileStates states;
     private final Transport transport;
+    private final Informers informers;
     private final Upkeep upkeep;
     private final Semaphore wakeUps = new Semaphore(0);
+    private final WriteGate gate;
     private final Chore checks;
     private final Chore leading = new Chore("start the controller", Duration.ZERO, this::followLeadership);
 
@@ -48,6 +51,7 @@ public class Supervisor {
             Triggers triggers,
             ProfileStates states,
             Transport transport,
+            Informers informers,
             Upkeep upkeep) {
         this.standing = standing;
         this.watches = watches;
@@ -56,7 +60,9 @@ public class Supervisor {
         this.triggers = triggers;
         this.states = states;
         this.transport = transport;
+        this.informers = informers;
         this.upkeep = upkeep;
+        gate = new WriteGate(() -> leadership.isLeader() && standing.schemaFits());
         checks = new Chore(
                 "check the operator's rights",
                 () -> prepared && standing.schemaFits() ? upkeep.rightsPeriod() : Duration.ofSeconds(2),
@@ -65,7 +71,7 @@ public class Supervisor {
 
     /** Returns once {@link #stop} has been called. */
     public void run() throws InterruptedException {
-        transport.writeOnlyWhile(() -> leadership.isLeader() && standing.schemaFits());
+        transport.writeOnlyWhile(gate::admits);
         upkeep.connect();
         while (!stopping) {
             checks.runIfDue();
@@ -89,6 +95,7 @@ public class Supervisor {
         if (controllerStarted) {
             operator.stop();
         }
+        informers.stopAll();
     }
 
     /** Why the operator is not ready. A standby is ready, so that a rolling update can finish. */
@@ -117,11 +124,12 @@ public class Supervisor {
 
     private void followLeadership() {
         leadership.campaign(wakeUps::release);
-        boolean leader = leadership.isLeader() && standing.schemaFits();
+        boolean reopened = gate.hasReopened();
+        boolean leader = gate.admits();
         if (leader && !controllerStarted) {
             operator.start();
             controllerStarted = true;
-        } else if (leader && !wasLeader) {
+        } else if (reopened) {
             triggers.everyoneLater();
         }
         if (leader != wasLeader && !stopping) {

@@ -71,6 +71,11 @@ public final class FaultProxy implements AutoCloseable {
         return add(calls, times, request -> Loopback.VERTX.setTimer(delay.toMillis(), timer -> pass(request)));
     }
 
+    /** Lets the calls pass, and only counts them as hits. */
+    public Fault count(Predicate<Call> calls) {
+        return add(calls, ALWAYS, this::pass);
+    }
+
     public void clearFaults() {
         faults.clear();
     }
@@ -87,11 +92,16 @@ public final class FaultProxy implements AutoCloseable {
         relay.watches().forEach(watch -> watch.endWith().accept(event));
     }
 
+    /** Ends every open watch with an event that is not JSON. */
+    public void garbleWatches() {
+        relay.watches().forEach(watch -> watch.endWith().accept("{\"type\":"));
+    }
+
     public int openWatches() {
         return relay.watches().size();
     }
 
-    /** The most calls, watches apart, that were unanswered at one time since this was last asked. */
+    /** The most calls, watches and leader election apart, that were unanswered at one time since this was last asked. */
     public int takeMostInFlight() {
         return mostInFlight.getAndSet(inFlight.get());
     }
@@ -117,7 +127,7 @@ public final class FaultProxy implements AutoCloseable {
     private void handle(HttpServerRequest request) {
         request.pause();
         Call call = callOf(request);
-        if (!call.isWatch()) {
+        if (!call.isWatch() && !call.isFor(Kind.LEASE)) {
             mostInFlight.accumulateAndGet(inFlight.incrementAndGet(), Math::max);
             request.response().endHandler(endedOrClosed -> inFlight.decrementAndGet());
         }

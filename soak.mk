@@ -1,0 +1,12 @@
+# Faults and handover, on a local control plane.
+SOAK_PROGRAM ?= native
+SEED ?= 1
+FAULTS ?= 200
+
+.PHONY: soak handover
+
+soak: $($(SOAK_PROGRAM)_program) tools ## Let users work while faults strike, and check the promises: SEED=1, FAULTS=200
+	@$(call tool,soak.SoakReport,'$(SEED)' '$(FAULTS)',-De2e.program=$(SOAK_PROGRAM))
+
+handover: $($(SOAK_PROGRAM)_program) tools ## Time the handover between two replicas, on SIGTERM and on SIGKILL
+	@$(call tool,soak.HandoverReport,,-De2e.program=$(SOAK_PROGRAM))

@@ -1,0 +1,126 @@
+package org.kubeflow.profiles.e2e;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.kubeflow.profiles.harness.Eventually.eventually;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.kubeflow.profiles.harness.Addon;
+import org.kubeflow.profiles.harness.Call;
+import org.kubeflow.profiles.harness.FaultProxy;
+import org.kubeflow.profiles.harness.Json;
+import org.kubeflow.profiles.harness.Kind;
+import org.kubeflow.profiles.harness.OperatorSuite;
+import org.kubeflow.profiles.harness.Overlay;
+import org.kubeflow.profiles.harness.Profiles;
+
+/** Single faults and loads, each in the smallest form that shows how the operator bears it. */
+class FaultsIT extends OperatorSuite {
+    private static final String ADA = "ada@example.test";
+    private static final int BOUND = 3;
+
+    private FaultProxy proxy;
+
+    @Override
+    protected List<Addon> addons() {
+        return List.of(Addon.ISTIO, Addon.SCC);
+    }
+
+    @Override
+    protected Overlay overlay() {
+        return Overlay.OPENSHIFT;
+    }
+
+    @Override
+    protected void startOperator() {
+        proxy = cluster.newProxy();
+        operator.through(proxy)
+                .set("max-requests-in-flight", Integer.toString(BOUND))
+                .set("namespace.allowed-keys", "example.test/*")
+                .start();
+    }
+
+    @AfterEach
+    void endFaults() {
+        proxy.clearFaults();
+    }
+
+    @Test
+    void requestsInFlightReachTheBoundAndNeverPassIt() {
+        List<String> names = many(4 * BOUND, i -> "crowd-" + i);
+        proxy.delay(Call::isWrite, Duration.ofMillis(40), FaultProxy.ALWAYS);
+        proxy.takeMostInFlight();
+
+        names.forEach(name -> profiles.create(name, ADA));
+        names.forEach(profiles::awaitReady);
+
+        assertThat(proxy.takeMostInFlight()).isEqualTo(BOUND);
+    }
+
+    @Test
+    void throttledRequestIsSentAgainNoSoonerThanRetryAfter() {
+        List<Instant> attempts = new CopyOnWriteArrayList<>();
+        proxy.throttle(
+                call -> call.isWrite() && call.isFor(Kind.NAMESPACE) && attempts.add(Instant.now()), 2, 2);
+
+        profiles.create("throttled", ADA);
+        profiles.awaitReady("throttled");
+
+        assertThat(attempts.get(1)).isAfterOrEqualTo(attempts.get(0).plusSeconds(2));
+        assertThat(profiles.events("throttled")).noneMatch(event -> event.startsWith("Warning"));
+    }
+
+    @Test
+    void profileAtTheSchemasLimitsConverges() {
+        Map<String, String> keys =
+                many(64, i -> "example.test/key-" + i).stream().collect(Collectors.toMap(key -> key, key -> "value"));
+        List<String> accounts = many(64, i -> "account-" + i);
+        List<String> roles = List.of("profile-workspace-exec", "profile-workspace-view");
+        var spec = Map.of(
+                "contributors", many(500, i -> Map.of("kind", "User", "name", i + "@example.test", "role", "edit")),
+                "serviceAccounts", many(64, i -> Map.of("name", accounts.get(i), "clusterRoles", roles)),
+                "securityContextConstraints", many(16, i -> Map.of("runAsUser", 1000 + i, "serviceAccounts", accounts)),
+                "namespace", Map.of("labels", keys, "annotations", keys));
+
+        profiles.create("largest", ADA, Json.tree(spec).toString());
+        eventually(Duration.ofMinutes(3), () -> assertThat(Profiles.isReady(profiles.get("largest")))
+                .isTrue());
+
+        assertThat(cluster.user("499@example.test").can("create", "configmaps", "largest"))
+                .isTrue();
+        assertThat(cluster.account("largest", "account-63")
+                        .can("use", "securitycontextconstraints.security.openshift.io", "largest", "profile-uid-1015"))
+                .isTrue();
+        assertThat(api.names(Kind.AUTHORIZATION_POLICY, "largest")).hasSize(501);
+        assertThat(api.get(Kind.NAMESPACE, "largest").at("/metadata/labels").has("example.test/key-63"))
+                .isTrue();
+    }
+
+    @Test
+    void livenessFailsOnceAnInformerHasStopped() {
+        profiles.create("watched", ADA);
+        profiles.awaitReady("watched");
+
+        proxy.garbleWatches();
+
+        eventually(() -> assertThat(operator.get("/q/health/live").statusCode()).isEqualTo(503));
+        assertThat(operator.get("/q/health/live").body()).contains("Profile", "stopped");
+        operator.stop();
+        assertThat(operator.log()).as("a shutdown while informers reconnect").doesNotContain("Client is closed");
+        operator.start().awaitLive();
+        profiles.setOwner("watched", "kim@example.test");
+        profiles.awaitReady("watched");
+    }
+
+    private static <T> List<T> many(int count, Function<Integer, T> each) {
+        return IntStream.range(0, count).boxed().map(each).toList();
+    }
+}

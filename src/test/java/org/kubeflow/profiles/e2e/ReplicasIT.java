@@ -1,0 +1,97 @@
+package org.kubeflow.profiles.e2e;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.kubeflow.profiles.harness.Eventually.eventually;
+
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.kubeflow.profiles.harness.ClusterSuite;
+import org.kubeflow.profiles.harness.Installation;
+import org.kubeflow.profiles.harness.Kind;
+import org.kubeflow.profiles.harness.Operator;
+import org.kubeflow.profiles.harness.Overlay;
+import org.kubeflow.profiles.harness.Profiles;
+import org.kubeflow.profiles.soak.Replicas;
+
+class ReplicasIT extends ClusterSuite {
+    private static final String ADA = "ada@example.test";
+
+    private Replicas replicas;
+    private Profiles profiles;
+    private Operator leader;
+    private Operator standby;
+
+    @BeforeAll
+    void install() {
+        replicas = new Replicas(cluster, Installation.install(cluster, Overlay.DEFAULT));
+        profiles = new Profiles(api);
+    }
+
+    @BeforeEach
+    void startBoth() {
+        replicas.start();
+        leader = replicas.leader();
+        standby = replicas.standby();
+    }
+
+    @Test
+    void standbyIsReadyAndWritesNothing() {
+        int byLeader = replicas.writesBy(leader);
+        int byStandby = replicas.writesBy(standby);
+
+        provision("single");
+        api.delete(Kind.ROLE_BINDING, "single/namespaceAdmin");
+        api.awaitPresent(Kind.ROLE_BINDING, "single/namespaceAdmin");
+
+        assertThat(standby.get("/q/health/ready").statusCode()).isEqualTo(200);
+        assertThat(replicas.writesBy(standby)).isEqualTo(byStandby);
+        assertThat(replicas.writesBy(leader)).isGreaterThan(byLeader);
+    }
+
+    @Test
+    void leaderGivesUpTheLeaseOnSigterm() {
+        leader.stop();
+
+        assertThat(replicas.holder()).isIn("", standby.name());
+        provision("after-sigterm");
+        assertThat(replicas.holder()).isEqualTo(standby.name());
+    }
+
+    @Test
+    void standbyFinishesTheWorkOfAKilledLeader() {
+        provision("inherited");
+        leader.kill();
+        profiles.setOwner("inherited", "kim@example.test");
+
+        profiles.awaitReady("inherited");
+        assertThat(replicas.holder()).isEqualTo(standby.name());
+        assertThat(cluster.user(ADA).can("get", "secrets", "inherited")).isFalse();
+    }
+
+    @Test
+    void leaderPausedPastItsLeaseStopsWritingAndCanLeadAgain() {
+        provision("paused");
+        leader.pause();
+        // News that waits in the paused leader's sockets, and that it would act on at once.
+        api.delete(Kind.ROLE_BINDING, "paused/default-viewer");
+        profiles.setOwner("paused", "kim@example.test");
+        profiles.awaitReady("paused");
+        int writes = replicas.writesBy(leader);
+
+        leader.resume();
+        provision("after-pause");
+        eventually(() -> assertThat(leader.log()).contains("has stopped writing"));
+        assertThat(replicas.writesBy(leader)).isEqualTo(writes);
+        assertThat(replicas.holder()).isEqualTo(standby.name());
+
+        standby.stop();
+        provision("second-term");
+        assertThat(replicas.holder()).isEqualTo(leader.name());
+    }
+
+    private void provision(String name) {
+        profiles.create(name, ADA);
+        profiles.awaitReady(name);
+    }
+}

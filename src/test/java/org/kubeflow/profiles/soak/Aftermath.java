@@ -1,0 +1,132 @@
+package org.kubeflow.profiles.soak;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.kubeflow.profiles.harness.Api;
+import org.kubeflow.profiles.harness.Cluster;
+import org.kubeflow.profiles.harness.Kind;
+import org.kubeflow.profiles.harness.Profiles;
+
+/** What must hold once the faults have stopped. */
+final class Aftermath {
+    private static final List<Kind> MANAGED = List.of(
+            Kind.NAMESPACE,
+            Kind.SERVICE_ACCOUNT,
+            Kind.ROLE,
+            Kind.ROLE_BINDING,
+            Kind.RESOURCE_QUOTA,
+            Kind.LIMIT_RANGE,
+            Kind.AUTHORIZATION_POLICY,
+            Kind.SCC,
+            Kind.CLUSTER_ROLE);
+
+    private final Cluster cluster;
+    private final Api api;
+    private final Custody custody;
+    private final OfflinePlan plan;
+
+    Aftermath(Cluster cluster, Custody custody, OfflinePlan plan) {
+        this.cluster = cluster;
+        this.custody = custody;
+        this.plan = plan;
+        api = cluster.api();
+    }
+
+    /** Asserts that the cluster holds what the plan gives and nothing else of the operator's, and counts the objects. */
+    int assertConverged() {
+        List<JsonNode> profiles = api.list(Kind.PROFILE, "");
+        profiles.forEach(this::assertSettled);
+        Map<String, JsonNode> planned =
+                byId(plan.objectsOf(profiles.stream().filter(Profiles::isReady).toList()));
+        Map<String, JsonNode> live = byId(MANAGED.stream()
+                .flatMap(kind -> api.list(kind, "").stream().map(item -> ((ObjectNode) item).put("kind", kind.name())))
+                .filter(Aftermath::isOperators)
+                .toList());
+        assertThat(live.keySet().stream().filter(id -> !planned.containsKey(id)))
+                .as("left over")
+                .isEmpty();
+        assertThat(planned.keySet().stream().filter(id -> !live.containsKey(id)))
+                .as("missing")
+                .isEmpty();
+        planned.forEach((id, wanted) -> assertThat(differences("", wanted, live.get(id)))
+                .as("differences of %s", id)
+                .isEmpty());
+        assertThat(api.list(Kind.NAMESPACE, "").stream().filter(custody::mustGo).map(Custody::name))
+                .as("namespaces that outlived a Profile with the policy Delete")
+                .isEmpty();
+        return planned.size();
+    }
+
+    void assertNoAccess(List<Users.FormerOwner> formerOwners) {
+        for (Users.FormerOwner former : formerOwners) {
+            custody.namespaceOf(former.profileUid())
+                    .ifPresent(namespace -> assertThat(cluster.user(former.user()).can("get", "secrets", namespace))
+                            .as("access of %s to %s", former.user(), namespace)
+                            .isFalse());
+        }
+    }
+
+    private void assertSettled(JsonNode profile) {
+        String name = Custody.name(profile);
+        JsonNode ready = Profiles.conditionOf(profile, "Ready");
+        assertThat(Custody.deleting(profile))
+                .as("Profile %s is held by a finalizer: %s", name, ready)
+                .isFalse();
+        assertThat(ready.path("reason").asText().equals("NamespaceConflict")
+                        ? waitsForConsent(profile)
+                        : Profiles.isReady(profile))
+                .as("Profile %s is ready or waits for consent: %s", name, ready)
+                .isTrue();
+    }
+
+    private boolean waitsForConsent(JsonNode profile) {
+        JsonNode namespace =
+                api.get(Kind.NAMESPACE, profile.at("/spec/namespace/name").asText());
+        return namespace.path("metadata").has("uid")
+                && Custody.holder(namespace).isEmpty()
+                && !custody.hasConsent(namespace, profile);
+    }
+
+    /** Also by reference and by name, for what has lost its labels. */
+    private static boolean isOperators(JsonNode object) {
+        return object.at("/metadata/labels").has(Custody.PROFILE_LABEL)
+                || object.at("/metadata/ownerReferences/0/kind").asText().equals("Profile")
+                || Custody.name(object).startsWith("profile-uid-");
+    }
+
+    private static Map<String, JsonNode> byId(List<? extends JsonNode> objects) {
+        Map<String, JsonNode> byId = new TreeMap<>();
+        objects.forEach(object -> byId.put(
+                object.path("kind").asText() + " "
+                        + object.at("/metadata/namespace").asText() + "/" + Custody.name(object),
+                object));
+        return byId;
+    }
+
+    /** The server adds fields of its own, but no entry to a list, no limit to a quota and no label of a user's. */
+    private static List<String> differences(String path, JsonNode wanted, JsonNode live) {
+        List<String> found = new ArrayList<>();
+        if (wanted.isObject() && !path.equals("/spec/hard")) {
+            wanted.forEachEntry((key, value) -> found.addAll(differences(path + "/" + key, value, live.path(key))));
+            if (path.equals("/metadata/labels")) {
+                live.propertyStream()
+                        .map(Map.Entry::getKey)
+                        .filter(key -> !wanted.has(key) && key.startsWith("example.test/"))
+                        .forEach(key -> found.add("label " + key + " is left over"));
+            }
+        } else if (wanted.isArray() && wanted.size() == live.size()) {
+            for (int i = 0; i < wanted.size(); i++) {
+                found.addAll(differences(path + "/" + i, wanted.get(i), live.path(i)));
+            }
+        } else if (!wanted.equals(live) && !(wanted.isNull() && live.isMissingNode())) {
+            found.add(path + " is " + live + ", not " + wanted);
+        }
+        return found;
+    }
+}

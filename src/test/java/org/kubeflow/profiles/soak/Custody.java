@@ -1,0 +1,134 @@
+package org.kubeflow.profiles.soak;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.kubeflow.profiles.harness.Api;
+import org.kubeflow.profiles.harness.Kind;
+
+/**
+ * Follows every namespace from holder to holder, and fails when one is deleted or taken without leave, or when a
+ * Profile gets a second. Each of these leaves a lasting trace, so a look after every step misses none.
+ */
+final class Custody {
+    static final String PROFILE_LABEL = "profiles.kubeflow.org/profile";
+    private static final String PROFILE_UID = "profiles.kubeflow.org/profile-uid";
+
+    /** A namespace, with the UIDs of the Profile that it was made for and of the last that held it; empty for none. */
+    private record History(String name, String madeFor, String holder) {}
+
+    private final Api api;
+    private final Map<String, History> namespaces = new HashMap<>();
+    private final Map<String, String> namespaceOfProfile = new HashMap<>();
+    private final Map<String, String> foreignVersions = new HashMap<>();
+    private final Map<String, String> consents = new HashMap<>();
+    /** The spec.deletionPolicy of each deleted Profile, by UID; empty where it had none. */
+    private final Map<String, String> policiesAtDeletion = new HashMap<>();
+
+    Custody(Api api) {
+        this.api = api;
+    }
+
+    static String uid(JsonNode object) {
+        return object.at("/metadata/uid").asText();
+    }
+
+    static String name(JsonNode object) {
+        return object.at("/metadata/name").asText();
+    }
+
+    static String holder(JsonNode namespace) {
+        return namespace.at("/metadata/annotations").path(PROFILE_UID).asText();
+    }
+
+    static boolean deleting(JsonNode object) {
+        return object.path("metadata").has("deletionTimestamp");
+    }
+
+    void madeByUser(JsonNode namespace) {
+        namespaces.put(uid(namespace), new History(name(namespace), "", ""));
+    }
+
+    /** Nobody will ever consent to this one, so it must not be written at all. */
+    void foreign(JsonNode namespace) {
+        madeByUser(namespace);
+        foreignVersions.put(uid(namespace), version(namespace));
+    }
+
+    boolean isForeign(JsonNode namespace) {
+        return foreignVersions.containsKey(uid(namespace));
+    }
+
+    void consented(JsonNode namespace, JsonNode profile) {
+        consents.put(uid(profile), uid(namespace));
+    }
+
+    boolean hasConsent(JsonNode namespace, JsonNode profile) {
+        return uid(namespace).equals(consents.get(uid(profile)));
+    }
+
+    void deleted(JsonNode profile) {
+        policiesAtDeletion.put(uid(profile), profile.at("/spec/deletionPolicy").asText());
+    }
+
+    /** The name of the namespace that a Profile has or had. */
+    Optional<String> namespaceOf(String profileUid) {
+        return Optional.ofNullable(namespaceOfProfile.get(profileUid))
+                .map(namespaces::get)
+                .map(History::name);
+    }
+
+    /** Whether the last Profile that held it was deleted with the policy Delete. */
+    boolean mustGo(JsonNode namespace) {
+        History history = namespaces.get(uid(namespace));
+        return history != null && "Delete".equals(policiesAtDeletion.get(history.holder()));
+    }
+
+    void inspect() {
+        Set<String> gone = new HashSet<>(namespaces.keySet());
+        for (JsonNode namespace : api.list(Kind.NAMESPACE, "")) {
+            follow(namespace);
+            if (deleting(namespace)) {
+                gone.add(uid(namespace));
+            } else {
+                gone.remove(uid(namespace));
+            }
+        }
+        gone.stream().map(namespaces::get).forEach(history -> assertThat(mayGo(history))
+                .as("namespace %s may be deleted", history)
+                .isTrue());
+    }
+
+    private void follow(JsonNode namespace) {
+        String uid = uid(namespace);
+        String holder = holder(namespace);
+        History history = namespaces.computeIfAbsent(uid, key -> new History(name(namespace), holder, holder));
+        if (isForeign(namespace)) {
+            assertThat(version(namespace)).as("foreign %s", namespace).isEqualTo(foreignVersions.get(uid));
+        }
+        if (holder.isEmpty()) {
+            return;
+        }
+        if (!holder.equals(history.holder())) {
+            assertThat(consents.get(holder)).as("consent to take %s", namespace).isEqualTo(uid);
+            namespaces.put(uid, new History(history.name(), history.madeFor(), holder));
+        }
+        assertThat(namespaceOfProfile.computeIfAbsent(holder, key -> uid))
+                .as("the only namespace of the Profile that holds %s", namespace)
+                .isEqualTo(uid);
+    }
+
+    private boolean mayGo(History history) {
+        String policy = policiesAtDeletion.get(history.holder());
+        return "Delete".equals(policy) || ("".equals(policy) && history.madeFor().equals(history.holder()));
+    }
+
+    private static String version(JsonNode object) {
+        return object.at("/metadata/resourceVersion").asText();
+    }
+}

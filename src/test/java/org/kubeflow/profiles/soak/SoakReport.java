@@ -1,0 +1,60 @@
+package org.kubeflow.profiles.soak;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+import org.kubeflow.profiles.harness.Program;
+
+/** Runs a soak, prints its figures, and holds them against the targets for time and memory. */
+public final class SoakReport {
+    private static final Duration CONVERGENCE_TARGET = Duration.ofMinutes(1);
+    private static final double FLAT = 1.1;
+    /** With fewer, the last process is still filling its heap for the first time. */
+    private static final int FAULTS_TO_JUDGE_MEMORY = 200;
+
+    private SoakReport() {}
+
+    public static void main(String[] arguments) {
+        if (arguments.length != 2 || !arguments[0].matches("\\d{1,18}") || !arguments[1].matches("[1-9]\\d{1,4}")) {
+            System.err.println("Usage: make soak SEED=<whole number> FAULTS=<10 to 99999>");
+            System.exit(2);
+        }
+        int faults = Integer.parseInt(arguments[1]);
+        System.out.printf("Seed %s, %d faults, logs in target/logs/soak%n", arguments[0], faults);
+        long start = System.nanoTime();
+        Soak.Outcome outcome = Soak.run("soak", Long.parseLong(arguments[0]), faults);
+        List<Double> memory = outcome.memory();
+        double thirdQuarter = Collections.max(memory.subList(faults / 2, faults * 3 / 4));
+        double lastQuarter = Collections.max(memory.subList(faults * 3 / 4, memory.size()));
+        System.out.printf(
+                Locale.ROOT,
+                """
+                faults       %s
+                proxy        %d calls mistreated
+                actions      %d: %s
+                convergence  %.1f s after the last fault, to the %d objects of plan --offline
+                RssAnon      %.1f MiB at the start, %.1f MiB at the end
+                             at most %.1f MiB in the third quarter and %.1f MiB in the last, with no kill in either
+                duration     %.0f s
+                """,
+                outcome.faults(),
+                outcome.mistreatedCalls(),
+                outcome.actions().values().stream().mapToInt(count -> count).sum(),
+                outcome.actions(),
+                outcome.convergence().toMillis() / 1e3,
+                outcome.objects(),
+                memory.get(0),
+                memory.get(memory.size() - 1),
+                thirdQuarter,
+                lastQuarter,
+                (System.nanoTime() - start) / 1e9);
+        assertThat(outcome.convergence()).as("time to converge").isLessThan(CONVERGENCE_TARGET);
+        if (faults >= FAULTS_TO_JUDGE_MEMORY && Program.selected() == Program.NATIVE) {
+            assertThat(lastQuarter).as("MiB in the last quarter").isLessThan(thirdQuarter * FLAT);
+        }
+        System.out.println("Passed");
+    }
+}

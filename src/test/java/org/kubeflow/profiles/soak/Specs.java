@@ -1,0 +1,87 @@
+package org.kubeflow.profiles.soak;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.kubeflow.profiles.harness.Json;
+
+/** Random parts of a Profile's spec, each as a merge patch. */
+final class Specs {
+    static final String LABEL_KEYS = "example.test/*";
+
+    private static final List<String> COLLEAGUES = List.of("kim", "lee", "max", "noa");
+    private static final List<String> ROLES = List.of("admin", "edit", "view");
+    private static final List<String> ACCOUNT_ROLES = List.of("profile-workspace-exec", "profile-workspace-view");
+    private static final List<Function<Dice, JsonNode>> PARTS = List.of(
+            Specs::quota, Specs::limits, Specs::contributors, Specs::accounts, Specs::sccs, Specs::labels);
+
+    private Specs() {}
+
+    static JsonNode edit(Dice dice) {
+        return dice.pick(PARTS).apply(dice);
+    }
+
+    static ObjectNode whole(Dice dice) {
+        var spec = (ObjectNode) Json.parse("{}");
+        dice.some(PARTS).forEach(part -> spec.setAll((ObjectNode) part.apply(dice)));
+        return spec;
+    }
+
+    private static JsonNode quota(Dice dice) {
+        return dice.oneIn(4)
+                ? Json.yaml("resourceQuotaSpec: null")
+                : Json.yaml(
+                        "resourceQuotaSpec: {hard: {%s: '%s'}}", dice.pick(List.of("cpu", "pods")), dice.between(1, 9));
+    }
+
+    private static JsonNode limits(Dice dice) {
+        return dice.oneIn(3)
+                ? Json.yaml("limitRangeSpec: null")
+                : Json.yaml("limitRangeSpec: {limits: [{type: Pod, max: {cpu: '%s'}}]}", dice.between(1, 9));
+    }
+
+    private static JsonNode contributors(Dice dice) {
+        return list(
+                "contributors",
+                dice.some(COLLEAGUES).stream()
+                        .map(name -> Map.of(
+                                "kind",
+                                dice.oneIn(4) ? "Group" : "User",
+                                "name",
+                                name + "@example.test",
+                                "role",
+                                dice.pick(ROLES))));
+    }
+
+    private static JsonNode accounts(Dice dice) {
+        return list(
+                "serviceAccounts",
+                dice.some(List.of("workspace", "jobs")).stream()
+                        .map(name -> Map.of("name", name, "clusterRoles", dice.some(ACCOUNT_ROLES))));
+    }
+
+    /** Some UIDs are shared, and some are soon asked for by nobody. */
+    private static JsonNode sccs(Dice dice) {
+        return list(
+                "securityContextConstraints",
+                dice
+                        .some(List.of(
+                                Map.of("name", "nonroot-v2"),
+                                Map.of("runAsUser", 200),
+                                Map.of("runAsUser", dice.between(201, 220))))
+                        .stream());
+    }
+
+    private static JsonNode labels(Dice dice) {
+        return Json.yaml(
+                "namespace: {labels: {example.test/%s: %s}}",
+                dice.pick(List.of("team", "site")), dice.pick(List.of("red", "blue", "null")));
+    }
+
+    private static JsonNode list(String field, Stream<?> entries) {
+        return Json.tree(Map.of(field, entries.toList()));
+    }
+}

@@ -1,0 +1,154 @@
+package org.kubeflow.profiles.soak;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+import org.kubeflow.profiles.harness.Api;
+import org.kubeflow.profiles.harness.Kind;
+import org.kubeflow.profiles.harness.Profiles;
+
+/** What people do meanwhile. Profile names are few, so that they are used again while their past is still around. */
+final class Users {
+    private static final List<String> NAMES =
+            IntStream.range(0, 16).mapToObj(i -> "team-" + i).toList();
+    private static final String FOREIGN = "foreign";
+    private static final String CONSENT = "metadata: {annotations: {profiles.kubeflow.org/import: '%s'}}";
+
+    /** Somebody who owned the Profile with this UID, and no longer does. */
+    record FormerOwner(String user, String profileUid) {}
+
+    private final Api api;
+    private final Profiles profiles;
+    private final Custody custody;
+    private final List<FormerOwner> formerOwners = new ArrayList<>();
+    private final Map<String, Integer> done = new TreeMap<>();
+    private int serial;
+
+    Users(Api api, Custody custody) {
+        this.api = api;
+        this.custody = custody;
+        profiles = new Profiles(api);
+    }
+
+    void arrive(Dice dice) {
+        custody.foreign(api.create(Kind.NAMESPACE, FOREIGN, "metadata: {annotations: {owner: other@example.test}}"));
+        NAMES.subList(0, NAMES.size() / 2).forEach(name -> create(name, newUser(), "", dice));
+    }
+
+    void act(Dice dice) {
+        String name = dice.pick(NAMES);
+        JsonNode profile = profiles.get(name);
+        if (Custody.deleting(profile)) {
+            return;
+        }
+        try {
+            done.merge(profile.isMissingNode() ? begin(name, dice) : change(profile, dice), 1, Integer::sum);
+        } catch (KubernetesClientException e) {
+            // The operator may have removed the object, or its namespace, since it was read.
+            if (e.getCode() != 404) {
+                throw e;
+            }
+        }
+    }
+
+    /** Deletes every Profile. */
+    void leave() {
+        api.list(Kind.PROFILE, "").forEach(profile -> delete(Custody.name(profile), "Retain"));
+    }
+
+    List<FormerOwner> formerOwners() {
+        return formerOwners;
+    }
+
+    Map<String, Integer> done() {
+        return done;
+    }
+
+    private String begin(String name, Dice dice) {
+        int choice = dice.between(1, 10);
+        if (choice == 1) {
+            create(name, "other@example.test", FOREIGN, dice);
+            return "claim of a foreign namespace";
+        }
+        if (choice <= 3) {
+            String legacy = "legacy-" + serial++;
+            JsonNode namespace = api.create(Kind.NAMESPACE, legacy, CONSENT, name);
+            custody.madeByUser(namespace);
+            custody.consented(namespace, create(name, newUser(), legacy, dice));
+            return "import";
+        }
+        // Its own name may be that of a namespace that a predecessor has kept, or that is still going.
+        create(name, newUser(), choice <= 7 ? name : "", dice);
+        return "creation";
+    }
+
+    private String change(JsonNode profile, Dice dice) {
+        String name = Custody.name(profile);
+        int choice = dice.between(1, 12);
+        if (choice <= 2) {
+            String policy = dice.pick(List.of("Delete", "Retain", "null"));
+            delete(name, policy);
+            return "deletion, " + (policy.equals("null") ? "default policy" : policy);
+        }
+        if (choice <= 4) {
+            profiles.setOwner(name, newUser());
+            noteFormerOwner(profile);
+            return "owner change";
+        }
+        if (choice <= 8) {
+            if (!profile.at("/status/namespaceUID").asText().isEmpty()) {
+                Drift.strike(api, profile.at("/status/namespace").asText(), dice);
+                return "drift";
+            }
+            if (consent(profile)) {
+                return "import of a kept namespace";
+            }
+        }
+        profiles.edit(name, Specs.edit(dice).toString());
+        return "edit";
+    }
+
+    private boolean consent(JsonNode profile) {
+        String wanted = profile.at("/spec/namespace/name").asText();
+        if (wanted.isEmpty()) {
+            return false;
+        }
+        JsonNode namespace = api.get(Kind.NAMESPACE, wanted);
+        if (namespace.isMissingNode()
+                || custody.isForeign(namespace)
+                || !Custody.holder(namespace).isEmpty()) {
+            return false;
+        }
+        custody.consented(api.patch(Kind.NAMESPACE, wanted, CONSENT, Custody.uid(profile)), profile);
+        return true;
+    }
+
+    /** With no namespace named, the template makes one from the owner's name, which may soon be another. */
+    private JsonNode create(String name, String owner, String namespace, Dice dice) {
+        ObjectNode spec = Specs.whole(dice);
+        if (!namespace.isEmpty()) {
+            spec.withObjectProperty("namespace").put("name", namespace);
+        }
+        return profiles.create(name, owner, spec.toString());
+    }
+
+    private void delete(String name, String policy) {
+        JsonNode profile = profiles.edit(name, "deletionPolicy: %s", policy);
+        api.delete(Kind.PROFILE, name);
+        custody.deleted(profile);
+        noteFormerOwner(profile);
+    }
+
+    private void noteFormerOwner(JsonNode profile) {
+        formerOwners.add(new FormerOwner(profile.at("/spec/owner/name").asText(), Custody.uid(profile)));
+    }
+
+    private String newUser() {
+        return "user" + serial++ + "@example.test";
+    }
+}
