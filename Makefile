@@ -70,4 +70,4 @@ $(jvm_program): $(sources)
 $(native_program): $(sources)
 	$(MVN) -Pnative package -Dmaven.test.skip $(NATIVE_FLAGS)
 
--include packaging.mk
+include packaging.mk soak.mk
