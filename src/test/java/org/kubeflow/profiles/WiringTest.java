@@ -1,30 +1,28 @@
 package org.kubeflow.profiles;
 
-import org.kubeflow.profiles.platform.ApiServer;
-import org.kubeflow.profiles.controller.Assessment;
-import org.kubeflow.profiles.controller.Assessor;
-import org.junit.jupiter.api.BeforeEach;
-import java.io.IOException;
-import jakarta.inject.Inject;
-import org.kubeflow.profiles.api.Kinds;
-import org.kubeflow.profiles.namespaces.Placement;
-import org.kubeflow.profiles.preflight.Preflight;
-import org.kubeflow.profiles.desired.Specimen;
-import java.nio.charset.StandardCharsets;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import static org.awaitility.Awaitility.await;
+import io.javaoperatorsdk.operator.Operator;
 import io.quarkus.test.common.http.TestHTTPResource;
 import io.quarkus.test.junit.QuarkusTest;
 import io.quarkus.test.kubernetes.client.KubernetesServer;
 import io.quarkus.test.kubernetes.client.KubernetesTestServer;
 import io.quarkus.test.kubernetes.client.WithKubernetesTestServer;
+import jakarta.inject.Inject;
+import java.io.IOException;
 import java.io.InputStream;
 import java.net.HttpURLConnection;
-import java.net.URL;
 import java.net.URI;
-import io.javaoperatorsdk.operator.Operator;
+import java.net.URL;
+import java.nio.charset.StandardCharsets;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.kubeflow.profiles.api.Kinds;
+import org.kubeflow.profiles.controller.Assessment;
+import org.kubeflow.profiles.controller.Assessor;
+import org.kubeflow.profiles.desired.Specimen;
+import org.kubeflow.profiles.namespaces.Placement;
+import org.kubeflow.profiles.platform.ApiServer;
 
 /** That the beans fit together. A mock server proves no more than that. */
 @QuarkusTest
@@ -50,14 +48,26 @@ class WiringTest {
 
     @BeforeEach
     void allowEverything() {
-        mock.expect().post().withPath("/apis/authorization.k8s.io/v1/selfsubjectrulesreviews").andReturn(201, EVERYTHING).always();
-        mock.expect().get().withPath("/apis/kubeflow.org/v1").andReturn(200, """
-                {"resources": [{"name": "profiles", "kind": "Profile", "namespaced": false}]}""").always();
+        mock.expect()
+                .post()
+                .withPath("/apis/authorization.k8s.io/v1/selfsubjectrulesreviews")
+                .andReturn(201, EVERYTHING)
+                .always();
+        mock.expect()
+                .get()
+                .withPath("/apis/kubeflow.org/v1")
+                .andReturn(200, """
+                {"resources": [{"name": "profiles", "kind": "Profile", "namespaced": false}]}""")
+                .always();
     }
 
     @Test
     void theReconcilerIsRegisteredForAllEvents() {
-        assertThat(operator.getRegisteredController("profile").orElseThrow().getConfiguration().triggerReconcilerOnAllEvents()).isTrue();
+        assertThat(operator.getRegisteredController("profile")
+                        .orElseThrow()
+                        .getConfiguration()
+                        .triggerReconcilerOnAllEvents())
+                .isTrue();
     }
 
     @Test
@@ -65,7 +75,9 @@ class WiringTest {
         Assessment assessment = assessor.assess(Specimen.plain());
         assertThat(assessment.blocked()).isFalse();
         assertThat(assessment.placement().standing()).isEqualTo(Placement.Standing.TO_CREATE);
-        assertThat(assessment.plan().writes()).extracting(write -> write.wanted().name()).contains("namespaceAdmin");
+        assertThat(assessment.plan().writes())
+                .extracting(write -> write.wanted().name())
+                .contains("namespaceAdmin");
     }
 
     @Test
@@ -78,12 +90,14 @@ class WiringTest {
     void requestsAreCounted() throws IOException {
         assertThat(server.get(Kinds.NAMESPACE, "", "absent")).isEmpty();
         try (InputStream metrics = get("q/metrics").getInputStream()) {
-            assertThat(new String(metrics.readAllBytes(), StandardCharsets.UTF_8)).contains("profile_operator_api_requests_total{code=\"404\",verb=\"GET\"");
+            assertThat(new String(metrics.readAllBytes(), StandardCharsets.UTF_8))
+                    .contains("profile_operator_api_requests_total{code=\"404\",verb=\"GET\"");
         }
     }
 
     private HttpURLConnection get(String path) throws IOException {
-        var connection = (HttpURLConnection) URI.create(root.toString()).resolve("/" + path).toURL().openConnection();
+        var connection = (HttpURLConnection)
+                URI.create(root.toString()).resolve("/" + path).toURL().openConnection();
         connection.setRequestProperty("Accept", "*/*");
         return connection;
     }

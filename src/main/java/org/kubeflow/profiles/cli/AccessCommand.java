@@ -52,14 +52,16 @@ final class AccessCommand extends ActingCommand {
     public Integer call() {
         Format format = format(Format.TABLE);
         if (kind != null && !kind.matches("(?i)user|group")) {
-            throw new CannotRun("--kind is User or Group. Name a service account as system:serviceaccount:NAMESPACE:NAME");
+            throw new CannotRun(
+                    "--kind is User or Group. Name a service account as system:serviceaccount:NAMESPACE:NAME");
         }
         return launchAsUser(() -> {
             ApiServer server = Launcher.service(ApiServer.class);
             loadProfiles();
             storedProfiles().forEach(this::addSpec);
             server.forEach(Kinds.ROLE_BINDING, "", "", binding -> addBinding(Kinds.ROLE_BINDING, binding));
-            server.forEach(Kinds.CLUSTER_ROLE_BINDING, "", "", binding -> addBinding(Kinds.CLUSTER_ROLE_BINDING, binding));
+            server.forEach(
+                    Kinds.CLUSTER_ROLE_BINDING, "", "", binding -> addBinding(Kinds.CLUSTER_ROLE_BINDING, binding));
             Launcher.service(Discovery.class)
                     .authorizationPolicy()
                     .filter(policies -> isMeant(SubjectKind.USER.text(), name))
@@ -85,9 +87,16 @@ final class AccessCommand extends ActingCommand {
                 : Optional.of(profile.status().namespace());
         held.ifPresent(namespace -> byNamespace.put(namespace, profile));
         String namespace = held.orElse("");
-        Stream.ofNullable(profile.spec().owner()).forEach(owner -> addEntry(profile, namespace, owner, "owner", "spec.owner"));
-        profile.spec().contributors().forEach(contributor -> addEntry(
-                profile, namespace, contributor.subject(), contributor.role() == null ? "" : contributor.role().text(), "spec.contributors"));
+        Stream.ofNullable(profile.spec().owner())
+                .forEach(owner -> addEntry(profile, namespace, owner, "owner", "spec.owner"));
+        profile.spec()
+                .contributors()
+                .forEach(contributor -> addEntry(
+                        profile,
+                        namespace,
+                        contributor.subject(),
+                        contributor.role() == null ? "" : contributor.role().text(),
+                        "spec.contributors"));
     }
 
     private void addEntry(Profile profile, String namespace, Subject subject, String role, String field) {
@@ -125,7 +134,12 @@ final class AccessCommand extends ActingCommand {
         if (!objectKind.namespaced()) {
             add("*", "*", holding, through, "other");
         } else if (profile != null) {
-            add(profile.name(), seen.namespace(), holding, through, seen.refersTo(profile) || seen.labelledFor(profile) ? "Profile" : "other");
+            add(
+                    profile.name(),
+                    seen.namespace(),
+                    holding,
+                    through,
+                    seen.refersTo(profile) || seen.labelledFor(profile) ? "Profile" : "other");
         }
     }
 

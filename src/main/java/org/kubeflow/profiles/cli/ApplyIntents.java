@@ -27,7 +27,9 @@ final class ApplyIntents {
     }
 
     List<Intent> of(List<Manifest> manifests) {
-        return manifests.stream().map(manifest -> of(manifest, kindOf(manifest, manifests))).toList();
+        return manifests.stream()
+                .map(manifest -> of(manifest, kindOf(manifest, manifests)))
+                .toList();
     }
 
     private Intent of(Manifest manifest, ResourceKind kind) {
@@ -43,10 +45,17 @@ final class ApplyIntents {
         try {
             Optional<JsonNode> live = server.get(kind, namespace, manifest.name());
             boolean changesOwners = metadata.has("ownerReferences")
-                    && live.filter(each -> !each.at("/metadata/ownerReferences").equals(metadata.get("ownerReferences")))
+                    && live.filter(each ->
+                                    !each.at("/metadata/ownerReferences").equals(metadata.get("ownerReferences")))
                             .isPresent();
             return new Intent(
-                    kind, object, List.of("get", live.isPresent() ? "patch" : "create"), live.isPresent(), changesOwners, hasHome, false);
+                    kind,
+                    object,
+                    List.of("get", live.isPresent() ? "patch" : "create"),
+                    live.isPresent(),
+                    changesOwners,
+                    hasHome,
+                    false);
         } catch (ApiException e) {
             if (!e.deniedByRbac()) {
                 throw e;

@@ -25,14 +25,18 @@ abstract class ClusterCommand extends Subcommand {
     @Nullable
     Path kubeconfig;
 
-    @Option(names = "--context", paramLabel = "NAME", description = "The kubeconfig context, in place of the current one.")
+    @Option(
+            names = "--context",
+            paramLabel = "NAME",
+            description = "The kubeconfig context, in place of the current one.")
     @Nullable
     String context;
 
     @Option(
             names = "--operator-namespace",
             paramLabel = "NAME",
-            description = "Where the operator runs. Default: the namespace of a service account given by --as, else that of the context.")
+            description =
+                    "Where the operator runs. Default: the namespace of a service account given by --as, else that of the context.")
     @Nullable
     String operatorNamespace;
 
@@ -81,7 +85,8 @@ abstract class ClusterCommand extends Subcommand {
             // Without either, the client would guess at a server.
             if (Launcher.service(KubernetesClient.class).getConfiguration().getCurrentContext() == null
                     && System.getenv("KUBERNETES_SERVICE_HOST") == null) {
-                throw new CannotRun("There is no kubeconfig with a current context; set KUBECONFIG, or give --kubeconfig and --context");
+                throw new CannotRun(
+                        "There is no kubeconfig with a current context; set KUBECONFIG, or give --kubeconfig and --context");
             }
             return task.run();
         });
@@ -104,6 +109,9 @@ abstract class ClusterCommand extends Subcommand {
 
     static List<Profile> storedProfiles() {
         ProfileStore store = Launcher.service(ProfileStore.class);
-        return store.keySet().sorted().flatMap(name -> store.latest(name).stream()).toList();
+        return store.keySet()
+                .sorted()
+                .flatMap(name -> store.latest(name).stream())
+                .toList();
     }
 }

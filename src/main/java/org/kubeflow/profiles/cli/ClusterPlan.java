@@ -51,12 +51,14 @@ final class ClusterPlan {
                                 .flatMap(choice -> ProfileClass.chosenBy(profile, choice).stream())
                                 .anyMatch(chosen -> edited.contains(chosen.name())))
                 .forEach(profile -> profiles.put(profile.name(), profile));
-        proposal.profiles(Launcher.service(ProfileStore.class)).forEach(profile -> profiles.put(profile.name(), profile));
+        proposal.profiles(Launcher.service(ProfileStore.class))
+                .forEach(profile -> profiles.put(profile.name(), profile));
         for (Profile profile : profiles.values()) {
             if (profile.deleting()) {
                 Output.remark("Profile " + profile.name() + " is being deleted, and is left out");
             } else {
-                previews.add(new ProfilePreview(server, Launcher.service(Assessor.class).assess(profile)));
+                previews.add(new ProfilePreview(
+                        server, Launcher.service(Assessor.class).assess(profile)));
             }
         }
         findRivals();
@@ -69,13 +71,15 @@ final class ClusterPlan {
         for (ProfilePreview preview : previews) {
             Placement placement = preview.assessment().placement();
             String other = placement.refusal() == null
-                    ? takers.putIfAbsent(placement.name(), preview.assessment().profile().name())
+                    ? takers.putIfAbsent(
+                            placement.name(), preview.assessment().profile().name())
                     : null;
             if (other != null) {
                 preview.problems()
                         .add(new Problem(
                                 Reason.NAMESPACE_CONFLICT,
-                                "Profile " + other + " asks for namespace " + placement.name() + " too, and only one can have it"));
+                                "Profile " + other + " asks for namespace " + placement.name()
+                                        + " too, and only one can have it"));
             }
         }
     }
@@ -93,7 +97,8 @@ final class ClusterPlan {
         if (lastToLeave.isEmpty()) {
             return;
         }
-        previews.forEach(preview -> preview.assessment().desired().objects().forEach(wanted -> lastToLeave.remove(wanted.name())));
+        previews.forEach(preview ->
+                preview.assessment().desired().objects().forEach(wanted -> lastToLeave.remove(wanted.name())));
         server.forEach(Kinds.ROLE_BINDING, "", Marks.PROFILE, binding -> {
             String name = binding.at("/metadata/name").asText();
             if (!removed.contains(binding.at("/metadata/namespace").asText() + "/" + name)) {
@@ -121,9 +126,14 @@ final class ClusterPlan {
             Launcher.service(ClassCheck.class)
                     .tryOut(each)
                     .problems()
-                    .forEach(problem -> problems.addObject().put("reason", problem.reason().text()).put("message", proposal.locate("", problem)));
+                    .forEach(problem -> problems.addObject()
+                            .put("reason", problem.reason().text())
+                            .put("message", proposal.locate("", problem)));
         }
-        json.putArray("profiles").addAll(previews.stream().map(preview -> preview.toJson(proposal)).toList());
+        json.putArray("profiles")
+                .addAll(previews.stream()
+                        .map(preview -> preview.toJson(proposal))
+                        .toList());
         return json;
     }
 }

@@ -13,7 +13,8 @@ import picocli.CommandLine.Spec;
 @Command(
         name = "completion",
         mixinStandardHelpOptions = true,
-        description = "Prints a completion script for bash and zsh, or with `kubectl`, one that completes `kubectl profile`.",
+        description =
+                "Prints a completion script for bash and zsh, or with `kubectl`, one that completes `kubectl profile`.",
         footerHeading = "%nExamples:%n",
         footer = {
             "  source <(profile-operator completion bash)",
@@ -33,7 +34,8 @@ final class CompletionCommand implements Runnable {
                 switch (shell) {
                     case "bash", "zsh" -> AutoComplete.bash(Marks.OPERATOR, root);
                     case "kubectl" -> forKubectl(root);
-                    default -> throw new CannotRun("There is no completion for " + shell + "; choose bash, zsh or kubectl");
+                    default ->
+                        throw new CannotRun("There is no completion for " + shell + "; choose bash, zsh or kubectl");
                 });
     }
 
@@ -41,8 +43,10 @@ final class CompletionCommand implements Runnable {
     private static String forKubectl(CommandLine root) {
         var script = new StringBuilder("#!/bin/sh\nfor word; do :; done\ncase \"$#:$1:$word\" in\n");
         script.append(branch("[01]:*", root.getSubcommands().keySet().stream()));
-        root.getSubcommands().forEach((name, command) -> script.append(branch(
-                "*:" + name + ":-*", command.getCommandSpec().options().stream().map(option -> option.longestName()))));
+        root.getSubcommands()
+                .forEach((name, command) -> script.append(branch(
+                        "*:" + name + ":-*",
+                        command.getCommandSpec().options().stream().map(option -> option.longestName()))));
         return script.append("*) echo :0 ;;\nesac").toString();
     }
 

@@ -36,17 +36,22 @@ final class FieldDiff {
         diff.keys("labels", live, difference.labels());
         diff.keys("annotations", live, difference.annotations());
         if (difference.reference() && wanted.kind().is(Kinds.NAMESPACE)) {
-            diff.add("metadata.ownerReferences", live.at("/metadata/ownerReferences"), wanted.metadata().path("ownerReferences"));
+            diff.add(
+                    "metadata.ownerReferences",
+                    live.at("/metadata/ownerReferences"),
+                    wanted.metadata().path("ownerReferences"));
         }
         if (difference.body()) {
-            diff.fields("", Bodies.of(wanted.kind(), live), Bodies.of(wanted.kind(), wanted.object()), formerFields(live));
+            diff.fields(
+                    "", Bodies.of(wanted.kind(), live), Bodies.of(wanted.kind(), wanted.object()), formerFields(live));
         }
         return diff.entries;
     }
 
     private static JsonNode formerFields(JsonNode live) {
         try {
-            return Json.parse(live.at("/metadata/annotations").path(Marks.MANAGED_FIELDS).asText());
+            return Json.parse(
+                    live.at("/metadata/annotations").path(Marks.MANAGED_FIELDS).asText());
         } catch (UncheckedIOException e) {
             // Somebody edited the record, so the operator would remove no field either.
             return Json.object();
@@ -70,8 +75,10 @@ final class FieldDiff {
             for (int i = 0; i < after.size(); i++) {
                 fields(path + "[" + i + "]", before.path(i), after.path(i), MissingNode.getInstance());
             }
-        } else if (!names.isEmpty() && Stream.of(before, after).allMatch(side -> side.isObject() || side.isMissingNode())) {
-            names.forEach(name -> fields(path.isEmpty() ? name : path + "." + name, before.path(name), after.path(name), former.path(name)));
+        } else if (!names.isEmpty()
+                && Stream.of(before, after).allMatch(side -> side.isObject() || side.isMissingNode())) {
+            names.forEach(name -> fields(
+                    path.isEmpty() ? name : path + "." + name, before.path(name), after.path(name), former.path(name)));
         } else if (!(after.isObject() && before.isObject()) && !sameAmount(before, after)) {
             add(path, before, after);
         }

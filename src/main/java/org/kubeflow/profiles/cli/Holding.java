@@ -10,7 +10,8 @@ import org.kubeflow.profiles.api.SubjectKind;
 record Holding(String kind, String name, String role) {
     /** A service account is named as the server authenticates it. */
     static List<Holding> in(JsonNode binding) {
-        String role = binding.at("/roleRef/kind").asText() + "/" + binding.at("/roleRef/name").asText();
+        String role = binding.at("/roleRef/kind").asText() + "/"
+                + binding.at("/roleRef/name").asText();
         return binding.path("subjects")
                 .valueStream()
                 .map(subject -> new Holding(

@@ -27,7 +27,8 @@ import picocli.CommandLine.Parameters;
 
 @Command(
         name = "import",
-        description = "Creates a Profile for a namespace that exists, and gives the consent. The namespace's content stays.",
+        description =
+                "Creates a Profile for a namespace that exists, and gives the consent. The namespace's content stays.",
         footer = {
             "  ${ROOT-COMMAND-NAME} import legacy --owner ada@example.test",
             "  ${ROOT-COMMAND-NAME} import legacy --owner vision-team --owner-kind Group --name vision --dry-run"
@@ -38,7 +39,11 @@ final class ImportCommand extends ActingCommand {
     @Parameters(paramLabel = "NAMESPACE", description = "The namespace to import.")
     String namespace = "";
 
-    @Option(names = "--owner", required = true, paramLabel = "NAME", description = "The owner. A service account is system:serviceaccount:NAMESPACE:NAME.")
+    @Option(
+            names = "--owner",
+            required = true,
+            paramLabel = "NAME",
+            description = "The owner. A service account is system:serviceaccount:NAMESPACE:NAME.")
     String owner = "";
 
     @Option(names = "--owner-kind", paramLabel = "KIND", description = "User, the default, or Group.")
@@ -75,9 +80,13 @@ final class ImportCommand extends ActingCommand {
             Profile profile = begun.orElseGet(() -> Profile.read(server.create(Kinds.PROFILE, wanted)));
             consent(server, profile, begun.isEmpty());
             format.print(
-                    Json.object().put("profile", profile.name()).put("uid", profile.uid()).put("namespace", namespace),
+                    Json.object()
+                            .put("profile", profile.name())
+                            .put("uid", profile.uid())
+                            .put("namespace", namespace),
                     () -> Output.line("Profile " + profile.name() + " has consent to import namespace " + namespace
-                            + ". To wait for the operator: kubectl wait --for=condition=Ready profile/" + profile.name()));
+                            + ". To wait for the operator: kubectl wait --for=condition=Ready profile/"
+                            + profile.name()));
             return Launcher.FINE;
         });
     }
@@ -92,7 +101,8 @@ final class ImportCommand extends ActingCommand {
         }
         boolean group = ownerKind.equalsIgnoreCase(SubjectKind.GROUP.text());
         if (owner.isBlank() || !(group || ownerKind.equalsIgnoreCase(SubjectKind.USER.text()))) {
-            throw new CannotRun("--owner needs a name, and --owner-kind is User or Group. Name a service account as system:serviceaccount:NAMESPACE:NAME");
+            throw new CannotRun(
+                    "--owner needs a name, and --owner-kind is User or Group. Name a service account as system:serviceaccount:NAMESPACE:NAME");
         }
         ObjectNode profile = Kinds.PROFILE.newObject("", profileName());
         profile.withObjectProperty("metadata").putObject("annotations").put(Marks.IMPORT_FROM, namespace);
@@ -104,7 +114,11 @@ final class ImportCommand extends ActingCommand {
 
     private Observed importable() {
         ApiServer server = Launcher.service(ApiServer.class);
-        var ownership = new Ownership(Launcher.service(Settings.class).namespaces(), server.ownNamespace(), each -> Optional.empty(), () -> "");
+        var ownership = new Ownership(
+                Launcher.service(Settings.class).namespaces(),
+                server.ownNamespace(),
+                each -> Optional.empty(),
+                () -> "");
         if (ownership.reserved(namespace)) {
             throw new CannotRun("Namespace " + namespace + " is reserved, and no Profile can have it"
                     + (namespace.equals(server.ownNamespace()) && !namespace.equals("default")
@@ -113,14 +127,16 @@ final class ImportCommand extends ActingCommand {
         }
         Observed live = Launcher.service(Inventory.class)
                 .fresh(Kinds.NAMESPACE, "", namespace)
-                .orElseThrow(() -> new CannotRun("Namespace " + namespace + " does not exist; for a new one, apply a Profile"));
+                .orElseThrow(() ->
+                        new CannotRun("Namespace " + namespace + " does not exist; for a new one, apply a Profile"));
         if (live.deleting()) {
             throw new CannotRun("Namespace " + namespace + " is being deleted, and cannot be imported");
         }
         loadProfiles();
         for (Profile other : storedProfiles()) {
             String consent = live.annotation(Marks.IMPORT);
-            if (!other.name().equals(profileName()) && (holds(other, live) || consent.equals(other.uid()) || consent.equals(other.name()))) {
+            if (!other.name().equals(profileName())
+                    && (holds(other, live) || consent.equals(other.uid()) || consent.equals(other.name()))) {
                 throw new CannotRun("Namespace " + namespace + " belongs to Profile " + other.name()
                         + "; free it with: profile-operator release " + other.name());
             }
@@ -167,7 +183,8 @@ final class ImportCommand extends ActingCommand {
                 throw lostTheRace;
             } catch (ApiException e) {
                 if (!e.conflict() || attempt == ATTEMPTS) {
-                    throw new CannotRun("Profile " + profile.name() + " exists, but the consent may not; run this command again. " + e.getMessage());
+                    throw new CannotRun("Profile " + profile.name()
+                            + " exists, but the consent may not; run this command again. " + e.getMessage());
                 }
             }
         }
@@ -180,8 +197,8 @@ final class ImportCommand extends ActingCommand {
     }
 
     private void printDryRun(ObjectNode profile, Format format) {
-        String consent = "kubectl annotate namespace " + namespace + " " + Marks.IMPORT + "=\"$(kubectl get profile " + profileName()
-                + " -o jsonpath='{.metadata.uid}')\" --overwrite";
+        String consent = "kubectl annotate namespace " + namespace + " " + Marks.IMPORT + "=\"$(kubectl get profile "
+                + profileName() + " -o jsonpath='{.metadata.uid}')\" --overwrite";
         if (format == Format.JSON) {
             Output.line(format.text(profile));
             Output.remark("Then give the consent: " + consent);

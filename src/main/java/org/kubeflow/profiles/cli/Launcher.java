@@ -71,7 +71,8 @@ public final class Launcher implements QuarkusApplication {
                 || failure instanceof IllegalArgumentException;
         var trace = new StringWriter();
         failure.printStackTrace(new PrintWriter(trace));
-        Output.remark(Marks.OPERATOR + ": " + (expected ? failure.getMessage() : trace.toString().replace('\t', ' ')));
+        Output.remark(Marks.OPERATOR + ": "
+                + (expected ? failure.getMessage() : trace.toString().replace('\t', ' ')));
         return COULD_NOT_RUN;
     }
 

@@ -25,7 +25,8 @@ record Located(JsonNode value, int line, Map<String, Located> parts) {
     static Located list(List<Located> items, int line) {
         Map<String, Located> parts = new LinkedHashMap<>();
         items.forEach(item -> parts.put(String.valueOf(parts.size()), item));
-        return new Located(Json.array().addAll(items.stream().map(Located::value).toList()), line, parts);
+        return new Located(
+                Json.array().addAll(items.stream().map(Located::value).toList()), line, parts);
     }
 
     static Located map(Map<String, Located> fields, int line) {

@@ -47,7 +47,8 @@ public final class Main {
     /** Only /proc keeps the name of a symbolic link. */
     private static String invokedAs() {
         try {
-            return new String(Files.readAllBytes(Path.of("/proc/self/cmdline")), StandardCharsets.UTF_8).split("\0", -1)[0];
+            return new String(Files.readAllBytes(Path.of("/proc/self/cmdline")), StandardCharsets.UTF_8)
+                    .split("\0", -1)[0];
         } catch (IOException e) {
             return ProcessHandle.current().info().command().orElse("");
         }

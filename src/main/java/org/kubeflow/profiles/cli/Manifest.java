@@ -25,7 +25,9 @@ record Manifest(String file, Located source) {
     /** In any version of the kind's group. */
     boolean is(ResourceKind kind) {
         return kind().equals(kind.kind())
-                && (kind.group().isEmpty() ? !apiVersion().contains("/") : apiVersion().startsWith(kind.group() + "/"));
+                && (kind.group().isEmpty()
+                        ? !apiVersion().contains("/")
+                        : apiVersion().startsWith(kind.group() + "/"));
     }
 
     boolean isProfileOrClass() {

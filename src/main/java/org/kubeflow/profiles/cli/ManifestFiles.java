@@ -24,7 +24,8 @@ import java.util.stream.Stream;
 final class ManifestFiles {
     static final int MOST_BYTES = 16 << 20;
     static final String LIMIT = "16 MiB";
-    static final String HELP = "A YAML or JSON file, a folder of them, or - for standard input. " + LIMIT + " in all at most.";
+    static final String HELP =
+            "A YAML or JSON file, a folder of them, or - for standard input. " + LIMIT + " in all at most.";
 
     private static final Pattern LINE_BREAK = Pattern.compile("\r\n?|\n");
     private static final Pattern LIKE_JSON = Pattern.compile("\\s*+[{\\[]");
@@ -68,7 +69,8 @@ final class ManifestFiles {
 
     private static List<Path> filesIn(Path folder) throws IOException {
         try (Stream<Path> entries = Files.list(folder)) {
-            return entries.filter(file -> file.getFileName().toString().matches("(?i)(?!kustomization\\.).*\\.(ya?ml|json)"))
+            return entries.filter(
+                            file -> file.getFileName().toString().matches("(?i)(?!kustomization\\.).*\\.(ya?ml|json)"))
                     .filter(Files::isRegularFile)
                     .sorted()
                     .toList();
@@ -112,7 +114,8 @@ final class ManifestFiles {
         int start = bytes.length < 2 ? 0 : ByteBuffer.wrap(bytes).getChar();
         Charset charset = start == 0xFEFF || start == 0xFFFE ? StandardCharsets.UTF_16 : StandardCharsets.UTF_8;
         CharBuffer chars = CharBuffer.allocate(bytes.length);
-        boolean broken = charset.newDecoder().decode(ByteBuffer.wrap(bytes), chars, true).isError();
+        boolean broken =
+                charset.newDecoder().decode(ByteBuffer.wrap(bytes), chars, true).isError();
         String text = chars.flip().toString();
         if (broken) {
             throw CannotRun.at(file, lineAtEnd(text), "not valid " + charset + "; save the file as UTF-8");
@@ -148,7 +151,8 @@ final class ManifestFiles {
             if (first != null) {
                 throw manifest.refusal(
                         "metadata.name",
-                        id + " is also at " + first.file() + ":" + first.source().line() + "; keep one of them");
+                        id + " is also at " + first.file() + ":"
+                                + first.source().line() + "; keep one of them");
             }
         });
     }

@@ -43,7 +43,10 @@ final class ManifestShape {
             requireText(manifest, "metadata.name");
         }
         if (manifest.is(Kinds.PROFILE)) {
-            checkOurs(manifest, List.of(Kinds.PROFILE.apiVersion(), Kinds.PROFILE.group() + "/v1beta1"), ProfileSpec.class);
+            checkOurs(
+                    manifest,
+                    List.of(Kinds.PROFILE.apiVersion(), Kinds.PROFILE.group() + "/v1beta1"),
+                    ProfileSpec.class);
             refuseUnreadable(manifest, Profile.read(object).unreadable());
         } else if (manifest.is(Kinds.PROFILE_CLASS)) {
             checkOurs(manifest, List.of(Kinds.PROFILE_CLASS.apiVersion()), ProfileClassSpec.class);
@@ -59,7 +62,8 @@ final class ManifestShape {
     private static void requireText(Manifest manifest, String field) {
         JsonNode value = manifest.object().at("/" + field.replace('.', '/'));
         if (!value.isTextual() || value.asText().isEmpty()) {
-            throw manifest.refusal(field, value.isNumber() || value.isBoolean() ? "must be text; quote it" : "is required, as text");
+            throw manifest.refusal(
+                    field, value.isNumber() || value.isBoolean() ? "must be text; quote it" : "is required, as text");
         }
     }
 

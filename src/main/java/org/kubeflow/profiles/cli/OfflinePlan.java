@@ -42,7 +42,13 @@ import org.kubeflow.profiles.namespaces.WantedNamespace;
 /** The objects that Profiles would get on a cluster where nothing exists yet, from the files and settings alone. */
 final class OfflinePlan {
     private static final List<ResourceKind> KNOWN_CLUSTER_SCOPED = List.of(
-            Kinds.NAMESPACE, Kinds.CLUSTER_ROLE, Kinds.CLUSTER_ROLE_BINDING, Kinds.CRD, Kinds.SCC, Kinds.PROFILE, Kinds.PROFILE_CLASS);
+            Kinds.NAMESPACE,
+            Kinds.CLUSTER_ROLE,
+            Kinds.CLUSTER_ROLE_BINDING,
+            Kinds.CRD,
+            Kinds.SCC,
+            Kinds.PROFILE,
+            Kinds.PROFILE_CLASS);
 
     private final Proposal proposal;
     private final Settings settings;
@@ -61,10 +67,11 @@ final class OfflinePlan {
         this.sccs = sccs;
         fileLabels = new LabelsFile(settings).labels();
         ownership = new Ownership(settings.namespaces(), operatorNamespace, namespace -> Optional.empty(), () -> "");
-        List<ProfileClass> classes = proposal.all(Kinds.PROFILE_CLASS).map(manifest -> ProfileClass.read(manifest.object())).toList();
-        classes.forEach(each -> desired(Specimen.plain(), Specimen.NAME, each)
-                .problems()
-                .forEach(problem -> report("", problem)));
+        List<ProfileClass> classes = proposal.all(Kinds.PROFILE_CLASS)
+                .map(manifest -> ProfileClass.read(manifest.object()))
+                .toList();
+        classes.forEach(each ->
+                desired(Specimen.plain(), Specimen.NAME, each).problems().forEach(problem -> report("", problem)));
         proposal.all(Kinds.PROFILE).forEach(manifest -> add(Profile.read(manifest.object()), classes));
     }
 
@@ -84,10 +91,12 @@ final class OfflinePlan {
         if (chosen == null && !profile.spec().className().isEmpty()) {
             faults.add(new Problem(
                     Reason.CLASS_NOT_FOUND,
-                    "spec.className: ProfileClass " + profile.spec().className() + " is not in the files; add it with -f"));
+                    "spec.className: ProfileClass " + profile.spec().className()
+                            + " is not in the files; add it with -f"));
         }
         namespaceFault(profile, namespace).ifPresent(faults::add);
-        Stream.concat(faults.stream(), desired.complaints().stream()).forEach(problem -> report(profile.name(), problem));
+        Stream.concat(faults.stream(), desired.complaints().stream())
+                .forEach(problem -> report(profile.name(), problem));
         if (!faults.isEmpty()) {
             return;
         }
@@ -138,7 +147,8 @@ final class OfflinePlan {
                     String name;
                     int taken = 0;
                     do {
-                        name = NamespaceNames.derive(rules.template(), profile.name(), profile.ownerName(), taken++, ownership::reserved);
+                        name = NamespaceNames.derive(
+                                rules.template(), profile.name(), profile.ownerName(), taken++, ownership::reserved);
                     } while (holders.containsKey(name) && NamespaceNames.dependsOnUser(rules.template()));
                     return name;
                 });
@@ -146,15 +156,18 @@ final class OfflinePlan {
 
     private Optional<Problem> namespaceFault(Profile profile, String namespace) {
         if (!Syntax.isDnsLabel(profile.name()) || !Syntax.isDnsLabel(namespace)) {
-            return Optional.of(Problem.invalid("metadata.name", "it, and the namespace's name, must be " + Syntax.DNS_LABEL_RULE));
+            return Optional.of(
+                    Problem.invalid("metadata.name", "it, and the namespace's name, must be " + Syntax.DNS_LABEL_RULE));
         }
         if (ownership.reserved(namespace)) {
-            return Optional.of(Problem.notAllowed("metadata.name", "namespace " + namespace + " is reserved; choose another name"));
+            return Optional.of(Problem.notAllowed(
+                    "metadata.name", "namespace " + namespace + " is reserved; choose another name"));
         }
         return Optional.ofNullable(holders.putIfAbsent(namespace, profile.name()))
                 .map(other -> new Problem(
                         Reason.NAMESPACE_CONFLICT,
-                        "metadata.name: Profile " + other + " gets namespace " + namespace + " too; choose another name"));
+                        "metadata.name: Profile " + other + " gets namespace " + namespace
+                                + " too; choose another name"));
     }
 
     private Desired desired(Profile profile, String namespace, @Nullable ProfileClass chosen) {
@@ -173,13 +186,16 @@ final class OfflinePlan {
     /** A source that is not in the files stands in as an empty one. */
     private ResolvedClass resolve(ProfileClass profileClass) {
         Map<ProfileClassSpec.Copy, JsonNode> sources = new HashMap<>();
-        profileClass.spec().copies().forEach(copy -> sources.put(
-                copy,
-                proposal.all(ResolvedClass.kindOf(copy))
-                        .filter(source -> source.name().equals(copy.name()))
-                        .map(Manifest::object)
-                        .findFirst()
-                        .orElseGet(Json::object)));
+        profileClass
+                .spec()
+                .copies()
+                .forEach(copy -> sources.put(
+                        copy,
+                        proposal.all(ResolvedClass.kindOf(copy))
+                                .filter(source -> source.name().equals(copy.name()))
+                                .map(Manifest::object)
+                                .findFirst()
+                                .orElseGet(Json::object)));
         return new ResolvedClass(
                 profileClass,
                 profileClass.spec().resources().stream()

@@ -37,9 +37,14 @@ final class Output {
         cells.add(Stream.of(fields)
                 .map(field -> field.replaceAll("(?=[A-Z][a-z])", "-").toUpperCase(Locale.ROOT))
                 .toList());
-        rows.forEach(row -> cells.add(Stream.of(fields).map(field -> cell(row.path(field))).toList()));
+        rows.forEach(row ->
+                cells.add(Stream.of(fields).map(field -> cell(row.path(field))).toList()));
         String layout = IntStream.range(0, fields.length)
-                .mapToObj(column -> "%-" + cells.stream().mapToInt(row -> row.get(column).length()).max().orElse(1) + "s")
+                .mapToObj(column -> "%-"
+                        + cells.stream()
+                                .mapToInt(row -> row.get(column).length())
+                                .max()
+                                .orElse(1) + "s")
                 .collect(Collectors.joining("   "));
         cells.forEach(row -> line(layout.formatted(row.toArray()).stripTrailing()));
     }

@@ -26,13 +26,20 @@ import picocli.CommandLine.Option;
             "  ${ROOT-COMMAND-NAME} plan --offline --istio -f profile.yaml class.yaml"
         })
 final class PlanCommand extends ClusterCommand {
-    @Option(names = {"-f", "--filename"}, arity = "1..*", paramLabel = "FILE", description = ManifestFiles.HELP)
+    @Option(
+            names = {"-f", "--filename"},
+            arity = "1..*",
+            paramLabel = "FILE",
+            description = ManifestFiles.HELP)
     List<String> files = new ArrayList<>();
 
     @Option(names = "--all", description = "Plans every stored Profile too.")
     boolean all;
 
-    @Option(names = "--as", paramLabel = "USER", description = "Also lists the rights that this user, the operator, lacks for the plan.")
+    @Option(
+            names = "--as",
+            paramLabel = "USER",
+            description = "Also lists the rights that this user, the operator, lacks for the plan.")
     @Nullable
     String user;
 
@@ -62,24 +69,28 @@ final class PlanCommand extends ClusterCommand {
         }
         List<Manifest> manifests = ManifestFiles.read(files, System.in);
         if (!all && manifests.stream().noneMatch(Manifest::isProfileOrClass)) {
-            throw new CannotRun("There is nothing to plan; give a Profile or a ProfileClass with -f" + (offline ? "" : ", or --all"));
+            throw new CannotRun("There is nothing to plan; give a Profile or a ProfileClass with -f"
+                    + (offline ? "" : ", or --all"));
         }
         manifests.stream()
                 .filter(manifest -> !manifest.isProfileOrClass()
                         && !(offline && (manifest.is(Kinds.SECRET) || manifest.is(Kinds.CONFIG_MAP))))
-                .forEach(manifest -> Output.remark(manifest.locate("kind: " + manifest.kind() + " is not the operator's to plan, and is left out")));
+                .forEach(manifest -> Output.remark(manifest.locate(
+                        "kind: " + manifest.kind() + " is not the operator's to plan, and is left out")));
         var proposal = new Proposal(manifests);
         return offline ? launch(() -> planOffline(proposal, format)) : launchAsCaller(() -> plan(proposal, format));
     }
 
     private int planOffline(Proposal proposal, Format format) {
-        var plan = new OfflinePlan(proposal, Launcher.service(Settings.class), operatorNamespace().orElse(Marks.OPERATOR), istio, scc);
+        var plan = new OfflinePlan(
+                proposal, Launcher.service(Settings.class), operatorNamespace().orElse(Marks.OPERATOR), istio, scc);
         format.printObjects(plan.objects(), () -> {
             ArrayNode rows = Json.array();
-            plan.objects().forEach(object -> rows.addObject()
-                    .put("kind", object.path("kind").asText())
-                    .put("namespace", object.at("/metadata/namespace").asText())
-                    .put("name", object.at("/metadata/name").asText()));
+            plan.objects()
+                    .forEach(object -> rows.addObject()
+                            .put("kind", object.path("kind").asText())
+                            .put("namespace", object.at("/metadata/namespace").asText())
+                            .put("name", object.at("/metadata/name").asText()));
             Output.table(rows, "kind", "namespace", "name");
         });
         plan.problems().forEach(Output::remark);

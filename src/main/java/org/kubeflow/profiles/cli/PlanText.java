@@ -18,39 +18,56 @@ final class PlanText {
         }
         List<JsonNode> touched = plan.path("profiles")
                 .valueStream()
-                .filter(profile -> Stream.concat(SECTIONS.stream(), Stream.of("notes")).anyMatch(section -> !profile.path(section).isEmpty()))
+                .filter(profile -> Stream.concat(SECTIONS.stream(), Stream.of("notes"))
+                        .anyMatch(section -> !profile.path(section).isEmpty()))
                 .toList();
         for (JsonNode profile : touched) {
             String namespace = profile.path("namespace").asText();
-            print("Profile " + profile.path("name").asText() + (namespace.isEmpty() ? "" : ", namespace " + namespace), profile);
+            print(
+                    "Profile " + profile.path("name").asText()
+                            + (namespace.isEmpty() ? "" : ", namespace " + namespace),
+                    profile);
         }
         if (!plan.path("missing").isEmpty()) {
-            Output.line("Rights that " + plan.path("user").asText() + " lacks, so that nothing new is made where they are needed:");
+            Output.line("Rights that " + plan.path("user").asText()
+                    + " lacks, so that nothing new is made where they are needed:");
             RightsCheck.printTable(plan.path("missing"));
             Output.line("");
         }
-        Output.line("Profiles: " + plan.path("profiles").size() + " planned, " + count(touched, "changes") + " with changes, "
-                + count(touched, "problems") + " with problems. Nothing was written.");
+        Output.line("Profiles: " + plan.path("profiles").size() + " planned, " + count(touched, "changes")
+                + " with changes, " + count(touched, "problems") + " with problems. Nothing was written.");
     }
 
     private static long count(List<JsonNode> profiles, String section) {
-        return profiles.stream().filter(profile -> !profile.path(section).isEmpty()).count();
+        return profiles.stream()
+                .filter(profile -> !profile.path(section).isEmpty())
+                .count();
     }
 
     private static void print(String heading, JsonNode entry) {
         Output.line(Output.printable(heading));
         for (JsonNode change : entry.path("changes")) {
-            row(change.path("action").asText(), change.path("kind").asText() + " " + change.path("name").asText());
+            row(
+                    change.path("action").asText(),
+                    change.path("kind").asText() + " " + change.path("name").asText());
             for (JsonNode field : change.path("diff")) {
                 side("- ", field, "from");
                 side("+ ", field, "to");
             }
         }
         for (String way : List.of("gains", "loses")) {
-            entry.path(way).forEach(holding -> row(
-                    way, holding.path("kind").asText() + " " + holding.path("name").asText() + ": " + holding.path("role").asText()));
+            entry.path(way)
+                    .forEach(holding -> row(
+                            way,
+                            holding.path("kind").asText() + " "
+                                    + holding.path("name").asText() + ": "
+                                    + holding.path("role").asText()));
         }
-        entry.path("problems").forEach(problem -> row("problem", problem.path("reason").asText() + ": " + problem.path("message").asText()));
+        entry.path("problems")
+                .forEach(problem -> row(
+                        "problem",
+                        problem.path("reason").asText() + ": "
+                                + problem.path("message").asText()));
         entry.path("notes").forEach(note -> row("note", note.asText()));
         Output.line("");
     }

@@ -35,7 +35,11 @@ import picocli.CommandLine.Option;
             "  kubectl kustomize app | ${ROOT-COMMAND-NAME} preflight -f - --as ada@example.test"
         })
 final class PreflightCommand extends ClusterCommand {
-    @Option(names = {"-f", "--filename"}, arity = "1..*", paramLabel = "FILE", description = ManifestFiles.HELP)
+    @Option(
+            names = {"-f", "--filename"},
+            arity = "1..*",
+            paramLabel = "FILE",
+            description = ManifestFiles.HELP)
     List<String> files = new ArrayList<>();
 
     @Option(names = "--as", paramLabel = "USER", description = "Whose rights to check, in place of your own.")
@@ -64,8 +68,11 @@ final class PreflightCommand extends ClusterCommand {
             var check = new RightsCheck(user);
             String name = check.user();
             boolean forOperator = manifests.isEmpty() || manifests.stream().anyMatch(Manifest::isProfileOrClass);
-            check.check(new ApplyIntents(Launcher.service(ApiServer.class), Launcher.service(Discovery.class), defaultNamespace())
-                    .of(manifests.stream().filter(manifest -> !manifest.isProfileOrClass()).toList()));
+            check.check(new ApplyIntents(
+                            Launcher.service(ApiServer.class), Launcher.service(Discovery.class), defaultNamespace())
+                    .of(manifests.stream()
+                            .filter(manifest -> !manifest.isProfileOrClass())
+                            .toList()));
             if (forOperator) {
                 asFarAsReadable(() -> checkClassesAndProfiles(new Proposal(manifests), check));
             }
@@ -86,13 +93,15 @@ final class PreflightCommand extends ClusterCommand {
         for (ProfileClass each : files.isEmpty() ? catalog.all() : proposal.proposeClasses(catalog)) {
             check.checkClass(each).forEach(problem -> Output.remark("Not checked: " + proposal.locate("", problem)));
         }
-        for (Profile profile : files.isEmpty() ? storedProfiles() : proposal.profiles(Launcher.service(ProfileStore.class))) {
+        for (Profile profile :
+                files.isEmpty() ? storedProfiles() : proposal.profiles(Launcher.service(ProfileStore.class))) {
             if (!profile.deleting()) {
                 Assessment assessment = Launcher.service(Assessor.class).assess(profile);
                 assessment
                         .problems()
-                        .forEach(problem -> Output.remark("Profile " + profile.name() + " would not be ready, whatever the rights: "
-                                + proposal.locate(profile.name(), problem)));
+                        .forEach(problem ->
+                                Output.remark("Profile " + profile.name() + " would not be ready, whatever the rights: "
+                                        + proposal.locate(profile.name(), problem)));
                 check.checkProfile(assessment);
             }
         }
@@ -120,13 +129,17 @@ final class PreflightCommand extends ClusterCommand {
             throw e;
         }
         complete = false;
-        Output.remark("The check is incomplete; for all of it, run it as an administrator, with --as. " + e.getMessage());
+        Output.remark(
+                "The check is incomplete; for all of it, run it as an administrator, with --as. " + e.getMessage());
     }
 
     private String defaultNamespace() {
         return Optional.ofNullable(namespace)
-                .or(() -> Optional.ofNullable(Launcher.service(KubernetesClient.class).getConfiguration().getCurrentContext())
-                        .map(current -> Objects.requireNonNullElse(current.getContext().getNamespace(), "")))
+                .or(() -> Optional.ofNullable(Launcher.service(KubernetesClient.class)
+                                .getConfiguration()
+                                .getCurrentContext())
+                        .map(current ->
+                                Objects.requireNonNullElse(current.getContext().getNamespace(), "")))
                 .filter(name -> !name.isEmpty())
                 .orElse("default");
     }

@@ -47,7 +47,8 @@ final class ProfilePreview {
         this.server = server;
         this.assessment = assessment;
         if (!assessment.classChoice().gaps().isEmpty()) {
-            throw new CannotRun("To plan the copies of a class, you need these rights: " + Gap.describe(assessment.classChoice().gaps()));
+            throw new CannotRun("To plan the copies of a class, you need these rights: "
+                    + Gap.describe(assessment.classChoice().gaps()));
         }
         problems.addAll(assessment.problems());
         boolean suspended = assessment.profile().spec().suspend();
@@ -67,7 +68,8 @@ final class ProfilePreview {
                 .forEach(notice -> notes.add(notice.message()));
         DeletionPolicy policy = assessment.namespace().retention().policy();
         if (problems.isEmpty() && policy != assessment.profile().status().deletionPolicy()) {
-            notes.add("Deleting the Profile would " + (policy == DeletionPolicy.DELETE ? "delete" : "keep") + " its namespace");
+            notes.add("Deleting the Profile would " + (policy == DeletionPolicy.DELETE ? "delete" : "keep")
+                    + " its namespace");
         }
     }
 
@@ -85,16 +87,18 @@ final class ProfilePreview {
 
     /** Looks for the object by name, since the assessment may have seen only those with our label. */
     private void previewWrite(Wanted wanted) {
-        Optional<JsonNode> object = wanted.kind().namespaced() && assessment.placement().live() == null
-                ? Optional.empty()
-                : server.get(wanted.kind(), wanted.namespace(), wanted.name());
+        Optional<JsonNode> object =
+                wanted.kind().namespaced() && assessment.placement().live() == null
+                        ? Optional.empty()
+                        : server.get(wanted.kind(), wanted.namespace(), wanted.name());
         if (object.isEmpty()) {
             change("create", wanted.kind(), wanted.name());
             record(wanted.kind(), wanted.name(), wanted.object());
             return;
         }
         Observed live = Observed.of(wanted.kind(), object.get());
-        String taken = wanted.kind().kind() + " " + wanted.name() + " exists and was not made by the operator, so it is left as it is";
+        String taken = wanted.kind().kind() + " " + wanted.name()
+                + " exists and was not made by the operator, so it is left as it is";
         if (!Plan.clashes(new Plan.Write(wanted, live), assessment.tenancy())) {
             change("update", wanted.kind(), wanted.name())
                     .set("diff", FieldDiff.of(wanted, object.get(), Difference.between(wanted, live)));
@@ -132,9 +136,14 @@ final class ProfilePreview {
     }
 
     private void previewNarrowing(Wanted wanted, JsonNode live) {
-        Set<String> allowed = wanted.object().path("subjects").valueStream().map(ContentHash::identity).collect(Collectors.toSet());
+        Set<String> allowed = wanted.object()
+                .path("subjects")
+                .valueStream()
+                .map(ContentHash::identity)
+                .collect(Collectors.toSet());
         ObjectNode narrowed = live.deepCopy();
-        ArrayNode subjects = narrowed.withArrayProperty("subjects").removeIf(subject -> !allowed.contains(ContentHash.identity(subject)));
+        ArrayNode subjects = narrowed.withArrayProperty("subjects")
+                .removeIf(subject -> !allowed.contains(ContentHash.identity(subject)));
         if (subjects.size() < live.path("subjects").size()) {
             change(subjects.isEmpty() ? "delete" : "update", wanted.kind(), wanted.name());
             record(wanted.kind(), wanted.name(), narrowed);
@@ -142,7 +151,10 @@ final class ProfilePreview {
     }
 
     ObjectNode change(String action, ResourceKind kind, String name) {
-        return changes.addObject().put("action", action).put("kind", kind.kind()).put("name", name);
+        return changes.addObject()
+                .put("action", action)
+                .put("kind", kind.kind())
+                .put("name", name);
     }
 
     private void record(ResourceKind kind, String name, JsonNode after) {
@@ -160,16 +172,22 @@ final class ProfilePreview {
     }
 
     Stream<String> removedBindings() {
-        return bindingsAfter.entrySet().stream().filter(entry -> entry.getValue().isMissingNode()).map(Map.Entry::getKey);
+        return bindingsAfter.entrySet().stream()
+                .filter(entry -> entry.getValue().isMissingNode())
+                .map(Map.Entry::getKey);
     }
 
     ObjectNode toJson(Proposal proposal) {
         String name = assessment.profile().name();
-        ObjectNode json = Json.object().put("name", name).put("namespace", assessment.placement().name());
+        ObjectNode json = Json.object()
+                .put("name", name)
+                .put("namespace", assessment.placement().name());
         json.set("changes", changes);
         addAccess(json);
         ArrayNode found = json.putArray("problems");
-        problems.forEach(problem -> found.addObject().put("reason", problem.reason().text()).put("message", proposal.locate(name, problem)));
+        problems.forEach(problem -> found.addObject()
+                .put("reason", problem.reason().text())
+                .put("message", proposal.locate(name, problem)));
         return json.set("notes", Json.array(notes));
     }
 
@@ -177,16 +195,30 @@ final class ProfilePreview {
     private void addAccess(ObjectNode json) {
         Map<String, JsonNode> bindings = new LinkedHashMap<>();
         if (!bindingsAfter.isEmpty() && assessment.placement().live() != null) {
-            server.forEach(Kinds.ROLE_BINDING, assessment.placement().name(), "", binding -> bindings.put(binding.at("/metadata/name").asText(), binding));
+            server.forEach(
+                    Kinds.ROLE_BINDING,
+                    assessment.placement().name(),
+                    "",
+                    binding -> bindings.put(binding.at("/metadata/name").asText(), binding));
         }
         Set<Holding> before = holdings(bindings);
         bindings.putAll(bindingsAfter);
         Set<Holding> after = holdings(bindings);
-        json.putArray("gains").addAll(after.stream().filter(each -> !before.contains(each)).map(Holding::toJson).toList());
-        json.putArray("loses").addAll(before.stream().filter(each -> !after.contains(each)).map(Holding::toJson).toList());
+        json.putArray("gains")
+                .addAll(after.stream()
+                        .filter(each -> !before.contains(each))
+                        .map(Holding::toJson)
+                        .toList());
+        json.putArray("loses")
+                .addAll(before.stream()
+                        .filter(each -> !after.contains(each))
+                        .map(Holding::toJson)
+                        .toList());
     }
 
     private static Set<Holding> holdings(Map<String, JsonNode> bindings) {
-        return bindings.values().stream().flatMap(binding -> Holding.in(binding).stream()).collect(Collectors.toCollection(LinkedHashSet::new));
+        return bindings.values().stream()
+                .flatMap(binding -> Holding.in(binding).stream())
+                .collect(Collectors.toCollection(LinkedHashSet::new));
     }
 }

@@ -83,8 +83,11 @@ final class Proposal {
     String locate(String profile, Problem problem) {
         for (Manifest manifest : manifests) {
             String prefix = manifest.is(Kinds.PROFILE_CLASS) ? "ProfileClass " + manifest.name() + " " : "";
-            boolean meant = manifest.is(Kinds.PROFILE_CLASS) || (manifest.is(Kinds.PROFILE) && manifest.name().equals(profile));
-            if (meant && Stream.of("spec", "metadata").anyMatch(field -> problem.message().startsWith(prefix + field))) {
+            boolean meant = manifest.is(Kinds.PROFILE_CLASS)
+                    || (manifest.is(Kinds.PROFILE) && manifest.name().equals(profile));
+            if (meant
+                    && Stream.of("spec", "metadata")
+                            .anyMatch(field -> problem.message().startsWith(prefix + field))) {
                 return manifest.locate(problem.message().substring(prefix.length()));
             }
         }

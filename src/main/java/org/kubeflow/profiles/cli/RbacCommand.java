@@ -23,10 +23,16 @@ import picocli.CommandLine.Option;
             "  ${ROOT-COMMAND-NAME} rbac --scc-creation -o table"
         })
 final class RbacCommand extends Subcommand {
-    @Option(names = "--operator-namespace", paramLabel = "NAME", description = "Where the operator runs. Default: profile-operator.")
+    @Option(
+            names = "--operator-namespace",
+            paramLabel = "NAME",
+            description = "Where the operator runs. Default: profile-operator.")
     String namespace = Marks.OPERATOR;
 
-    @Option(names = "--service-account", paramLabel = "NAME", description = "The operator's account. Default: profile-operator.")
+    @Option(
+            names = "--service-account",
+            paramLabel = "NAME",
+            description = "The operator's account. Default: profile-operator.")
     String account = Marks.OPERATOR;
 
     @Option(names = "--scc-creation", description = "Adds the rights to make an SCC for a runAsUser.")
@@ -51,10 +57,15 @@ final class RbacCommand extends Subcommand {
         return launch(() -> {
             List<PermissionRule> rules = OperatorNeeds.rules(Launcher.service(Settings.class), extras, namespace);
             format.printObjects(
-                    Grants.of(rules, new Subject(SubjectKind.SERVICE_ACCOUNT, account, namespace, ""), policy -> account),
+                    Grants.of(
+                            rules, new Subject(SubjectKind.SERVICE_ACCOUNT, account, namespace, ""), policy -> account),
                     () -> Output.table(
                             Json.array().addAll(rules.stream().map(Json::tree).toList()),
-                            "verbs", "resources", "apiGroups", "namespace", "resourceNames"));
+                            "verbs",
+                            "resources",
+                            "apiGroups",
+                            "namespace",
+                            "resourceNames"));
             return Launcher.FINE;
         });
     }

@@ -19,7 +19,8 @@ import picocli.CommandLine.Parameters;
 
 @Command(
         name = "release",
-        description = "Deletes Profiles and keeps their namespaces with their content, whatever the deletion policy. It works with no operator running.",
+        description =
+                "Deletes Profiles and keeps their namespaces with their content, whatever the deletion policy. It works with no operator running.",
         footer = {"  ${ROOT-COMMAND-NAME} release vision", "  ${ROOT-COMMAND-NAME} release --all --keep-objects"})
 final class ReleaseCommand extends ActingCommand {
     @Parameters(paramLabel = "NAME", description = "The Profiles to release.")
@@ -28,7 +29,9 @@ final class ReleaseCommand extends ActingCommand {
     @Option(names = "--all", description = "Releases every Profile.")
     boolean all;
 
-    @Option(names = "--keep-objects", description = "Leaves access, accounts and quotas in place, and takes only the operator's marks off them.")
+    @Option(
+            names = "--keep-objects",
+            description = "Leaves access, accounts and quotas in place, and takes only the operator's marks off them.")
     boolean keepObjects;
 
     @Override
@@ -47,18 +50,23 @@ final class ReleaseCommand extends ActingCommand {
                     ObjectNode row = release(profile);
                     released.add(row);
                     // A long run says at once what it has done, in case it is cut short.
-                    say(format, "Profile " + profile.name() + " is deleted; " + row.path("result").asText());
+                    say(
+                            format,
+                            "Profile " + profile.name() + " is deleted; "
+                                    + row.path("result").asText());
                 } catch (ApiException | Outdated e) {
                     failed.addObject().put("profile", profile.name()).put("error", e.getMessage());
-                    Output.remark("Profile " + profile.name() + " is not released; mend the cause and run this again. " + e.getMessage());
+                    Output.remark("Profile " + profile.name() + " is not released; mend the cause and run this again. "
+                            + e.getMessage());
                 }
             }
             ArrayNode swept = report.putArray("swept");
             loadProfiles();
-            Launcher.service(SccSweeper.class).sweep(Launcher.service(SccDemand.class)::isAsked, all && !keepObjects, change -> {
-                swept.add(change.describe());
-                say(format, change.describe());
-            });
+            Launcher.service(SccSweeper.class)
+                    .sweep(Launcher.service(SccDemand.class)::isAsked, all && !keepObjects, change -> {
+                        swept.add(change.describe());
+                        say(format, change.describe());
+                    });
             format.print(report, () -> {
                 if (released.isEmpty() && failed.isEmpty()) {
                     Output.line("There are no Profiles.");
@@ -76,14 +84,15 @@ final class ReleaseCommand extends ActingCommand {
                 : names.stream()
                         .distinct()
                         .map(name -> store.latest(name)
-                                .orElseThrow(() -> new CannotRun("There is no Profile " + name + ", so nothing was released; see kubectl get profiles")))
+                                .orElseThrow(() -> new CannotRun("There is no Profile " + name
+                                        + ", so nothing was released; see kubectl get profiles")))
                         .toList();
     }
 
     private ObjectNode release(Profile profile) {
         List<String> changes = new ArrayList<>();
-        Optional<Finalization.Result> result =
-                Launcher.service(Finalization.class).release(profile, keepObjects, change -> changes.add(change.describe()));
+        Optional<Finalization.Result> result = Launcher.service(Finalization.class)
+                .release(profile, keepObjects, change -> changes.add(change.describe()));
         return Json.object()
                 .put("profile", profile.name())
                 .put("namespace", result.map(Finalization.Result::namespace).orElse(""))

@@ -51,9 +51,10 @@ final class RightsCheck {
 
     private static ApiServer impersonating(String user) {
         KubernetesClient caller = Launcher.service(KubernetesClient.class);
-        KubernetesClient client = caller.newClient(new RequestConfigBuilder(caller.getConfiguration().getRequestConfig())
-                        .withImpersonateUsername(user)
-                        .build())
+        KubernetesClient client = caller.newClient(
+                        new RequestConfigBuilder(caller.getConfiguration().getRequestConfig())
+                                .withImpersonateUsername(user)
+                                .build())
                 .adapt(KubernetesClient.class);
         return new ApiServer(new Transport(client, 1), client);
     }
@@ -76,7 +77,8 @@ final class RightsCheck {
 
     /** @return the faults of the class, whose faulty parts go unchecked */
     List<Problem> checkClass(ProfileClass profileClass) {
-        var classCheck = new ClassCheck(Launcher.service(ClassResolver.class), Launcher.service(Assessor.class), preflight);
+        var classCheck =
+                new ClassCheck(Launcher.service(ClassResolver.class), Launcher.service(Assessor.class), preflight);
         Desired triedOut = classCheck.tryOut(profileClass);
         add(classCheck.missingRights(triedOut));
         return triedOut.problems();
@@ -93,7 +95,8 @@ final class RightsCheck {
             intents.addAll(assessment.namespace().intents());
         }
         Stream.concat(desired.shared().stream(), desired.objects().stream())
-                .forEach(wanted -> intents.add(Intent.toManage(wanted, false, placed && assessment.placement().live() != null)));
+                .forEach(wanted -> intents.add(Intent.toManage(
+                        wanted, false, placed && assessment.placement().live() != null)));
         check(intents);
     }
 
@@ -103,7 +106,9 @@ final class RightsCheck {
 
     /** Without those that a wider gap includes. */
     List<Gap> gaps() {
-        return gaps.values().stream().filter(gap -> !gap.right().impliedBy(gaps.keySet())).toList();
+        return gaps.values().stream()
+                .filter(gap -> !gap.right().impliedBy(gaps.keySet()))
+                .toList();
     }
 
     ArrayNode rows() {

@@ -20,7 +20,8 @@ final class Secrets {
         ObjectNode copy = object.deepCopy();
         Bodies.of(kind, object).forEachEntry((field, value) -> {
             if (value.isObject()) {
-                value.forEachEntry((key, secret) -> copy.withObjectProperty(field).put(key, HIDDEN));
+                value.forEachEntry(
+                        (key, secret) -> copy.withObjectProperty(field).put(key, HIDDEN));
             } else if (mayHoldValue(field)) {
                 copy.put(field, HIDDEN);
             }

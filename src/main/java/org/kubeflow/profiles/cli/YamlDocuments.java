@@ -33,8 +33,10 @@ final class YamlDocuments {
     private static final Pattern NULL = Pattern.compile("|~|null|Null|NULL");
     private static final Pattern TRUE = Pattern.compile("y|Y|yes|Yes|YES|true|True|TRUE|on|On|ON");
     private static final Pattern FALSE = Pattern.compile("n|N|no|No|NO|false|False|FALSE|off|Off|OFF");
-    private static final Pattern INTEGER = Pattern.compile("[-+]?(0[xX]\\p{XDigit}{1,15}|0[oO]?[0-7]{1,20}|[1-9]\\d{0,17}|0)");
-    private static final Pattern FLOAT = Pattern.compile("[-+]?(\\.\\d{1,40}|\\d{1,40}(\\.\\d{0,40})?)([eE][-+]?\\d{1,2})?");
+    private static final Pattern INTEGER =
+            Pattern.compile("[-+]?(0[xX]\\p{XDigit}{1,15}|0[oO]?[0-7]{1,20}|[1-9]\\d{0,17}|0)");
+    private static final Pattern FLOAT =
+            Pattern.compile("[-+]?(\\.\\d{1,40}|\\d{1,40}(\\.\\d{0,40})?)([eE][-+]?\\d{1,2})?");
 
     private final String file;
     private final Iterator<Event> events;
@@ -96,7 +98,8 @@ final class YamlDocuments {
                 : event.getEventId() == Event.ID.SequenceStart ? list(event, depth) : map(event, depth);
         ((NodeEvent) event)
                 .getAnchor()
-                .ifPresent(name -> anchors.put(name.getValue(), new Anchored(value, size - sizeBefore, deepest - depth)));
+                .ifPresent(
+                        name -> anchors.put(name.getValue(), new Anchored(value, size - sizeBefore, deepest - depth)));
         deepest = Math.max(deepest, deepestBefore);
         return value;
     }
@@ -139,7 +142,9 @@ final class YamlDocuments {
             if (name.isContainerNode() || name.isNull()) {
                 throw refusal(key, "a key must be text; quote a value that starts with {{");
             }
-            if (key instanceof ScalarEvent scalar && scalar.isPlain() && scalar.getValue().equals("<<")) {
+            if (key instanceof ScalarEvent scalar
+                    && scalar.isPlain()
+                    && scalar.getValue().equals("<<")) {
                 for (Located source : value.value().isArray() ? value.parts().values() : List.of(value)) {
                     if (!source.value().isObject()) {
                         throw refusal(key, "<<: only maps can be merged");

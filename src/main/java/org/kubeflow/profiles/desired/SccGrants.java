@@ -46,7 +46,9 @@ public final class SccGrants {
                 SccRequest::sccName)) {
             Entry<SccRequest> first = requests.get(0);
             List<Problem> faults = requests.stream()
-                    .flatMap(entry -> fault(entry.value(), entry.field(), inputs.settings().sccs()).stream())
+                    .flatMap(entry -> fault(
+                            entry.value(), entry.field(), inputs.settings().sccs())
+                            .stream())
                     .toList();
             if (!faults.isEmpty()) {
                 draft.problems.addAll(faults);

@@ -133,7 +133,8 @@ public class Deboarder {
         // The server writes every timestamp in UTC and at one length, so they compare as text.
         return profile.creationTimestamp().compareTo(installed.get()) < 0
                 && server.get(Kinds.PROFILE, "", profile.name())
-                        .map(now -> now.path("metadata").path("deletionTimestamp").asText())
+                        .map(now ->
+                                now.path("metadata").path("deletionTimestamp").asText())
                         .filter(deleted -> deleted.compareTo(installed.get()) > 0)
                         .isEmpty();
     }

@@ -102,8 +102,8 @@ public class Locator {
     private Placement amongCopies(Profile profile, List<String> names) {
         return names.stream()
                 .map(name -> look(profile, name))
-                .filter(placement -> placement.ours()
-                        || (placement.live() != null && Ownership.consents(profile, placement.live())))
+                .filter(placement ->
+                        placement.ours() || (placement.live() != null && Ownership.consents(profile, placement.live())))
                 .findFirst()
                 .orElseGet(() -> Placement.refused(
                         names.get(0),

@@ -54,7 +54,10 @@ public final class Grants {
             ResourceKind roleKind = namespace.isEmpty() ? Kinds.CLUSTER_ROLE : Kinds.ROLE;
             ObjectNode binding =
                     (namespace.isEmpty() ? Kinds.CLUSTER_ROLE_BINDING : Kinds.ROLE_BINDING).newObject(namespace, name);
-            binding.putObject("roleRef").put("apiGroup", Kinds.RBAC).put("kind", roleKind.kind()).put("name", name);
+            binding.putObject("roleRef")
+                    .put("apiGroup", Kinds.RBAC)
+                    .put("kind", roleKind.kind())
+                    .put("name", name);
             binding.putArray("subjects").add(Json.tree(subject));
             objects.add(roleKind.newObject(namespace, name).set("rules", policy));
             objects.add(binding);

@@ -2,7 +2,6 @@ package org.kubeflow.profiles.scc;
 
 import jakarta.inject.Singleton;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.kubeflow.profiles.api.Profile;

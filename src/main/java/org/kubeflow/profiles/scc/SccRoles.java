@@ -22,7 +22,8 @@ public class SccRoles {
     }
 
     public Set<String> absentAmong(Stream<String> sccs) {
-        return sccs.filter(scc -> !exists.computeIfAbsent(scc, name -> ask(name, true))).collect(Collectors.toSet());
+        return sccs.filter(scc -> !exists.computeIfAbsent(scc, name -> ask(name, true)))
+                .collect(Collectors.toSet());
     }
 
     /** Asks again, and says whether anything has changed. */

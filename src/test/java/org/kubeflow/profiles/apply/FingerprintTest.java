@@ -1,17 +1,33 @@
 package org.kubeflow.profiles.apply;
 
-import org.junit.jupiter.params.provider.CsvSource;
-import java.io.IOException;
-import org.kubeflow.profiles.api.Kinds;
-import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.kubeflow.profiles.api.ResourceKind;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
+import java.io.IOException;
+import java.util.Map;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.kubeflow.profiles.api.Kinds;
+import org.kubeflow.profiles.api.ResourceKind;
 
 class FingerprintTest {
-    private static final Map<String, ResourceKind> KINDS = Map.of("quota", Kinds.RESOURCE_QUOTA, "limits", Kinds.LIMIT_RANGE, "binding", Kinds.ROLE_BINDING, "mesh", Kinds.AUTHORIZATION_POLICY, "network", Kinds.NETWORK_POLICY, "map", Kinds.CONFIG_MAP, "claim", Kinds.CLAIM, "account", Kinds.SERVICE_ACCOUNT);
+    private static final Map<String, ResourceKind> KINDS = Map.of(
+            "quota",
+            Kinds.RESOURCE_QUOTA,
+            "limits",
+            Kinds.LIMIT_RANGE,
+            "binding",
+            Kinds.ROLE_BINDING,
+            "mesh",
+            Kinds.AUTHORIZATION_POLICY,
+            "network",
+            Kinds.NETWORK_POLICY,
+            "map",
+            Kinds.CONFIG_MAP,
+            "claim",
+            Kinds.CLAIM,
+            "account",
+            Kinds.SERVICE_ACCOUNT);
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
@@ -36,6 +52,7 @@ class FingerprintTest {
     void comparesByMeaning(boolean same, String kindName, String wanted, String live) throws IOException {
         var yaml = new YAMLMapper();
         ResourceKind kind = KINDS.get(kindName);
-        assertThat(Fingerprint.of(kind, yaml.readTree(live)).satisfies(kind, yaml.readTree(wanted))).isEqualTo(same);
+        assertThat(Fingerprint.of(kind, yaml.readTree(live)).satisfies(kind, yaml.readTree(wanted)))
+                .isEqualTo(same);
     }
 }

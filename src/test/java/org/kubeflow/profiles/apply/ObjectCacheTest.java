@@ -1,14 +1,15 @@
 package org.kubeflow.profiles.apply;
 
-import java.util.ArrayList;
-import org.kubeflow.profiles.api.Kinds;
-import java.util.List;
-import org.kubeflow.profiles.api.Marks;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Random;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.kubeflow.profiles.api.Kinds;
+import org.kubeflow.profiles.api.Marks;
 
 class ObjectCacheTest {
     private final List<String> told = new ArrayList<>();
@@ -22,9 +23,17 @@ class ObjectCacheTest {
         for (int version = 1; version <= 300; version++) {
             ObjectNode object = map(version, word.get());
             ObjectNode metadata = object.withObjectProperty("metadata");
-            random.ints(random.nextInt(6)).forEach(coin -> metadata.withObjectProperty(coin % 2 == 0 ? "labels" : "annotations").put(word.get(), word.get()));
+            random.ints(random.nextInt(6))
+                    .forEach(coin -> metadata.withObjectProperty(coin % 2 == 0 ? "labels" : "annotations")
+                            .put(word.get(), word.get()));
             if (random.nextBoolean()) {
-                metadata.put("deletionTimestamp", "now").putArray("ownerReferences").addObject().put("apiVersion", "kubeflow.org/v1").put("kind", "Profile").put("name", word.get()).put("uid", "u");
+                metadata.put("deletionTimestamp", "now")
+                        .putArray("ownerReferences")
+                        .addObject()
+                        .put("apiVersion", "kubeflow.org/v1")
+                        .put("kind", "Profile")
+                        .put("name", word.get())
+                        .put("uid", "u");
             }
             cache.put(object);
             assertThat(cache.in("home")).containsExactly(Observed.of(Kinds.CONFIG_MAP, object));

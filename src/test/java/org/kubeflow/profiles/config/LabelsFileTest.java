@@ -1,27 +1,35 @@
 package org.kubeflow.profiles.config;
 
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import java.nio.charset.StandardCharsets;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class LabelsFileTest {
     @TempDir
     Path folder;
 
     @ParameterizedTest
-    @ValueSource(strings = {"a: true\nb: 1.30\nc: ''\n", "\uFEFF# note\r\na: true # why\r\nb: 1.30\r\nc:\r\n", "---\n{a: 'true', b: \"1.30\", c: ~}\n---\n", "{\"a\": true, \"b\": 1.30, \"c\": null}"})
+    @ValueSource(
+            strings = {
+                "a: true\nb: 1.30\nc: ''\n",
+                "\uFEFF# note\r\na: true # why\r\nb: 1.30\r\nc:\r\n",
+                "---\n{a: 'true', b: \"1.30\", c: ~}\n---\n",
+                "{\"a\": true, \"b\": 1.30, \"c\": null}"
+            })
     void valuesAreTakenAsWritten(String text) {
         assertThat(parse(text)).isEqualTo(Map.of("a", "true", "b", "1.30", "c", ""));
-        assertThat(LabelsFormat.parse(("\uFEFF" + text.replace("\uFEFF", "")).getBytes(StandardCharsets.UTF_16LE))).isEqualTo(parse(text));
+        assertThat(LabelsFormat.parse(("\uFEFF" + text.replace("\uFEFF", "")).getBytes(StandardCharsets.UTF_16LE)))
+                .isEqualTo(parse(text));
     }
 
     @ParameterizedTest
@@ -31,7 +39,16 @@ class LabelsFileTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"a: b\nc: [d]", "a: b\nc: d e", "a: b\na: c", "a: b\nowner: eve", "a: b\nc d: e", "\n- a", "\na=b"})
+    @ValueSource(
+            strings = {
+                "a: b\nc: [d]",
+                "a: b\nc: d e",
+                "a: b\na: c",
+                "a: b\nowner: eve",
+                "a: b\nc d: e",
+                "\n- a",
+                "\na=b"
+            })
     void aFaultNamesItsLine(String text) {
         assertThatThrownBy(() -> parse(text)).hasMessageStartingWith("line 2");
     }

@@ -1,16 +1,17 @@
 package org.kubeflow.profiles.controller;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
 import org.kubeflow.profiles.apply.ProfileResource;
 import org.kubeflow.profiles.apply.ProfileStore;
-import java.util.Set;
 import org.kubeflow.profiles.config.Settings;
-import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class TriggersTest {
     @Test
@@ -23,7 +24,8 @@ class TriggersTest {
         }
         var triggers = new Triggers(store, Settings.read(Map.of()));
         Deque<String> queue = new ArrayDeque<>();
-        triggers.setEventHandler(event -> queue.add(event.getRelatedCustomResourceID().getName()));
+        triggers.setEventHandler(
+                event -> queue.add(event.getRelatedCustomResourceID().getName()));
 
         triggers.later(List.of("gone", "gone too"));
         triggers.everyoneLater();

@@ -1,33 +1,36 @@
 package org.kubeflow.profiles.desired;
 
-import java.nio.file.Files;
-import java.io.IOException;
-import org.kubeflow.profiles.api.Json;
-import com.fasterxml.jackson.databind.JsonNode;
-import org.kubeflow.profiles.api.Kinds;
-import java.util.List;
-import java.util.Map;
-import org.junit.jupiter.params.provider.MethodSource;
-import org.kubeflow.profiles.api.Notice;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import org.kubeflow.profiles.api.Profile;
-import org.kubeflow.profiles.api.ProfileClass;
-import java.util.Set;
-import org.kubeflow.profiles.config.Settings;
-import java.util.stream.Stream;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.dataformat.yaml.YAMLGenerator;
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.kubeflow.profiles.api.Json;
+import org.kubeflow.profiles.api.Kinds;
+import org.kubeflow.profiles.api.Notice;
+import org.kubeflow.profiles.api.Profile;
+import org.kubeflow.profiles.api.ProfileClass;
+import org.kubeflow.profiles.config.Settings;
 
 /**
  * Each folder under {@code desired} has an input and the objects expected from it. Run with {@code -Dcases.rewrite=true}
  * to write the expected files anew, and review their diff.
  */
 class DesiredCasesTest {
-    private static final YAMLMapper YAML = YAMLMapper.builder().enable(YAMLGenerator.Feature.MINIMIZE_QUOTES, YAMLGenerator.Feature.ALWAYS_QUOTE_NUMBERS_AS_STRINGS).disable(YAMLGenerator.Feature.WRITE_DOC_START_MARKER).build();
+    private static final YAMLMapper YAML = YAMLMapper.builder()
+            .enable(YAMLGenerator.Feature.MINIMIZE_QUOTES, YAMLGenerator.Feature.ALWAYS_QUOTE_NUMBERS_AS_STRINGS)
+            .disable(YAMLGenerator.Feature.WRITE_DOC_START_MARKER)
+            .build();
 
     static List<Path> cases() throws IOException {
         try (Stream<Path> folders = Files.list(Path.of("src/test/resources/desired"))) {
@@ -40,8 +43,22 @@ class DesiredCasesTest {
     void givesTheExpectedObjects(Path folder) throws IOException {
         JsonNode input = YAML.readTree(folder.resolve("input.yaml").toFile());
         Profile profile = Profile.read(input.path("profile"));
-        ResolvedClass profileClass = input.has("class") ? new ResolvedClass(ProfileClass.read(input.path("class")), Set.of(Kinds.CONFIG_MAP, Kinds.CLAIM, Kinds.NAMESPACE), Map.of()) : null;
-        Desired desired = Desired.of(new Inputs(profile, profile.name(), Settings.read(Json.stringMap(input.path("environment"))), Json.stringMap(input.path("labelsFile")), profileClass, input.path("istio").asBoolean() ? Kinds.AUTHORIZATION_POLICY : null, input.path("sccApi").asBoolean(), Set.of(), Map.of()));
+        ResolvedClass profileClass = input.has("class")
+                ? new ResolvedClass(
+                        ProfileClass.read(input.path("class")),
+                        Set.of(Kinds.CONFIG_MAP, Kinds.CLAIM, Kinds.NAMESPACE),
+                        Map.of())
+                : null;
+        Desired desired = Desired.of(new Inputs(
+                profile,
+                profile.name(),
+                Settings.read(Json.stringMap(input.path("environment"))),
+                Json.stringMap(input.path("labelsFile")),
+                profileClass,
+                input.path("istio").asBoolean() ? Kinds.AUTHORIZATION_POLICY : null,
+                input.path("sccApi").asBoolean(),
+                Set.of(),
+                Map.of()));
 
         String actual = YAML.writeValueAsString(summary(desired));
         if (Boolean.getBoolean("cases.rewrite")) {
@@ -52,13 +69,20 @@ class DesiredCasesTest {
 
     private static JsonNode summary(Desired desired) {
         ObjectNode summary = Json.object();
-        List<String> problems = Stream.concat(desired.problems().stream(), desired.complaints().stream()).map(problem -> problem.reason().text() + " " + problem.message()).toList();
+        List<String> problems = Stream.concat(desired.problems().stream(), desired.complaints().stream())
+                .map(problem -> problem.reason().text() + " " + problem.message())
+                .toList();
         summary.set("problems", Json.array(problems));
         if (desired.problems().isEmpty()) {
-            summary.set("notices", Json.array(desired.notices().stream().map(Notice::message).toList()));
+            summary.set(
+                    "notices",
+                    Json.array(desired.notices().stream().map(Notice::message).toList()));
             summary.set("namespaceLabels", Json.tree(desired.namespaceLabels()));
             summary.set("namespaceAnnotations", Json.tree(desired.namespaceAnnotations()));
-            summary.putArray("objects").addAll(Stream.concat(desired.shared().stream(), desired.objects().stream()).map(Wanted::object).toList());
+            summary.putArray("objects")
+                    .addAll(Stream.concat(desired.shared().stream(), desired.objects().stream())
+                            .map(Wanted::object)
+                            .toList());
         }
         return summary;
     }

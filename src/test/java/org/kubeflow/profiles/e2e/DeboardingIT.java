@@ -87,7 +87,12 @@ class DeboardingIT extends NamespaceSuite {
 
         // Its own namespace has gone, and a backup tool has made a copy with the same marks.
         JsonNode marks = metadataOf("copied");
-        api.create(NAMESPACE, "copy", "metadata: {labels: %s, annotations: %s}", marks.path("labels"), marks.path("annotations"));
+        api.create(
+                NAMESPACE,
+                "copy",
+                "metadata: {labels: %s, annotations: %s}",
+                marks.path("labels"),
+                marks.path("annotations"));
         UserData copy = UserData.putIn(api, "copy");
         api.delete(NAMESPACE, copied.namespace());
         api.awaitGone(NAMESPACE, copied.namespace());
@@ -122,7 +127,8 @@ class DeboardingIT extends NamespaceSuite {
                 """, ADA);
         provisionAsKubeflow("inherited");
         profiles.edit("inherited", "deletionPolicy: Delete");
-        eventually(() -> assertThat(api.text(PROFILE, "inherited", "/status/namespaceUID")).isNotEmpty());
+        eventually(() -> assertThat(api.text(PROFILE, "inherited", "/status/namespaceUID"))
+                .isNotEmpty());
         UserData data = UserData.putIn(api, "inherited");
 
         operator.pause();
@@ -155,12 +161,14 @@ class DeboardingIT extends NamespaceSuite {
         profiles.create("successor", BOB, "namespace: {name: holder}");
         assertThat(profiles.awaitReason("successor", "NamespaceConflict")).contains("belongs to Profile holder");
         api.delete(PROFILE, "holder", "Orphan");
-        eventually(() -> assertThat(profiles.awaitReason("successor", "NamespaceConflict")).contains("To import it"));
+        eventually(() -> assertThat(profiles.awaitReason("successor", "NamespaceConflict"))
+                .contains("To import it"));
         followAdvice(profiles.awaitReason("successor", "NamespaceConflict"));
         assertThat(policyOf("successor")).isEqualTo("Retain");
         awaitNoAccess(ADA, "holder");
         eventually(() -> assertThat(api.list(ROLE_BINDING, "holder"))
-                .allMatch(binding -> binding.at("/metadata/ownerReferences/0/name").asText().equals("successor")));
+                .allMatch(binding ->
+                        binding.at("/metadata/ownerReferences/0/name").asText().equals("successor")));
     }
 
     @Test
@@ -188,9 +196,11 @@ class DeboardingIT extends NamespaceSuite {
         for (UserData data : List.of(plain, halfDeleted, unseen)) {
             assertStillInUse(data);
             assertThat(metadataOf(data.namespace()).path("labels").toString()).doesNotContain(OURS);
-            assertThat(metadataOf(data.namespace()).path("annotations").toString()).doesNotContain(OURS);
+            assertThat(metadataOf(data.namespace()).path("annotations").toString())
+                    .doesNotContain(OURS);
         }
-        assertThat(api.get(ROLE_BINDING, "stays/namespaceAdmin").at("/metadata/labels")).isEmpty();
+        assertThat(api.get(ROLE_BINDING, "stays/namespaceAdmin").at("/metadata/labels"))
+                .isEmpty();
         assertThat(metadataOf("stays").at("/labels/tier").asText()).isEqualTo("gold");
     }
 
@@ -274,7 +284,8 @@ class DeboardingIT extends NamespaceSuite {
                 assertReleased(data);
             } else {
                 assertThat(api.exists(ROLE_BINDING, name + "/namespaceAdmin")).isFalse();
-                assertThat(metadataOf(name)).matches(metadata -> metadata.isMissingNode() || metadata.has("deletionTimestamp"));
+                assertThat(metadataOf(name))
+                        .matches(metadata -> metadata.isMissingNode() || metadata.has("deletionTimestamp"));
             }
         }
     }
@@ -301,7 +312,8 @@ class DeboardingIT extends NamespaceSuite {
         awaitAccess(ADA, data.namespace());
         assertThat(metadataOf(data.namespace()).has("ownerReferences")).isFalse();
         for (Kind kind : List.of(ROLE_BINDING, SERVICE_ACCOUNT, RESOURCE_QUOTA)) {
-            assertThat(api.list(kind, data.namespace())).noneMatch(object -> object.path("metadata").has("ownerReferences"));
+            assertThat(api.list(kind, data.namespace()))
+                    .noneMatch(object -> object.path("metadata").has("ownerReferences"));
         }
     }
 

@@ -68,8 +68,7 @@ class FaultsIT extends OperatorSuite {
     @Test
     void throttledRequestIsSentAgainNoSoonerThanRetryAfter() {
         List<Instant> attempts = new CopyOnWriteArrayList<>();
-        proxy.throttle(
-                call -> call.isWrite() && call.isFor(Kind.NAMESPACE) && attempts.add(Instant.now()), 2, 2);
+        proxy.throttle(call -> call.isWrite() && call.isFor(Kind.NAMESPACE) && attempts.add(Instant.now()), 2, 2);
 
         profiles.create("throttled", ADA);
         profiles.awaitReady("throttled");
@@ -91,8 +90,9 @@ class FaultsIT extends OperatorSuite {
                 "namespace", Map.of("labels", keys, "annotations", keys));
 
         profiles.create("largest", ADA, Json.tree(spec).toString());
-        eventually(Duration.ofMinutes(3), () -> assertThat(Profiles.isReady(profiles.get("largest")))
-                .isTrue());
+        eventually(
+                Duration.ofMinutes(3),
+                () -> assertThat(Profiles.isReady(profiles.get("largest"))).isTrue());
 
         assertThat(cluster.user("499@example.test").can("create", "configmaps", "largest"))
                 .isTrue();

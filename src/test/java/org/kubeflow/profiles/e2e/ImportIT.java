@@ -108,7 +108,8 @@ class ImportIT extends NamespaceSuite {
                 .map(racer -> profiles.condition(racer, "Ready").path("reason").asText())
                 .containsExactlyInAnyOrder(
                         "Provisioned", "NamespaceConflict", "NamespaceConflict", "NamespaceConflict"));
-        String winner = metadataOf("prize").path("labels").path(OURS + "profile").asText();
+        String winner =
+                metadataOf("prize").path("labels").path(OURS + "profile").asText();
         UserData data = UserData.putIn(api, "prize");
         for (String loser : racers.stream().filter(name -> !name.equals(winner)).toList()) {
             assertThat(hasAccess(loser + "@example.test", "prize")).isFalse();
@@ -124,7 +125,8 @@ class ImportIT extends NamespaceSuite {
         profiles.create("stripped", ADA);
         profiles.awaitReady("stripped");
         api.patch(NAMESPACE, "stripped", "metadata: {labels: null, annotations: null}");
-        eventually(() -> assertThat(annotation("stripped", OURS + "profile-uid")).isEqualTo(profiles.uid("stripped")));
+        eventually(
+                () -> assertThat(annotation("stripped", OURS + "profile-uid")).isEqualTo(profiles.uid("stripped")));
         assertThat(policyOf("stripped")).isEqualTo("Delete");
     }
 
@@ -146,7 +148,8 @@ class ImportIT extends NamespaceSuite {
         assertThat(policyOf("saved")).isEqualTo("Delete");
         assertThat(policyOf("borrowed")).isEqualTo("Retain");
         assertThat(api.names(NAMESPACE, "")).doesNotContain("saved", "borrowed");
-        eventually(() -> assertThat(api.text(SERVICE_ACCOUNT, "saved-lab/default-editor", "/metadata/ownerReferences/0/uid"))
+        eventually(() -> assertThat(
+                        api.text(SERVICE_ACCOUNT, "saved-lab/default-editor", "/metadata/ownerReferences/0/uid"))
                 .isEqualTo(profiles.uid("saved")));
         data.assertIntact();
     }
@@ -175,7 +178,9 @@ class ImportIT extends NamespaceSuite {
         api.create(NAMESPACE, "old-lab", "{}");
         UserData data = UserData.putIn(api, "old-lab");
 
-        String printed = cluster.cli().run("import", "old-lab", "--owner", ADA, "--dry-run").orThrow();
+        String printed = cluster.cli()
+                .run("import", "old-lab", "--owner", ADA, "--dry-run")
+                .orThrow();
         assertThat(printed).contains("Profile", ADA, OURS + "import");
         assertThat(api.exists(PROFILE, "old-lab")).isFalse();
         assertThat(annotation("old-lab", OURS + "import")).isEmpty();

@@ -150,7 +150,8 @@ class MissingRightsIT extends OperatorSuite {
 
         assertThat(profiles.condition("rooted", "PodSecurityCompatible")).isEmpty();
         api.patch(NAMESPACE, "rooted", "metadata: {labels: {pod-security.kubernetes.io/enforce: restricted}}");
-        eventually(() -> assertThat(profiles.condition("rooted", "PodSecurityCompatible").toString())
+        eventually(() -> assertThat(
+                        profiles.condition("rooted", "PodSecurityCompatible").toString())
                 .contains("PodSecurityStricter", "anyuid", "baseline"));
         profiles.awaitReady("rooted");
     }
@@ -207,7 +208,8 @@ class MissingRightsIT extends OperatorSuite {
         eventually(
                 PROMISED_RECOVERY,
                 () -> assertThat(names)
-                        .allSatisfy(name -> assertThat(profiles.condition(name, "Ready").toString())
+                        .allSatisfy(name -> assertThat(
+                                        profiles.condition(name, "Ready").toString())
                                 .contains("\"reason\":\"Provisioned\"")));
     }
 
@@ -250,7 +252,8 @@ class MissingRightsIT extends OperatorSuite {
                 rest.add(rule);
             }
         }
-        rest.removeIf(rule -> rule.path("verbs").isEmpty() || rule.path("resources").isEmpty());
+        rest.removeIf(
+                rule -> rule.path("verbs").isEmpty() || rule.path("resources").isEmpty());
         return (ArrayNode) Json.tree(rest);
     }
 

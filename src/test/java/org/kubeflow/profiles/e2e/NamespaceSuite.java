@@ -76,7 +76,8 @@ abstract class NamespaceSuite extends OperatorSuite {
     static List<AuditEvent> writesTo(String namespace, AuditLog audit) {
         return audit.writes().stream()
                 .filter(write -> write.namespace().equals(namespace)
-                        || (write.resource().equals("namespaces") && write.name().equals(namespace)))
+                        || (write.resource().equals("namespaces")
+                                && write.name().equals(namespace)))
                 .filter(write -> !write.resource().equals("events"))
                 .toList();
     }

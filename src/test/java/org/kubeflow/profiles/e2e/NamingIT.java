@@ -65,12 +65,23 @@ class NamingIT extends NamespaceSuite {
     @Order(1)
     void awkwardUsersArrivingTogetherGetANamespaceEach() {
         List<String> users = List.of(
-                "sso#Kim.Ro@example.test", "sso-kim-ro@example.test", "k".repeat(80), "山田太郎", "kube:admin", "openshift");
+                "sso#Kim.Ro@example.test",
+                "sso-kim-ro@example.test",
+                "k".repeat(80),
+                "山田太郎",
+                "kube:admin",
+                "openshift");
         IntStream.range(0, users.size()).forEach(i -> profiles.create("awkward-" + i, users.get(i)));
-        List<String> names = IntStream.range(0, users.size()).mapToObj(i -> namespaceOf("awkward-" + i)).toList();
+        List<String> names = IntStream.range(0, users.size())
+                .mapToObj(i -> namespaceOf("awkward-" + i))
+                .toList();
         assertThat(names)
                 .doesNotHaveDuplicates()
-                .contains("sso-kim-ro-at-example-test-code", "sso-kim-ro-at-example-test-1-code", "u-kube-admin-code", "u-openshift-code");
+                .contains(
+                        "sso-kim-ro-at-example-test-code",
+                        "sso-kim-ro-at-example-test-1-code",
+                        "u-kube-admin-code",
+                        "u-openshift-code");
         assertThat(names).map(name -> annotation(name, "owner")).isEqualTo(users);
     }
 
@@ -147,7 +158,9 @@ class NamingIT extends NamespaceSuite {
         profiles.create("unanswered", "una");
         assertThat(namespaceOf("unanswered")).isEqualTo("una-code");
         assertThat(policyOf("unanswered")).isEqualTo("Delete");
-        assertThat(projects.created()).filteredOn(name -> name.startsWith("una")).hasSize(1);
+        assertThat(projects.created())
+                .filteredOn(name -> name.startsWith("una"))
+                .hasSize(1);
     }
 
     @Test
@@ -194,11 +207,16 @@ class NamingIT extends NamespaceSuite {
         assertThat(namespaceOf("john-2")).isEqualTo("john-at-example-test-1-code");
         assertThat(namespaceOf("john-3")).isEqualTo("john-at-example-test-2-code");
         eventually(() -> assertThat(namespaceOf("vision")).isEqualTo("vision-lab"));
-        assertThat(api.names(NAMESPACE, "")).filteredOn(name -> !before.contains(name)).containsExactly("vision-lab");
+        assertThat(api.names(NAMESPACE, ""))
+                .filteredOn(name -> !before.contains(name))
+                .containsExactly("vision-lab");
         assertThat(projects.created()).doesNotContain("vision-lab");
 
         profiles.edit("vision", "namespace: {name: elsewhere}");
         assertThat(namespaceOf("vision")).isEqualTo("vision-lab");
-        assertThat(profiles.condition("vision", "NamespaceRenamed").path("reason").asText()).isEqualTo("NameChosenOnce");
+        assertThat(profiles.condition("vision", "NamespaceRenamed")
+                        .path("reason")
+                        .asText())
+                .isEqualTo("NameChosenOnce");
     }
 }

@@ -1,19 +1,20 @@
 package org.kubeflow.profiles.e2e;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.kubeflow.profiles.harness.Eventually.eventually;
+import static org.kubeflow.profiles.harness.Kind.AUTHORIZATION_POLICY;
+import static org.kubeflow.profiles.harness.Kind.NAMESPACE;
+import static org.kubeflow.profiles.harness.Kind.ROLE_BINDING;
+
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.kubeflow.profiles.harness.Addon;
 import org.kubeflow.profiles.harness.AuditLog;
-import org.junit.jupiter.params.provider.CsvSource;
 import org.kubeflow.profiles.harness.Json;
 import org.kubeflow.profiles.harness.Loopback;
 import org.kubeflow.profiles.harness.Operator;
 import org.kubeflow.profiles.harness.OperatorSuite;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.api.Test;
-import static org.kubeflow.profiles.harness.Eventually.eventually;
-import static org.kubeflow.profiles.harness.Kind.NAMESPACE;
-import static org.kubeflow.profiles.harness.Kind.ROLE_BINDING;
-import static org.kubeflow.profiles.harness.Kind.AUTHORIZATION_POLICY;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** The default overlay on Kubernetes with nothing else installed. */
 class PlainClusterIT extends OperatorSuite {
@@ -25,25 +26,33 @@ class PlainClusterIT extends OperatorSuite {
         profiles.create("doomed", ADA);
         profiles.awaitReady("plain");
         profiles.awaitReady("doomed");
-        assertThat(profiles.condition("plain", "IstioPolicies").path("reason").asText()).isEqualTo("IstioNotInstalled");
-        assertThat(api.text(ROLE_BINDING, "plain/namespaceAdmin", "/roleRef/name")).isEqualTo("admin");
+        assertThat(profiles.condition("plain", "IstioPolicies").path("reason").asText())
+                .isEqualTo("IstioNotInstalled");
+        assertThat(api.text(ROLE_BINDING, "plain/namespaceAdmin", "/roleRef/name"))
+                .isEqualTo("admin");
         profiles.delete("doomed");
 
         cluster.add(Addon.ISTIO);
         api.awaitPresent(AUTHORIZATION_POLICY, "plain/ns-owner-access-istio");
-        eventually(() -> assertThat(profiles.condition("plain", "IstioPolicies").isMissingNode()).isTrue());
+        eventually(() -> assertThat(profiles.condition("plain", "IstioPolicies").isMissingNode())
+                .isTrue());
         api.awaitGone(NAMESPACE, "doomed");
     }
 
     @Test
     void aStrangersNamespaceStaysUntouched() {
-        String version = api.create(NAMESPACE, "foreign", "metadata: {annotations: {owner: %s}}", ADA).at("/metadata/resourceVersion").asText();
+        String version = api.create(NAMESPACE, "foreign", "metadata: {annotations: {owner: %s}}", ADA)
+                .at("/metadata/resourceVersion")
+                .asText();
         AuditLog audit = installation.audit();
         profiles.create("foreign", ADA);
-        assertThat(profiles.awaitReason("foreign", "NamespaceConflict")).contains("kubectl annotate namespace foreign", profiles.uid("foreign"));
+        assertThat(profiles.awaitReason("foreign", "NamespaceConflict"))
+                .contains("kubectl annotate namespace foreign", profiles.uid("foreign"));
         profiles.delete("foreign");
 
-        assertThat(audit.writes()).noneMatch(write -> write.namespace().equals("foreign") || write.resource().equals("namespaces"));
+        assertThat(audit.writes())
+                .noneMatch(write ->
+                        write.namespace().equals("foreign") || write.resource().equals("namespaces"));
         assertThat(api.text(NAMESPACE, "foreign", "/metadata/resourceVersion")).isEqualTo(version);
     }
 
@@ -51,17 +60,27 @@ class PlainClusterIT extends OperatorSuite {
     void noMetricNamesAProfile() {
         profiles.create("unmistakable", ADA);
         profiles.awaitReady("unmistakable");
-        assertThat(operator.get("/q/metrics").body()).contains("profile_operator_reconcile_seconds_bucket").doesNotContain("unmistakable");
-        assertThat(operator.log()).contains("Profile unmistakable: created Namespace unmistakable").doesNotContain("\tat ", "Powered by");
+        assertThat(operator.get("/q/metrics").body())
+                .contains("profile_operator_reconcile_seconds_bucket")
+                .doesNotContain("unmistakable");
+        assertThat(operator.log())
+                .contains("Profile unmistakable: created Namespace unmistakable")
+                .doesNotContain("\tat ", "Powered by");
     }
 
     @Test
     void logsJsonOnRequestAndServesKubeflowsMetricsAddress() {
         int port = Loopback.freePort();
-        Operator standby = installation.newOperator().set("log.format", "json").args("-metrics-bind-address", "127.0.0.1:" + port).start();
+        Operator standby = installation
+                .newOperator()
+                .set("log.format", "json")
+                .args("-metrics-bind-address", "127.0.0.1:" + port)
+                .start();
         assertThat(standby.get(port, "/metrics").body()).contains("service_heartbeat");
         standby.stop();
-        assertThat(standby.log().lines()).isNotEmpty().allMatch(line -> Json.parse(line).has("message"));
+        assertThat(standby.log().lines())
+                .isNotEmpty()
+                .allMatch(line -> Json.parse(line).has("message"));
     }
 
     @ParameterizedTest
@@ -69,11 +88,15 @@ class PlainClusterIT extends OperatorSuite {
     void aBadSettingStopsStartUpInOneLine(String setting, String value) {
         Operator misconfigured = installation.newOperator().set(setting, value).launch();
         assertThat(misconfigured.awaitExit()).isEqualTo(2);
-        assertThat(misconfigured.log().lines().filter(line -> !line.endsWith("is starting"))).singleElement().asString().contains(setting, value);
+        assertThat(misconfigured.log().lines().filter(line -> !line.endsWith("is starting")))
+                .singleElement()
+                .asString()
+                .contains(setting, value);
     }
 
     @Test
     void anUnknownFlagExitsWithTwo() {
-        assertThat(installation.newOperator().args("-no-such-flag").launch().awaitExit()).isEqualTo(2);
+        assertThat(installation.newOperator().args("-no-such-flag").launch().awaitExit())
+                .isEqualTo(2);
     }
 }

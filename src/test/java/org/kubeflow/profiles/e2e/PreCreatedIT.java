@@ -86,7 +86,8 @@ class PreCreatedIT extends NamespaceSuite {
     @Test
     void ofProfilesThatRaceToImportExactlyOneWins() {
         List<String> racers = List.of("ray-a", "ray-b", "ray-c", "ray-d");
-        racers.forEach(racer -> profiles.create(racer, "ray", "contributors: [{kind: User, name: %s, role: view}]", racer));
+        racers.forEach(
+                racer -> profiles.create(racer, "ray", "contributors: [{kind: User, name: %s, role: view}]", racer));
         racers.forEach(racer -> profiles.awaitReason(racer, "NamespaceMissing"));
         api.create(NAMESPACE, "ray-dev", "metadata: {annotations: {owner: ray}}");
 
@@ -94,7 +95,8 @@ class PreCreatedIT extends NamespaceSuite {
                 .map(racer -> profiles.condition(racer, "Ready").path("message").asText())
                 .filteredOn(message -> message.contains("ray-1-dev does not exist"))
                 .hasSize(3));
-        String winner = metadataOf("ray-dev").path("labels").path(OURS + "profile").asText();
+        String winner =
+                metadataOf("ray-dev").path("labels").path(OURS + "profile").asText();
         assertThat(namespaceOf(winner)).isEqualTo("ray-dev");
         awaitAccess(winner, "ray-dev");
         assertThat(racers).filteredOn(racer -> hasAccess(racer, "ray-dev")).containsExactly(winner);

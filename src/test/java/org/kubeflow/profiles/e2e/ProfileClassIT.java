@@ -43,8 +43,7 @@ class ProfileClassIT extends OperatorSuite {
     private static final String KIM = "kim@example.test";
     private static final Kind SERVICE = Kind.of("v1", "Service");
     private static final Kind POD_TEMPLATE = Kind.of("v1", "PodTemplate");
-    private static final String HOME =
-            """
+    private static final String HOME = """
             {apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: home},
              spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1024Mi}}}}""";
 
@@ -111,8 +110,8 @@ class ProfileClassIT extends OperatorSuite {
         createReady("templated", "templates");
         assertThat(watchesOf(POD_TEMPLATE)).isEqualTo(othersWatches + 1);
         assertThat(audit.requests())
-                .filteredOn(request ->
-                        request.resource().equals("podtemplates") && request.verb().matches("list|watch"))
+                .filteredOn(request -> request.resource().equals("podtemplates")
+                        && request.verb().matches("list|watch"))
                 .isNotEmpty()
                 .allMatch(request -> request.uri().contains("labelSelector=profiles.kubeflow.org"));
 
@@ -293,7 +292,9 @@ class ProfileClassIT extends OperatorSuite {
         classes.awaitCounts("fragile", 1, 0);
         assertThat(api.exists(CONFIG_MAP, "shaken/old")).isTrue();
 
-        classes.edit("fragile", "resources: [{object: %s}]".formatted(configMap("old").replace("data: {a", "date: {a")));
+        classes.edit(
+                "fragile",
+                "resources: [{object: %s}]".formatted(configMap("old").replace("data: {a", "date: {a")));
         eventually(() -> assertThat(profiles.condition("shaken", "Ready").toString())
                 .contains("ApplyFailed", "unknown field", "date"));
 
@@ -310,7 +311,8 @@ class ProfileClassIT extends OperatorSuite {
                 .at("/metadata/resourceVersion")
                 .asText();
 
-        classes.edit("late", "resources: [{object: %s}, {object: %s}]".formatted(configMap("notes"), configMap("free")));
+        classes.edit(
+                "late", "resources: [{object: %s}, {object: %s}]".formatted(configMap("notes"), configMap("free")));
         assertThat(profiles.awaitReason("occupied", "ApplyFailed"))
                 .contains("ConfigMap notes exists and was not made by the operator");
         assertThat(api.exists(CONFIG_MAP, "occupied/free")).isTrue();
@@ -397,7 +399,8 @@ class ProfileClassIT extends OperatorSuite {
                         api.list(EVENT, "").toString(),
                         profiles.get("copied").toString(),
                         api.get(PROFILE_CLASS, "copying").path("status").toString()))
-                .allSatisfy(text -> assertThat(text).doesNotContain("hush", base64("hush-x").substring(0, 6)));
+                .allSatisfy(text ->
+                        assertThat(text).doesNotContain("hush", base64("hush-x").substring(0, 6)));
     }
 
     @Test

@@ -283,8 +283,7 @@ class SccIT extends OperatorSuite {
 
         for (Fault refusal : List.of(
                 proxy.fail(deleting(CLUSTER_ROLE, 801), 503, ALWAYS), proxy.fail(deleting(SCC, 802), 503, ALWAYS))) {
-            Stream.of("uid-801", "uid-802")
-                    .forEach(name -> profiles.edit(name, "securityContextConstraints: []"));
+            Stream.of("uid-801", "uid-802").forEach(name -> profiles.edit(name, "securityContextConstraints: []"));
             refusal.awaitHit();
         }
         stopBefore(call -> call.isFor(ROLE_BINDING) && call.path().contains("/uid-804/"), 804);

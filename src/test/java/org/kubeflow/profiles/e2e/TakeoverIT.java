@@ -1,31 +1,32 @@
 package org.kubeflow.profiles.e2e;
 
-import org.kubeflow.profiles.harness.Addon;
-import org.kubeflow.profiles.harness.AuditEvent;
-import org.kubeflow.profiles.harness.AuditLog;
-import java.time.temporal.ChronoUnit;
-import java.time.Duration;
-import java.time.Instant;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
-import org.kubeflow.profiles.harness.Loopback;
-import java.util.Map;
-import org.kubeflow.profiles.harness.OperatorSuite;
-import org.kubeflow.profiles.harness.Overlay;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import org.kubeflow.profiles.harness.Upstream;
-import static org.kubeflow.profiles.harness.Eventually.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.kubeflow.profiles.harness.Eventually.consistently;
-import static org.kubeflow.profiles.harness.Kind.PROFILE;
-import static org.kubeflow.profiles.harness.Kind.NAMESPACE;
-import static org.kubeflow.profiles.harness.Kind.SERVICE_ACCOUNT;
-import static org.kubeflow.profiles.harness.Kind.RESOURCE_QUOTA;
-import static org.kubeflow.profiles.harness.Kind.ROLE_BINDING;
+import static org.kubeflow.profiles.harness.Eventually.eventually;
 import static org.kubeflow.profiles.harness.Kind.AUTHORIZATION_POLICY;
 import static org.kubeflow.profiles.harness.Kind.CRD;
 import static org.kubeflow.profiles.harness.Kind.LEASE;
-import static org.assertj.core.api.Assertions.assertThat;
+import static org.kubeflow.profiles.harness.Kind.NAMESPACE;
+import static org.kubeflow.profiles.harness.Kind.PROFILE;
+import static org.kubeflow.profiles.harness.Kind.RESOURCE_QUOTA;
+import static org.kubeflow.profiles.harness.Kind.ROLE_BINDING;
+import static org.kubeflow.profiles.harness.Kind.SERVICE_ACCOUNT;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.kubeflow.profiles.harness.Addon;
+import org.kubeflow.profiles.harness.AuditEvent;
+import org.kubeflow.profiles.harness.AuditLog;
+import org.kubeflow.profiles.harness.Loopback;
+import org.kubeflow.profiles.harness.OperatorSuite;
+import org.kubeflow.profiles.harness.Overlay;
+import org.kubeflow.profiles.harness.Upstream;
 
 /** Changing the image in Kubeflow's Deployment, on a cluster that its controller has filled. */
 class TakeoverIT extends OperatorSuite {
@@ -84,36 +85,66 @@ class TakeoverIT extends OperatorSuite {
 
         int probes = Loopback.freePort();
         AuditLog audit = installation.audit();
-        operator.set("preset", "").set("leader-election.enabled", "false").env("KFP_UI_PRINCIPAL", "cluster.local/ns/kubeflow/sa/other-ui").env("NOTEBOOK_CONTROLLER_PRINCIPAL", "")
-                .args("-userid-header", "kubeflow-userid", "-userid-prefix", "", "-workload-identity", "", "--metrics-bind-address=0", "--health-probe-bind-address=127.0.0.1:" + probes, "--leader-elect")
+        operator.set("preset", "")
+                .set("leader-election.enabled", "false")
+                .env("KFP_UI_PRINCIPAL", "cluster.local/ns/kubeflow/sa/other-ui")
+                .env("NOTEBOOK_CONTROLLER_PRINCIPAL", "")
+                .args(
+                        "-userid-header",
+                        "kubeflow-userid",
+                        "-userid-prefix",
+                        "",
+                        "-workload-identity",
+                        "",
+                        "--metrics-bind-address=0",
+                        "--health-probe-bind-address=127.0.0.1:" + probes,
+                        "--leader-elect")
                 .launch()
                 .awaitLive();
 
-        eventually(() -> assertThat(operator.get("/q/health/ready").body()).contains("DOWN", "lacks this operator's fields"));
+        eventually(() ->
+                assertThat(operator.get("/q/health/ready").body()).contains("DOWN", "lacks this operator's fields"));
         assertThat(operator.get(probes, "/readyz").statusCode()).isEqualTo(503);
         assertThat(operator.get(probes, "/healthz").statusCode()).isEqualTo(200);
         assertThat(audit.requests()).noneMatch(AuditEvent::isWrite);
 
-        api.create(LEASE, LEASE_ID, "spec: {holderIdentity: kubeflows-pod, leaseDurationSeconds: 3600, acquireTime: '%1$s', renewTime: '%1$s', leaseTransitions: 0}", Instant.now().truncatedTo(ChronoUnit.SECONDS).toString().replace("Z", ".000000Z"));
+        api.create(
+                LEASE,
+                LEASE_ID,
+                "spec: {holderIdentity: kubeflows-pod, leaseDurationSeconds: 3600, acquireTime: '%1$s', renewTime: '%1$s', leaseTransitions: 0}",
+                Instant.now().truncatedTo(ChronoUnit.SECONDS).toString().replace("Z", ".000000Z"));
         api.patch(CRD, PROFILES, "spec: {versions: %s}", ourVersions);
         operator.awaitReady();
         assertThat(operator.get(probes, "/readyz").statusCode()).isEqualTo(200);
         consistently(Duration.ofSeconds(2), () -> assertThat(audit.writes()).isEmpty());
         api.patch(LEASE, LEASE_ID, "spec: {holderIdentity: ''}");
 
-        assertThat(profiles.awaitReady("healthy").at("/status/deletionPolicy").asText()).isEqualTo("Delete");
+        assertThat(profiles.awaitReady("healthy").at("/status/deletionPolicy").asText())
+                .isEqualTo("Delete");
         assertThat(uids("healthy")).isEqualTo(uids);
-        assertThat(audit.writes()).noneMatch(write -> write.verb().equals("delete") && write.namespace().equals("healthy"));
-        assertThat(api.get(NAMESPACE, "healthy").at("/metadata/ownerReferences")).isEmpty();
-        assertThat(api.get(AUTHORIZATION_POLICY, "healthy/ns-owner-access-istio").path("spec").toString()).contains("sa/other-ui", "notebook-controller-service-account");
-        assertThat(profiles.awaitReady("adopted").at("/status/deletionPolicy").asText()).isEqualTo("Retain");
+        assertThat(audit.writes())
+                .noneMatch(write ->
+                        write.verb().equals("delete") && write.namespace().equals("healthy"));
+        assertThat(api.get(NAMESPACE, "healthy").at("/metadata/ownerReferences"))
+                .isEmpty();
+        assertThat(api.get(AUTHORIZATION_POLICY, "healthy/ns-owner-access-istio")
+                        .path("spec")
+                        .toString())
+                .contains("sa/other-ui", "notebook-controller-service-account");
+        assertThat(profiles.awaitReady("adopted").at("/status/deletionPolicy").asText())
+                .isEqualTo("Retain");
 
         profiles.awaitReady("frozen");
-        assertThat(api.text(ROLE_BINDING, "frozen/namespaceAdmin", "/metadata/annotations/user")).isEqualTo(GRACE);
+        assertThat(api.text(ROLE_BINDING, "frozen/namespaceAdmin", "/metadata/annotations/user"))
+                .isEqualTo(GRACE);
         assertThat(api.names(RESOURCE_QUOTA, "frozen")).isEmpty();
-        eventually(() -> assertThat(cluster.user(ADA).can("get", "pods", "frozen")).isFalse());
+        eventually(
+                () -> assertThat(cluster.user(ADA).can("get", "pods", "frozen")).isFalse());
         api.awaitGone(PROFILE, "hanging");
-        assertThat(audit.writes()).anyMatch(write -> write.verb().equals("delete") && write.resource().equals("namespaces") && write.name().equals("hanging"));
+        assertThat(audit.writes())
+                .anyMatch(write -> write.verb().equals("delete")
+                        && write.resource().equals("namespaces")
+                        && write.name().equals("hanging"));
 
         assertThat(profiles.awaitReason("lapsed", "InvalidSpec")).contains("8gi");
         assertThat(api.exists(ROLE_BINDING, "lapsed/namespaceAdmin")).isFalse();
@@ -121,18 +152,36 @@ class TakeoverIT extends OperatorSuite {
 
         badProfilesFailAlone();
         keysThatKubeflowWroteGoToo();
-        assertThat(operator.get("/q/metrics").body()).contains("request_kf{component=\"profile_controller\",kind=\"reconcile\"", "request_kf_failure{", "service_heartbeat{");
+        assertThat(operator.get("/q/metrics").body())
+                .contains(
+                        "request_kf{component=\"profile_controller\",kind=\"reconcile\"",
+                        "request_kf_failure{",
+                        "service_heartbeat{");
         assertThat(operator.get("/metrics").statusCode()).isEqualTo(404);
         assertThat(operator.log()).doesNotContain("\tat ");
     }
 
     private void badProfilesFailAlone() {
-        Map.of("bad", "hard[memory]", "garbled", "spec.resourceQuotaSpec.hard.cpu", "ada.quill", "metadata.name", LONG_NAME, "metadata.name", "ownerless", "spec.owner").forEach((name, field) -> {
-            assertThat(profiles.awaitReason(name, "InvalidSpec")).contains(field);
-            assertThat(profiles.condition(name, "Stalled").path("status").asText()).isEqualTo("True");
-            assertThat(api.exists(NAMESPACE, name)).isFalse();
-            profiles.delete(name);
-        });
+        Map.of(
+                        "bad",
+                        "hard[memory]",
+                        "garbled",
+                        "spec.resourceQuotaSpec.hard.cpu",
+                        "ada.quill",
+                        "metadata.name",
+                        LONG_NAME,
+                        "metadata.name",
+                        "ownerless",
+                        "spec.owner")
+                .forEach((name, field) -> {
+                    assertThat(profiles.awaitReason(name, "InvalidSpec")).contains(field);
+                    assertThat(profiles.condition(name, "Stalled")
+                                    .path("status")
+                                    .asText())
+                            .isEqualTo("True");
+                    assertThat(api.exists(NAMESPACE, name)).isFalse();
+                    profiles.delete(name);
+                });
         profiles.create("good", ADA);
         profiles.awaitReady("good");
     }
@@ -140,29 +189,67 @@ class TakeoverIT extends OperatorSuite {
     private void keysThatKubeflowWroteGoToo() {
         profiles.edit("healthy", "plugins: null");
         operator.namespaceLabels("");
-        eventually(() -> assertThat(api.get(NAMESPACE, "healthy").at("/metadata/labels").has("app.kubernetes.io/part-of")).isFalse());
+        eventually(() -> assertThat(
+                        api.get(NAMESPACE, "healthy").at("/metadata/labels").has("app.kubernetes.io/part-of"))
+                .isFalse());
         profiles.awaitReady("healthy");
-        assertThat(api.get(SERVICE_ACCOUNT, "healthy/default-editor").at("/metadata/annotations")).isEmpty();
+        assertThat(api.get(SERVICE_ACCOUNT, "healthy/default-editor").at("/metadata/annotations"))
+                .isEmpty();
     }
 
     private void provisionAsKubeflowDid(String name) {
-        profiles.create(name, ADA, "{resourceQuotaSpec: {hard: {cpu: '4'}}, plugins: [{kind: AwsIamForServiceAccount, spec: {awsIamRole: r, annotateOnly: true}}]}");
+        profiles.create(
+                name,
+                ADA,
+                "{resourceQuotaSpec: {hard: {cpu: '4'}}, plugins: [{kind: AwsIamForServiceAccount, spec: {awsIamRole: r, annotateOnly: true}}]}");
         api.patch(PROFILE, name, "metadata: {finalizers: [profile-finalizer]}");
-        String owned = "ownerReferences: [{apiVersion: kubeflow.org/v1, kind: Profile, name: %s, uid: '%s', controller: true, blockOwnerDeletion: true}]".formatted(name, profiles.uid(name));
+        String owned =
+                "ownerReferences: [{apiVersion: kubeflow.org/v1, kind: Profile, name: %s, uid: '%s', controller: true, blockOwnerDeletion: true}]"
+                        .formatted(name, profiles.uid(name));
         String forKfam = owned + ", annotations: {user: " + ADA + ", role: admin}";
         String binding = "{metadata: {%s}, roleRef: {kind: ClusterRole, name: %s}, subjects: [{%s}]}";
-        api.create(NAMESPACE, name, "metadata: {%s, annotations: {owner: %s}, labels: {istio-injection: enabled, app.kubernetes.io/part-of: kubeflow-profile}}", owned, ADA);
-        api.create(AUTHORIZATION_POLICY, name + "/ns-owner-access-istio", "{metadata: {%s}, spec: {rules: [{when: [{key: 'request.headers[kubeflow-userid]', values: [%s]}]}]}}", forKfam, ADA);
-        api.create(SERVICE_ACCOUNT, name + "/default-editor", "metadata: {%s, annotations: {eks.amazonaws.com/role-arn: r}}", owned);
+        api.create(
+                NAMESPACE,
+                name,
+                "metadata: {%s, annotations: {owner: %s}, labels: {istio-injection: enabled, app.kubernetes.io/part-of: kubeflow-profile}}",
+                owned,
+                ADA);
+        api.create(
+                AUTHORIZATION_POLICY,
+                name + "/ns-owner-access-istio",
+                "{metadata: {%s}, spec: {rules: [{when: [{key: 'request.headers[kubeflow-userid]', values: [%s]}]}]}}",
+                forKfam,
+                ADA);
+        api.create(
+                SERVICE_ACCOUNT,
+                name + "/default-editor",
+                "metadata: {%s, annotations: {eks.amazonaws.com/role-arn: r}}",
+                owned);
         api.create(SERVICE_ACCOUNT, name + "/default-viewer", "metadata: {%s}", owned);
-        api.create(ROLE_BINDING, name + "/default-editor", binding, owned, "kubeflow-edit", "kind: ServiceAccount, name: default-editor, namespace: " + name);
-        api.create(ROLE_BINDING, name + "/default-viewer", binding, owned, "kubeflow-view", "kind: ServiceAccount, name: default-viewer, namespace: " + name);
-        api.create(ROLE_BINDING, name + "/namespaceAdmin", binding, forKfam, "kubeflow-admin", "kind: User, name: " + ADA);
+        api.create(
+                ROLE_BINDING,
+                name + "/default-editor",
+                binding,
+                owned,
+                "kubeflow-edit",
+                "kind: ServiceAccount, name: default-editor, namespace: " + name);
+        api.create(
+                ROLE_BINDING,
+                name + "/default-viewer",
+                binding,
+                owned,
+                "kubeflow-view",
+                "kind: ServiceAccount, name: default-viewer, namespace: " + name);
+        api.create(
+                ROLE_BINDING, name + "/namespaceAdmin", binding, forKfam, "kubeflow-admin", "kind: User, name: " + ADA);
         api.create(RESOURCE_QUOTA, name + "/kf-resource-quota", "{metadata: {%s}, spec: {hard: {cpu: '4'}}}", owned);
     }
 
     private List<String> uids(String namespace) {
-        return Stream.concat(Stream.of(api.get(NAMESPACE, namespace)), Stream.of(SERVICE_ACCOUNT, ROLE_BINDING, RESOURCE_QUOTA, AUTHORIZATION_POLICY).flatMap(kind -> api.list(kind, namespace).stream()))
+        return Stream.concat(
+                        Stream.of(api.get(NAMESPACE, namespace)),
+                        Stream.of(SERVICE_ACCOUNT, ROLE_BINDING, RESOURCE_QUOTA, AUTHORIZATION_POLICY)
+                                .flatMap(kind -> api.list(kind, namespace).stream()))
                 .filter(object -> !object.at("/metadata/name").asText().equals("default"))
                 .map(object -> object.at("/metadata/uid").asText())
                 .toList();

@@ -51,7 +51,9 @@ class TeamsIT extends NamespaceSuite {
         Subject lead = cluster.user("lee").inGroups("speech-leads");
         Subject reporter = cluster.account("dashboards", "reporter");
         eventually(() -> assertThat(List.of(jane, lead, reporter)).allMatch(who -> who.can("get", "pods", "speech")));
-        assertThat(List.of(jane, lead, reporter)).map(who -> who.can("create", "pods", "speech")).containsExactly(true, true, false);
+        assertThat(List.of(jane, lead, reporter))
+                .map(who -> who.can("create", "pods", "speech"))
+                .containsExactly(true, true, false);
         assertThat(List.of(jane, lead, reporter))
                 .map(who -> who.can("create", "rolebindings.rbac.authorization.k8s.io", "speech"))
                 .containsExactly(false, true, false);
@@ -74,7 +76,8 @@ class TeamsIT extends NamespaceSuite {
         profiles.create("crew", ADA, editors(all));
         profiles.awaitReady("crew");
         all.forEach(user -> awaitAccess(user, "crew"));
-        assertThat(api.list(ROLE_BINDING, "crew")).allMatch(binding -> binding.path("subjects").size() == 1);
+        assertThat(api.list(ROLE_BINDING, "crew"))
+                .allMatch(binding -> binding.path("subjects").size() == 1);
 
         profiles.edit("crew", editors(all.subList(0, 3)));
         awaitNoAccess(KIM_DASH, "crew");
@@ -106,12 +109,16 @@ class TeamsIT extends NamespaceSuite {
         profiles.create("starry", "*", editors(List.of("*@example.test", BOB)));
         profiles.awaitReady("starry");
         assertThat(meshUsers("starry")).containsExactly(BOB);
-        assertThat(profiles.condition("starry", "IstioPolicies").path("message").asText()).contains("wildcard");
+        assertThat(profiles.condition("starry", "IstioPolicies").path("message").asText())
+                .contains("wildcard");
     }
 
     @Test
     void theSchemaRefusesABadContributor() {
-        for (String bad : List.of("{kind: User, name: x, role: root}", "{kind: Robot, name: x, role: view}", "{kind: User, role: view}")) {
+        for (String bad : List.of(
+                "{kind: User, name: x, role: root}",
+                "{kind: Robot, name: x, role: view}",
+                "{kind: User, role: view}")) {
             assertThatThrownBy(() -> profiles.create("refused", ADA, "contributors: [%s]", bad))
                     .hasMessageContaining("spec.contributors[0]");
         }
@@ -202,7 +209,8 @@ class TeamsIT extends NamespaceSuite {
         assertFormerMembersAreOut("paused");
         assertThat(hasAccess(BOB, "paused")).isFalse();
         profiles.delete("paused");
-        assertThat(metadataOf("paused")).matches(metadata -> metadata.isMissingNode() || metadata.has("deletionTimestamp"));
+        assertThat(metadataOf("paused"))
+                .matches(metadata -> metadata.isMissingNode() || metadata.has("deletionTimestamp"));
     }
 
     @Test
@@ -213,14 +221,19 @@ class TeamsIT extends NamespaceSuite {
         assertThat(annotation("billed", "example.test/contact")).isEqualTo(ADA);
 
         api.patch(NAMESPACE, "billed", "metadata: {labels: {by-hand: kept}}");
-        profiles.edit("billed", "namespace: {labels: {cost-centre: null, example.test/site: south}, annotations: null}");
+        profiles.edit(
+                "billed", "namespace: {labels: {cost-centre: null, example.test/site: south}, annotations: null}");
         profiles.awaitReady("billed");
-        assertThat(metadataOf("billed").path("labels")).isEqualTo(Json.yaml(
-                "{kubernetes.io/metadata.name: billed, %sprofile: billed, example.test/site: north, by-hand: kept}", OURS));
+        assertThat(metadataOf("billed").path("labels"))
+                .isEqualTo(Json.yaml(
+                        "{kubernetes.io/metadata.name: billed, %sprofile: billed, example.test/site: north, by-hand: kept}",
+                        OURS));
         assertThat(annotation("billed", "example.test/contact")).isEmpty();
 
         JsonNode before = metadataOf("billed");
-        profiles.edit("billed", "namespace: {labels: {pod-security.kubernetes.io/enforce: privileged}, annotations: {owner: x}}");
+        profiles.edit(
+                "billed",
+                "namespace: {labels: {pod-security.kubernetes.io/enforce: privileged}, annotations: {owner: x}}");
         assertThat(profiles.awaitReason("billed", "NotAllowed"))
                 .contains("spec.namespace.labels", "spec.namespace.annotations", "allowed-keys");
         assertThat(metadataOf("billed")).isEqualTo(before);
@@ -233,7 +246,8 @@ class TeamsIT extends NamespaceSuite {
         String max = "/spec/limits/0/max/cpu";
         assertThat(api.text(LIMIT_RANGE, "thrifty/profile-limits", max)).isEqualTo("4");
         api.patch(LIMIT_RANGE, "thrifty/profile-limits", "spec: {limits: [{type: Container, max: {cpu: 64}}]}");
-        eventually(() -> assertThat(api.text(LIMIT_RANGE, "thrifty/profile-limits", max)).isEqualTo("4"));
+        eventually(() ->
+                assertThat(api.text(LIMIT_RANGE, "thrifty/profile-limits", max)).isEqualTo("4"));
 
         profiles.edit("thrifty", "limitRangeSpec: {limits: [{type: Container, min: {cpu: 2}, max: {cpu: 1}}]}");
         assertThat(profiles.awaitReason("thrifty", "ApplyFailed")).contains("profile-limits");
@@ -247,17 +261,20 @@ class TeamsIT extends NamespaceSuite {
         applyExample("teams/service-accounts");
         profiles.awaitReady("studio");
         Subject workspace = cluster.account("studio", "workspace");
-        eventually(() -> assertThat(workspace.can("create", "pods/exec", "studio") && workspace.can("list", "pods", "studio"))
+        eventually(() -> assertThat(
+                        workspace.can("create", "pods/exec", "studio") && workspace.can("list", "pods", "studio"))
                 .isTrue());
         assertThat(workspace.can("get", "secrets", "studio")).isFalse();
         assertThat(workspace.can("list", "pods", "default")).isFalse();
-        assertThat(cluster.account("studio", "nightly").can("list", "pods", "studio")).isFalse();
+        assertThat(cluster.account("studio", "nightly").can("list", "pods", "studio"))
+                .isFalse();
         assertThat(cluster.account(installation.namespace(), Installation.NAME).can("create", "pods/exec", "studio"))
                 .isFalse();
 
         profiles.edit("studio", "serviceAccounts: [{name: workspace, clusterRoles: [admin]}]");
         assertThat(profiles.awaitReason("studio", "NotAllowed")).contains("spec.serviceAccounts[0].clusterRoles");
-        eventually(() -> assertThat(workspace.can("create", "pods/exec", "studio")).isFalse());
+        eventually(
+                () -> assertThat(workspace.can("create", "pods/exec", "studio")).isFalse());
     }
 
     @Test
@@ -266,7 +283,8 @@ class TeamsIT extends NamespaceSuite {
         profiles.awaitReady("homemade");
         assertThat(api.names(SERVICE_ACCOUNT, "homemade")).isSubsetOf("default", "default-editor", "default-viewer");
         JsonNode mine = api.create(SERVICE_ACCOUNT, "homemade/mine", "imagePullSecrets: [{name: pull}]");
-        profiles.edit("homemade", "serviceAccounts: [{name: mine, clusterRoles: [profile-workspace-view]}, {name: yours}]");
+        profiles.edit(
+                "homemade", "serviceAccounts: [{name: mine, clusterRoles: [profile-workspace-view]}, {name: yours}]");
         String account = cluster.account("homemade", "mine").user();
         awaitAccess(account, "homemade");
         api.awaitPresent(SERVICE_ACCOUNT, "homemade/yours");
@@ -276,7 +294,8 @@ class TeamsIT extends NamespaceSuite {
         awaitNoAccess(account, "homemade");
         assertThat(api.exists(SERVICE_ACCOUNT, "homemade/yours")).isFalse();
         JsonNode after = api.get(SERVICE_ACCOUNT, "homemade/mine");
-        for (String pointer : List.of("/metadata/uid", "/metadata/labels", "/metadata/ownerReferences", "/imagePullSecrets")) {
+        for (String pointer :
+                List.of("/metadata/uid", "/metadata/labels", "/metadata/ownerReferences", "/imagePullSecrets")) {
             assertThat(after.at(pointer)).isEqualTo(mine.at(pointer));
         }
     }

@@ -21,7 +21,10 @@ record UserData(Api api, String namespace, List<String> uids) {
     }
 
     void assertIntact() {
-        assertThat(livingUids(api, namespace)).as("the data in " + namespace).hasSize(3).isEqualTo(uids);
+        assertThat(livingUids(api, namespace))
+                .as("the data in " + namespace)
+                .hasSize(3)
+                .isEqualTo(uids);
     }
 
     private static List<String> livingUids(Api api, String namespace) {

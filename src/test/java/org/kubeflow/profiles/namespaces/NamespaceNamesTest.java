@@ -14,8 +14,35 @@ class NamespaceNamesTest {
     private static final long SEED = 20_240_229;
     private static final Predicate<String> RESERVED = name -> name.matches("default|kube-.*|openshift(-.*)?");
     private static final List<String> PIECES = List.of(
-            "a", "Z", "7", "-", ".", "@", " ", "#", ":", "*", "_", "é", "İ", "ß", "Ł", "ﬁ", "山", "Ж", "ع", "٣", "😀", "\n",
-            "kube-", "openshift", "default", "<profile>", "<username>", "$1", "x".repeat(30));
+            "a",
+            "Z",
+            "7",
+            "-",
+            ".",
+            "@",
+            " ",
+            "#",
+            ":",
+            "*",
+            "_",
+            "é",
+            "İ",
+            "ß",
+            "Ł",
+            "ﬁ",
+            "山",
+            "Ж",
+            "ع",
+            "٣",
+            "😀",
+            "\n",
+            "kube-",
+            "openshift",
+            "default",
+            "<profile>",
+            "<username>",
+            "$1",
+            "x".repeat(30));
     private static final List<String> TEMPLATES = List.of(
             "<username>",
             "<username>-che",
@@ -32,7 +59,8 @@ class NamespaceNamesTest {
                         "Zoë Müßig", "zoe-mussig-code",
                         "Łukasz_Søren", "lukasz-soren-code",
                         "kube:admin", "u-kube-admin-code")
-                .forEach((user, name) -> assertThat(derive("<username>-code", user, 0)).isEqualTo(name));
+                .forEach((user, name) ->
+                        assertThat(derive("<username>-code", user, 0)).isEqualTo(name));
         assertThat(derive("<username>-code", "john@domain.com", 1)).isEqualTo("john-at-domain-com-1-code");
         assertThat(derive("<username>-code", "john@domain.com", 2)).isEqualTo("john-at-domain-com-2-code");
         assertThat(derive("<profile>", "anybody", 0)).isEqualTo("lab");
@@ -78,6 +106,8 @@ class NamespaceNamesTest {
     }
 
     private static String user(Random random) {
-        return random.ints(1 + random.nextInt(8), 0, PIECES.size()).mapToObj(PIECES::get).collect(Collectors.joining());
+        return random.ints(1 + random.nextInt(8), 0, PIECES.size())
+                .mapToObj(PIECES::get)
+                .collect(Collectors.joining());
     }
 }

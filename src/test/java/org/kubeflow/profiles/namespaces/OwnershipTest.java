@@ -18,7 +18,8 @@ class OwnershipTest {
     @Test
     void theProfilesUidProvesOwnership() {
         assertThat(verdict(REFERENCE.formatted("p1"))).isEqualTo("OURS created");
-        assertThat(verdict("annotations: {~/profile-uid: p1, ~/origin: created}")).isEqualTo("OURS created");
+        assertThat(verdict("annotations: {~/profile-uid: p1, ~/origin: created}"))
+                .isEqualTo("OURS created");
         assertThat(verdict("annotations: {~/profile-uid: p1}")).isEqualTo("OURS imported");
         assertThat(verdict(REFERENCE.formatted("p0"))).isEqualTo("NamespaceConflict");
     }
@@ -26,7 +27,8 @@ class OwnershipTest {
     @Test
     void theStatusRemembersANamespaceAndItsOrigin() {
         Profile profile = Samples.profile("status: {namespace: lab, namespaceUID: n1, namespaceOrigin: imported}");
-        assertThat(verdict(ownership(false), profile, "lab", "annotations: {~/origin: created}")).isEqualTo("OURS imported");
+        assertThat(verdict(ownership(false), profile, "lab", "annotations: {~/origin: created}"))
+                .isEqualTo("OURS imported");
         Profile earlier = Samples.profile("status: {namespace: lab, namespaceUID: n0}");
         assertThat(verdict(ownership(false), earlier, "lab", "{}")).isEqualTo("NamespaceConflict");
     }
@@ -36,7 +38,8 @@ class OwnershipTest {
         for (String name : List.of("default", "kube-system", "openshift", "openshift-dns", "operators")) {
             assertThat(verdict(ownership(true), LAB, name, CONSENT)).isEqualTo("NotAllowed");
         }
-        var held = new Ownership(ownership(true).settings(), "operators", namespace -> Optional.of("other"), () -> "us");
+        var held =
+                new Ownership(ownership(true).settings(), "operators", namespace -> Optional.of("other"), () -> "us");
         assertThat(verdict(held, LAB, "lab", CONSENT)).isEqualTo("NamespaceConflict");
     }
 
@@ -54,7 +57,10 @@ class OwnershipTest {
     void aRestoreNeedsTheLabelTheOwnerAndAFormerUid() {
         String marks = "{labels: {~/profile: %s}, annotations: {owner: %s, ~/profile-uid: '%s', ~/origin: created}}";
         assertThat(verdict(marks.formatted("lab", "ada", "p0"))).isEqualTo("CLAIMABLE created");
-        assertThat(List.of(marks.formatted("other", "ada", "p0"), marks.formatted("lab", "bob", "p0"), marks.formatted("lab", "ada", "")))
+        assertThat(List.of(
+                        marks.formatted("other", "ada", "p0"),
+                        marks.formatted("lab", "bob", "p0"),
+                        marks.formatted("lab", "ada", "")))
                 .map(OwnershipTest::verdict)
                 .containsOnly("NamespaceConflict");
     }
@@ -69,7 +75,8 @@ class OwnershipTest {
 
     @Test
     void namingTheOwnerCountsOnlyUnderTheSetting() {
-        for (String marks : List.of("annotations: {owner: ada}", "{" + CHE_LABELS + ", annotations: {che.eclipse.org/username: ada}}")) {
+        for (String marks : List.of(
+                "annotations: {owner: ada}", "{" + CHE_LABELS + ", annotations: {che.eclipse.org/username: ada}}")) {
             assertThat(verdict(marks)).isEqualTo("NamespaceConflict");
             assertThat(verdict(ownership(true), LAB, "lab", marks)).isEqualTo("CLAIMABLE imported");
         }
@@ -87,10 +94,12 @@ class OwnershipTest {
         String description = Ownership.projectDescription(LAB);
         assertThat(verdict(project.formatted("us", description))).isEqualTo("OURS created");
         assertThat(verdict(project.formatted("mallory", description))).isEqualTo("NamespaceConflict");
-        assertThat(verdict(project.formatted("us", description.replace("p1", "p0")))).isEqualTo("NamespaceConflict");
+        assertThat(verdict(project.formatted("us", description.replace("p1", "p0"))))
+                .isEqualTo("NamespaceConflict");
         assertThat(verdict(project.formatted("us", ""))).isEqualTo("NamespaceConflict");
         Profile announced = Samples.profile("status: {namespace: lab}");
-        assertThat(verdict(ownership(false), announced, "lab", project.formatted("us", ""))).isEqualTo("OURS created");
+        assertThat(verdict(ownership(false), announced, "lab", project.formatted("us", "")))
+                .isEqualTo("OURS created");
     }
 
     private static Ownership ownership(boolean importByOwner) {

@@ -18,29 +18,40 @@ class RetentionTest {
     @Test
     void theSettingIsTheDefaultOnlyForWhatWeCreated() {
         assertThat(deletes("{}", CREATED, null, DELETING)).isTrue();
-        assertThat(deletes("{}", CREATED, null, Samples.settings("DELETION_POLICY", "Retain"))).isFalse();
+        assertThat(deletes("{}", CREATED, null, Samples.settings("DELETION_POLICY", "Retain")))
+                .isFalse();
         assertThat(deletes("{}", IMPORTED, null, DELETING)).isFalse();
         assertThat(deletes("{}", IMPORTED, classWith("Delete"), DELETING)).isFalse();
     }
 
     @Test
     void theSpecWins() {
-        assertThat(deletes(SAYS_DELETE, IMPORTED, classWith("Retain"), DELETING)).isTrue();
-        assertThat(deletes("spec: {deletionPolicy: Retain}", CREATED, classWith("Delete"), DELETING)).isFalse();
+        assertThat(deletes(SAYS_DELETE, IMPORTED, classWith("Retain"), DELETING))
+                .isTrue();
+        assertThat(deletes("spec: {deletionPolicy: Retain}", CREATED, classWith("Delete"), DELETING))
+                .isFalse();
     }
 
     @Test
     void nothingPreCreatedReleasedOrUnreadableIsDeleted() {
-        assertThat(deletes(SAYS_DELETE, CREATED, null, Samples.settings("NAMESPACE_STRATEGY", "pre-created"))).isFalse();
-        assertThat(deletes("{metadata: {annotations: {~/release: namespace}}, " + SAYS_DELETE + "}", CREATED, null, DELETING)).isFalse();
-        assertThat(deletes("spec: {deletionPolicy: retain}", CREATED, null, DELETING)).isFalse();
+        assertThat(deletes(SAYS_DELETE, CREATED, null, Samples.settings("NAMESPACE_STRATEGY", "pre-created")))
+                .isFalse();
+        assertThat(deletes(
+                        "{metadata: {annotations: {~/release: namespace}}, " + SAYS_DELETE + "}",
+                        CREATED,
+                        null,
+                        DELETING))
+                .isFalse();
+        assertThat(deletes("spec: {deletionPolicy: retain}", CREATED, null, DELETING))
+                .isFalse();
     }
 
     @Test
     void aClassCannotTakeRetainBack() {
         assertThat(Retention.of(Samples.profile("{}"), CREATED, classWith("Retain"), DELETING))
                 .isEqualTo(new Retention(DeletionPolicy.RETAIN, true));
-        Placement once = Placement.of(Standing.OURS, Samples.namespace("lab", "annotations: {~/retained-by-class: 'true'}"), true);
+        Placement once = Placement.of(
+                Standing.OURS, Samples.namespace("lab", "annotations: {~/retained-by-class: 'true'}"), true);
         assertThat(deletes("{}", once, classWith("Delete"), DELETING)).isFalse();
         assertThat(deletes("{}", once, null, DELETING)).isFalse();
     }
@@ -49,8 +60,10 @@ class RetentionTest {
     void inDoubtADeletionKeepsTheNamespace() {
         assertThat(atDeletion("status: {deletionPolicy: Retain}", true)).isEqualTo(DeletionPolicy.RETAIN);
         assertThat(atDeletion("{}", false)).isEqualTo(DeletionPolicy.RETAIN);
-        assertThat(atDeletion("{spec: {deletionPolicy: Retain}, status: {deletionPolicy: Delete}}", true)).isEqualTo(DeletionPolicy.RETAIN);
-        assertThat(atDeletion("{status: {deletionPolicy: Retain}, " + SAYS_DELETE + "}", false)).isEqualTo(DeletionPolicy.DELETE);
+        assertThat(atDeletion("{spec: {deletionPolicy: Retain}, status: {deletionPolicy: Delete}}", true))
+                .isEqualTo(DeletionPolicy.RETAIN);
+        assertThat(atDeletion("{status: {deletionPolicy: Retain}, " + SAYS_DELETE + "}", false))
+                .isEqualTo(DeletionPolicy.DELETE);
         assertThat(atDeletion("{}", true)).isEqualTo(DeletionPolicy.DELETE);
     }
 
@@ -59,7 +72,9 @@ class RetentionTest {
     }
 
     private static boolean deletes(String profile, Placement placement, ProfileClass profileClass, Settings settings) {
-        return Retention.of(Samples.profile(profile), placement, profileClass, settings).policy() == DeletionPolicy.DELETE;
+        return Retention.of(Samples.profile(profile), placement, profileClass, settings)
+                        .policy()
+                == DeletionPolicy.DELETE;
     }
 
     private static DeletionPolicy atDeletion(String profile, boolean classKnown) {

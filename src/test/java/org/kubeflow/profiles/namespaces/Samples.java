@@ -23,7 +23,9 @@ final class Samples {
     /** In the metadata, {@code ~/} stands for the prefix of our keys. */
     static Observed namespace(String name, String metadata) {
         ObjectNode fields = (ObjectNode) Json.yaml(metadata.replace("~/", Marks.PREFIX));
-        return Observed.of(Kinds.NAMESPACE, Json.tree(Map.of("metadata", fields.put("name", name).put("uid", "n1"))));
+        return Observed.of(
+                Kinds.NAMESPACE,
+                Json.tree(Map.of("metadata", fields.put("name", name).put("uid", "n1"))));
     }
 
     static Settings settings(String variable, String value) {

@@ -66,9 +66,10 @@ final class Aftermath {
     void assertNoAccess(List<Users.FormerOwner> formerOwners) {
         for (Users.FormerOwner former : formerOwners) {
             custody.namespaceOf(former.profileUid())
-                    .ifPresent(namespace -> assertThat(cluster.user(former.user()).can("get", "secrets", namespace))
-                            .as("access of %s to %s", former.user(), namespace)
-                            .isFalse());
+                    .ifPresent(
+                            namespace -> assertThat(cluster.user(former.user()).can("get", "secrets", namespace))
+                                    .as("access of %s to %s", former.user(), namespace)
+                                    .isFalse());
         }
     }
 
@@ -78,9 +79,10 @@ final class Aftermath {
         assertThat(Custody.deleting(profile))
                 .as("Profile %s is held by a finalizer: %s", name, ready)
                 .isFalse();
-        assertThat(ready.path("reason").asText().equals("NamespaceConflict")
-                        ? waitsForConsent(profile)
-                        : Profiles.isReady(profile))
+        assertThat(
+                        ready.path("reason").asText().equals("NamespaceConflict")
+                                ? waitsForConsent(profile)
+                                : Profiles.isReady(profile))
                 .as("Profile %s is ready or waits for consent: %s", name, ready)
                 .isTrue();
     }

@@ -99,9 +99,11 @@ final class Custody {
                 gone.remove(uid(namespace));
             }
         }
-        gone.stream().map(namespaces::get).forEach(history -> assertThat(mayGo(history))
-                .as("namespace %s may be deleted", history)
-                .isTrue());
+        gone.stream()
+                .map(namespaces::get)
+                .forEach(history -> assertThat(mayGo(history))
+                        .as("namespace %s may be deleted", history)
+                        .isTrue());
     }
 
     private void follow(JsonNode namespace) {
@@ -125,7 +127,8 @@ final class Custody {
 
     private boolean mayGo(History history) {
         String policy = policiesAtDeletion.get(history.holder());
-        return "Delete".equals(policy) || ("".equals(policy) && history.madeFor().equals(history.holder()));
+        return "Delete".equals(policy)
+                || ("".equals(policy) && history.madeFor().equals(history.holder()));
     }
 
     private static String version(JsonNode object) {

@@ -15,8 +15,8 @@ final class Specs {
     private static final List<String> COLLEAGUES = List.of("kim", "lee", "max", "noa");
     private static final List<String> ROLES = List.of("admin", "edit", "view");
     private static final List<String> ACCOUNT_ROLES = List.of("profile-workspace-exec", "profile-workspace-view");
-    private static final List<Function<Dice, JsonNode>> PARTS = List.of(
-            Specs::quota, Specs::limits, Specs::contributors, Specs::accounts, Specs::sccs, Specs::labels);
+    private static final List<Function<Dice, JsonNode>> PARTS =
+            List.of(Specs::quota, Specs::limits, Specs::contributors, Specs::accounts, Specs::sccs, Specs::labels);
 
     private Specs() {}
 
