@@ -284,8 +284,7 @@ class DeboardingIT extends NamespaceSuite {
                 assertReleased(data);
             } else {
                 assertThat(api.exists(ROLE_BINDING, name + "/namespaceAdmin")).isFalse();
-                assertThat(metadataOf(name))
-                        .matches(metadata -> metadata.isMissingNode() || metadata.has("deletionTimestamp"));
+                assertThat(isGoing(name)).isTrue();
             }
         }
     }

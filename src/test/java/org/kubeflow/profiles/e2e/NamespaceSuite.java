@@ -35,6 +35,11 @@ abstract class NamespaceSuite extends OperatorSuite {
         return api.get(NAMESPACE, namespace).path("metadata");
     }
 
+    boolean isGoing(String namespace) {
+        JsonNode metadata = metadataOf(namespace);
+        return metadata.isMissingNode() || metadata.has("deletionTimestamp");
+    }
+
     String annotation(String namespace, String key) {
         return metadataOf(namespace).path("annotations").path(key).asText();
     }

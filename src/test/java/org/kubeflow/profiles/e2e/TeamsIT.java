@@ -209,8 +209,7 @@ class TeamsIT extends NamespaceSuite {
         assertFormerMembersAreOut("paused");
         assertThat(hasAccess(BOB, "paused")).isFalse();
         profiles.delete("paused");
-        assertThat(metadataOf("paused"))
-                .matches(metadata -> metadata.isMissingNode() || metadata.has("deletionTimestamp"));
+        assertThat(isGoing("paused")).isTrue();
     }
 
     @Test
