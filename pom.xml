@@ -235,7 +235,8 @@
       <properties>
         <!-- Error Prone then stops at the first file with a warning; pass false to see all. -->
         <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
-        <error-prone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode</error-prone>
+        <!-- A comment with only a @param or @return is fine where the name is the summary. -->
+        <error-prone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -Xep:MissingSummary:OFF</error-prone>
       </properties>
       <build>
         <!-- Apart from the ordinary build, whose up-to-date classes would not be compiled, and so not checked. -->

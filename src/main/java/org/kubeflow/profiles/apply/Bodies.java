@@ -1,5 +1,8 @@
 package org.kubeflow.profiles.apply;
 
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import java.util.TreeMap;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
@@ -82,18 +85,20 @@ public final class Bodies {
     /** A copy with sorted keys, and without nulls and empty lists. An empty object stays: as a selector it means "all". */
     private static JsonNode tidy(JsonNode node) {
         if (node.isArray()) {
-            return Json.array().addAll(node.valueStream().map(Bodies::tidy).toList());
+            ArrayNode items = Json.array();
+            node.forEach(item -> items.add(tidy(item)));
+            return items;
         }
         if (!node.isObject()) {
             return node;
         }
-        ObjectNode sorted = Json.object();
-        node.propertyStream()
-                .filter(entry -> !entry.getValue().isNull()
-                        && !(entry.getValue().isArray() && entry.getValue().isEmpty()))
-                .sorted(Map.Entry.comparingByKey())
-                .forEach(entry -> sorted.set(entry.getKey(), tidy(entry.getValue())));
-        return sorted;
+        Map<String, JsonNode> sorted = new TreeMap<>();
+        node.forEachEntry((key, value) -> {
+            if (!value.isNull() && !(value.isArray() && value.isEmpty())) {
+                sorted.put(key, tidy(value));
+            }
+        });
+        return Json.object().setAll(sorted);
     }
 
     /** The server rounds amounts up to thousandths. */

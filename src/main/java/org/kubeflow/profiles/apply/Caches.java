@@ -1,5 +1,8 @@
 package org.kubeflow.profiles.apply;
 
+import org.kubeflow.profiles.platform.ApiException;
+import java.util.Collection;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import jakarta.inject.Singleton;
 import java.util.LinkedHashSet;
@@ -27,7 +30,7 @@ public class Caches {
     private final Set<String> departed = new LinkedHashSet<>();
     private volatile Consumer<Observed> listener = object -> {};
 
-    private record Running(ObjectCache cache, Runnable stop) {}
+    private record Running(ObjectCache cache, Informers.Handle informer) {}
 
     public Caches(Informers informers) {
         this.informers = informers;
@@ -43,29 +46,39 @@ public class Caches {
         this.listener = listener;
     }
 
-    /** Returns once the cache is full. */
-    public synchronized void start(ResourceKind kind) {
-        if (isRunning(kind)) {
-            return;
+    /** Fills the caches side by side, and returns once they are full. One that fails does not hold up the others. */
+    public synchronized void start(Collection<ResourceKind> kinds) {
+        List<Running> started = kinds.stream().filter(kind -> !isRunning(kind)).map(this::begin).toList();
+        ApiException failure = null;
+        for (Running each : started) {
+            try {
+                each.informer().awaitFilled();
+                running.put(each.cache().kind().id(), each);
+            } catch (ApiException e) {
+                failure = e;
+            }
         }
-        var synced = new AtomicBoolean();
+        if (failure != null) {
+            throw failure;
+        }
+    }
+
+    private Running begin(ResourceKind kind) {
         var cache = new ObjectCache(kind, (object, left) -> {
             // What is kept is the user's, and stays so without its marks.
             if (left && !object.kept()) {
                 noteDeparture(object.uid());
             }
-            if (synced.get()) {
+            if (isRunning(kind)) {
                 listener.accept(object);
             }
         });
-        Runnable stop = informers.start(kind, selector(kind), cache);
-        synced.set(true);
-        running.put(kind.id(), new Running(cache, stop));
+        return new Running(cache, informers.start(kind, selector(kind), cache));
     }
 
     public void stop(ResourceKind kind) {
         Stream.ofNullable(running.remove(kind.id()))
-                .forEach(stopped -> stopped.stop().run());
+                .forEach(stopped -> stopped.informer().stop());
     }
 
     public boolean isRunning(ResourceKind kind) {

@@ -40,6 +40,14 @@ final class ObjectCache implements Informers.Mirror {
 
     @Override
     public void put(JsonNode object) {
+        JsonNode metadata = object.path("metadata");
+        String version = metadata.path("resourceVersion").asText();
+        // Most events only echo a write of ours.
+        if (find(metadata.path("namespace").asText(), metadata.path("name").asText())
+                .filter(held -> !Observed.newer(version, held.version()))
+                .isPresent()) {
+            return;
+        }
         Observed now = Observed.of(kind, object);
         Observed before;
         synchronized (this) {

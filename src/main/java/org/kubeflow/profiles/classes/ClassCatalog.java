@@ -32,7 +32,7 @@ public class ClassCatalog implements Informers.Mirror {
 
     public synchronized void start() {
         if (stop == null) {
-            stop = informers.start(Kinds.PROFILE_CLASS, "", this);
+            stop = informers.start(Kinds.PROFILE_CLASS, "", this).awaitFilled()::stop;
         }
     }
 

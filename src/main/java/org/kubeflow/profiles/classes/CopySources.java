@@ -1,5 +1,7 @@
 package org.kubeflow.profiles.classes;
 
+import java.util.List;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import jakarta.inject.Singleton;
@@ -47,21 +49,21 @@ public class CopySources {
 
     /** Stops watching what no class copies any more. */
     public void retain(Collection<ProfileClass> classes) {
-        for (ProfileClassSpec.Copy copy : sources.keySet()) {
+        for (ProfileClassSpec.Copy copy : List.copyOf(sources.keySet())) {
             if (classes.stream().noneMatch(each -> each.spec().copies().contains(copy))) {
-                Stream.ofNullable(sources.remove(copy)).forEach(source -> source.stop.run());
+                Stream.ofNullable(sources.remove(copy)).forEach(source -> source.informer.stop());
             }
         }
     }
 
     private final class Source implements Informers.Mirror {
         private final String key;
-        private final Runnable stop;
+        private final Informers.Handle informer;
         private volatile @Nullable JsonNode content;
 
         Source(ProfileClassSpec.Copy copy) {
             key = server.ownNamespace() + "/" + copy.name();
-            stop = informers.startOne(ResolvedClass.kindOf(copy), server.ownNamespace(), copy.name(), this);
+            informer = informers.startOne(ResolvedClass.kindOf(copy), server.ownNamespace(), copy.name(), this).awaitFilled();
         }
 
         @Override

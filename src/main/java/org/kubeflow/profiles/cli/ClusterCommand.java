@@ -83,7 +83,7 @@ abstract class ClusterCommand extends Subcommand {
     private int connected(Map<String, String> properties, Launcher.Task task) {
         return launch(properties, () -> {
             // Without either, the client would guess at a server.
-            if (Launcher.service(KubernetesClient.class).getConfiguration().getCurrentContext() == null
+            if (Launcher.service(ApiServer.class).contextNamespace().isEmpty()
                     && System.getenv("KUBERNETES_SERVICE_HOST") == null) {
                 throw new CannotRun(
                         "There is no kubeconfig with a current context; set KUBECONFIG, or give --kubeconfig and --context");

@@ -135,11 +135,7 @@ final class PreflightCommand extends ClusterCommand {
 
     private String defaultNamespace() {
         return Optional.ofNullable(namespace)
-                .or(() -> Optional.ofNullable(Launcher.service(KubernetesClient.class)
-                                .getConfiguration()
-                                .getCurrentContext())
-                        .map(current ->
-                                Objects.requireNonNullElse(current.getContext().getNamespace(), "")))
+                .or(() -> Launcher.service(ApiServer.class).contextNamespace())
                 .filter(name -> !name.isEmpty())
                 .orElse("default");
     }

@@ -42,22 +42,14 @@ final class RightsCheck {
 
     /** @param user none for the caller */
     RightsCheck(@Nullable String user) {
-        asUser = user == null ? Launcher.service(ApiServer.class) : impersonating(user);
+        asUser = user == null ? Launcher.service(ApiServer.class) : Launcher.service(ApiServer.class).as(user);
         preflight = new Preflight(
                 new Reviews(asUser, Launcher.service(Traffic.class), Launcher.service(MeterRegistry.class)),
                 asUser,
                 Launcher.service(Discovery.class));
     }
 
-    private static ApiServer impersonating(String user) {
-        KubernetesClient caller = Launcher.service(KubernetesClient.class);
-        KubernetesClient client = caller.newClient(
-                        new RequestConfigBuilder(caller.getConfiguration().getRequestConfig())
-                                .withImpersonateUsername(user)
-                                .build())
-                .adapt(KubernetesClient.class);
-        return new ApiServer(new Transport(client, 1), client);
-    }
+    
 
     String user() {
         return asUser.whoAmI();

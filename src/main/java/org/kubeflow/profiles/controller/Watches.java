@@ -57,15 +57,22 @@ public class Watches {
     /** Has these kinds watched, as far as the rights go, and returns the rights that are missing. */
     public List<Gap> ensure(Collection<ResourceKind> kinds) {
         List<Gap> gaps = new ArrayList<>();
+        List<ResourceKind> allowed = new ArrayList<>();
         for (ResourceKind kind : kinds) {
             lastAskedFor.put(kind.id(), System.nanoTime());
             if (!isRunning(kind)) {
                 List<Gap> missing = gapsFor(kind);
                 gaps.addAll(missing);
                 if (enabled && missing.isEmpty()) {
-                    start(kind);
+                    allowed.add(kind);
                 }
             }
+        }
+        if (allowed.removeIf(Kinds.PROFILE_CLASS::is)) {
+            catalog.start();
+        }
+        if (!allowed.isEmpty()) {
+            caches.start(allowed);
         }
         return gaps;
     }
@@ -95,13 +102,7 @@ public class Watches {
         return kind.is(Kinds.PROFILE_CLASS) ? catalog.isLoaded() : caches.isRunning(kind);
     }
 
-    private void start(ResourceKind kind) {
-        if (kind.is(Kinds.PROFILE_CLASS)) {
-            catalog.start();
-        } else {
-            caches.start(kind);
-        }
-    }
+    
 
     private void stop(ResourceKind kind) {
         if (kind.is(Kinds.PROFILE_CLASS)) {

@@ -1,5 +1,8 @@
 package org.kubeflow.profiles.namespaces;
 
+import org.kubeflow.profiles.api.Json;
+import org.kubeflow.profiles.platform.TreeResource;
+
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.client.Watch;
 import io.fabric8.kubernetes.client.Watcher;
@@ -78,7 +81,7 @@ public class NamespaceWaiters {
         public void eventReceived(Action action, GenericKubernetesResource namespace) {
             String name = namespace.getMetadata().getName();
             Map<String, String> annotations =
-                    Objects.requireNonNullElse(namespace.getMetadata().getAnnotations(), Map.of());
+                    Json.stringMap(TreeResource.treeOf(namespace).at("/metadata/annotations"));
             waiting.forEach((profile, wait) -> {
                 if (wait.namespace().equals(name)
                         || profile.equals(name)

@@ -1,5 +1,8 @@
 package org.kubeflow.profiles.platform;
 
+import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
+import io.fabric8.kubernetes.api.model.ObjectMeta;
+
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.fabric8.kubernetes.api.model.Status;
@@ -36,9 +39,12 @@ public final class ApiClients {
         if (System.getProperty(ACT_AS) != null) {
             config.setImpersonateUsername(System.getProperty(ACT_AS));
         }
-        // With no models registered every object arrives generic, and no stored value can fail to decode.
-        var serialization = new KubernetesSerialization(
-                new ObjectMapper().disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES), false);
+        // Objects arrive as plain trees, so no stored value can fail to decode.
+        var mapper = new ObjectMapper()
+                .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
+                .registerModule(TreeResource.codec());
+        mapper.configOverride(ObjectMeta.class).setIgnorals(JsonIgnoreProperties.Value.forIgnoredProperties("managedFields"));
+        var serialization = new KubernetesSerialization(mapper, false);
         serialization.registerKubernetesResource(Status.class);
         return new KubernetesClientBuilder()
                 .withConfig(config)

@@ -1,5 +1,7 @@
 package org.kubeflow.profiles.platform;
 
+import io.fabric8.kubernetes.client.RequestConfigBuilder;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -40,6 +42,22 @@ public class ApiServer {
     /** The namespace of our pod, or of the kubeconfig's context. */
     public String ownNamespace() {
         return Objects.requireNonNullElse(client.getNamespace(), "default");
+    }
+
+    /** The namespace that the kubeconfig's context names, or "default"; none without a context. */
+    public Optional<String> contextNamespace() {
+        return Optional.ofNullable(client.getConfiguration().getCurrentContext())
+                .map(current -> Objects.requireNonNullElse(current.getContext().getNamespace(), ""))
+                .map(name -> name.isEmpty() ? "default" : name);
+    }
+
+    /** The same server for another user, by impersonation. */
+    public ApiServer as(String user) {
+        KubernetesClient other = client.newClient(new RequestConfigBuilder(client.getConfiguration().getRequestConfig())
+                        .withImpersonateUsername(user)
+                        .build())
+                .adapt(KubernetesClient.class);
+        return new ApiServer(new Transport(other, 1), other);
     }
 
     /** The name under which the server knows the caller. */

@@ -66,7 +66,7 @@ public class Discovery {
     /** Asks again about every API that was ever asked about, and says whether any has changed. */
     public boolean refresh() {
         boolean changed = false;
-        for (String apiVersion : served.keySet()) {
+        for (String apiVersion : List.copyOf(served.keySet())) {
             try {
                 List<ResourceKind> now = ask(apiVersion);
                 changed |= !now.equals(served.put(apiVersion, now));

@@ -1,5 +1,7 @@
 package org.kubeflow.profiles.platform;
 
+import java.util.concurrent.CompletableFuture;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResourceList;
@@ -43,18 +45,51 @@ public class Informers {
         Stream<String> keys();
     }
 
+    /** An informer that has been started. */
+    public static final class Handle {
+        private final ResourceKind kind;
+        private final SharedIndexInformer<?> informer;
+        private final CompletableFuture<?> filled;
+
+        private Handle(ResourceKind kind, SharedIndexInformer<?> informer) {
+            this.kind = kind;
+            this.informer = informer;
+            filled = informer.start().toCompletableFuture();
+        }
+
+        /** @throws ApiException when the mirror cannot be filled; the informer is then stopped */
+        public Handle awaitFilled() {
+            try {
+                filled.get(SYNC_TIMEOUT_SECONDS, TimeUnit.SECONDS);
+                return this;
+            } catch (InterruptedException | ExecutionException | TimeoutException e) {
+                stop();
+                if (e instanceof InterruptedException) {
+                    Thread.currentThread().interrupt();
+                }
+                String what = "watch " + kind.plural();
+                throw e.getCause() instanceof KubernetesClientException refusal && refusal.getStatus() != null
+                        ? new ApiException(what, refusal.getCode(), String.valueOf(refusal.getStatus().getMessage()))
+                        : new ApiException(what, ApiException.NO_ANSWER, String.valueOf(e.getMessage()));
+            }
+        }
+
+        public void stop() {
+            informer.stop();
+        }
+    }
+
     public Informers(KubernetesClient client) {
         this.client = client;
     }
 
-    /** Returns once the mirror is filled; running the result stops the informer. */
-    public Runnable start(ResourceKind kind, String labelSelector, Mirror mirror) {
+    public Handle start(ResourceKind kind, String labelSelector, Mirror mirror) {
         var everywhere = resources(kind).inAnyNamespace();
         return start(kind, labelSelector.isEmpty() ? everywhere : everywhere.withLabelSelector(labelSelector), mirror);
     }
 
     /** The same for a single object, which needs rights on its name only. */
-    public Runnable startOne(ResourceKind kind, String namespace, String name, Mirror mirror) {
+    public Handle startOne(ResourceKind kind, String namespace, String name, Mirror mirror) {
         return start(kind, resources(kind).inNamespace(namespace).withName(name), mirror);
     }
 
@@ -83,35 +118,22 @@ public class Informers {
         stopped.add(kind);
     }
 
-    private Runnable start(ResourceKind kind, Informable<GenericKubernetesResource> source, Mirror mirror) {
+    private Handle start(ResourceKind kind, Informable<GenericKubernetesResource> source, Mirror mirror) {
         SharedIndexInformer<GenericKubernetesResource> informer = source.withLimit((long) ApiServer.PAGE)
                 .runnableInformer(0)
                 .removeNamespaceIndex()
                 .itemStore(new MirrorStore(mirror))
                 .exceptionHandler((started, failure) -> started);
-        try {
-            informer.start().toCompletableFuture().get(SYNC_TIMEOUT_SECONDS, TimeUnit.SECONDS);
-        } catch (InterruptedException | ExecutionException | TimeoutException e) {
-            informer.stop();
-            if (e instanceof InterruptedException) {
-                Thread.currentThread().interrupt();
-            }
-            throw e.getCause() instanceof KubernetesClientException refusal && refusal.getStatus() != null
-                    ? new ApiException(
-                            "watch " + kind.plural(),
-                            refusal.getCode(),
-                            String.valueOf(refusal.getStatus().getMessage()))
-                    : new ApiException(
-                            "watch " + kind.plural(), ApiException.NO_ANSWER, String.valueOf(e.getMessage()));
-        }
+        var handle = new Handle(kind, informer);
         running.add(informer);
         informer.stopped().whenComplete((nothing, failure) -> {
             running.remove(informer);
-            if (failure != null) {
+            // A failure to start is the caller's to handle, and is tried again.
+            if (failure != null && handle.filled.isDone() && !handle.filled.isCompletedExceptionally()) {
                 reportStopped(kind.kind(), failure);
             }
         });
-        return informer::stop;
+        return handle;
     }
 
     private MixedOperation<

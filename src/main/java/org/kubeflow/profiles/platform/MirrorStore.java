@@ -24,8 +24,7 @@ final class MirrorStore implements ItemStore<GenericKubernetesResource> {
 
     @Override
     public @Nullable GenericKubernetesResource put(String key, GenericKubernetesResource object) {
-        object.getMetadata().setManagedFields(List.of());
-        mirror.put(Json.tree(object));
+        mirror.put(TreeResource.treeOf(object));
         // "Replaced by the same version" spares the informer a notification that nobody listens to.
         return object;
     }

@@ -13,6 +13,7 @@ import org.kubeflow.profiles.platform.Informers;
 
 /** The probe and metrics addresses of Kubeflow's Deployment, so that it runs this binary unchanged. */
 @Singleton
+@SuppressWarnings("deprecation") // Quarkus's Prometheus extension still provides this registry
 public class KubeflowEndpoints {
     private final Vertx vertx;
     private final Router router;

@@ -1,5 +1,7 @@
 package org.kubeflow.profiles.scc;
 
+import java.util.List;
+
 import jakarta.inject.Singleton;
 import java.util.Map;
 import java.util.Set;
@@ -29,7 +31,7 @@ public class SccRoles {
     /** Asks again, and says whether anything has changed. */
     public boolean refresh() {
         boolean changed = false;
-        for (String scc : exists.keySet()) {
+        for (String scc : List.copyOf(exists.keySet())) {
             Boolean now = ask(scc, exists.getOrDefault(scc, true));
             changed |= !now.equals(exists.put(scc, now));
         }

@@ -27,7 +27,7 @@ import org.kubeflow.profiles.harness.ProjectRequests;
 /** Names from the template, and projects, against a stand-in for OpenShift's project API. */
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class NamingIT extends NamespaceSuite {
-    private static final Predicate<Call> MARKING = call -> call.method().equals("PATCH") && call.isFor(NAMESPACE);
+    
 
     private FaultProxy proxy;
     private ProjectRequests projects;
@@ -180,7 +180,7 @@ class NamingIT extends NamespaceSuite {
     @Test
     @Order(4)
     void noCrashAndNoChangeOfSettingsOrOwnerMovesAProfile() {
-        Fault marking = proxy.fail(MARKING, 500, FaultProxy.ALWAYS);
+        Fault marking = proxy.fail(NamingIT::marks, 500, FaultProxy.ALWAYS);
         profiles.create("unmarked", "uma");
         api.awaitPresent(NAMESPACE, "uma-code");
         marking.awaitHit();
@@ -218,5 +218,9 @@ class NamingIT extends NamespaceSuite {
                         .path("reason")
                         .asText())
                 .isEqualTo("NameChosenOnce");
+    }
+
+    private static boolean marks(Call call) {
+        return call.method().equals("PATCH") && call.isFor(NAMESPACE);
     }
 }
