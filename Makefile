@@ -6,6 +6,8 @@ NATIVE_FLAGS ?=
 PROGRAM ?= jvm
 BENCH_PROGRAM ?= native
 PROFILES ?= 300
+CASES ?= 500
+SEED ?= 1
 
 jvm_program := target/quarkus-app/quarkus-run.jar
 native_program := target/profile-operator-runner
@@ -19,7 +21,7 @@ tool = $(JAVA) -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Djava.util.logging.mana
 
 .DEFAULT_GOAL := help
 .NOTPARALLEL:
-.PHONY: help demo demo-up build native test e2e test-native bench lint format clean tools
+.PHONY: help demo demo-up build native test e2e test-native differential bench lint format clean tools
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z][a-z0-9-]*:.*## / {printf "%-14s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -43,6 +45,9 @@ e2e: $($(PROGRAM)_program) ## Run the end-to-end tests, or some: TEST=OwnerIT or
 
 test-native: ## Run the end-to-end tests on the native binary
 	$(MAKE) e2e PROGRAM=native
+
+differential: ## Hold preflight against the server's answer, on generated cases: CASES=500, SEED=1
+	$(MAKE) e2e PROGRAM=native TEST=DifferentialIT E2E_FLAGS='-Ddifferential.cases=$(CASES) -Ddifferential.seed=$(SEED)'
 
 bench: $($(BENCH_PROGRAM)_program) tools ## Measure the native binary against plain clients: PROFILES=300, SCENARIOS=restart,latency,class,foreign
 	@$(call tool,bench.Bench,$(PROFILES) $(SCENARIOS),-De2e.program=$(BENCH_PROGRAM))

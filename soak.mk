@@ -1,6 +1,5 @@
 # Faults and handover, on a local control plane.
 SOAK_PROGRAM ?= native
-SEED ?= 1
 FAULTS ?= 200
 
 .PHONY: soak handover

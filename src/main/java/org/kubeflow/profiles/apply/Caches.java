@@ -1,23 +1,21 @@
 package org.kubeflow.profiles.apply;
 
-import org.kubeflow.profiles.platform.ApiException;
-import java.util.Collection;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import jakarta.inject.Singleton;
+import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.kubeflow.profiles.api.Kinds;
 import org.kubeflow.profiles.api.Marks;
 import org.kubeflow.profiles.api.ResourceKind;
+import org.kubeflow.profiles.platform.ApiException;
 import org.kubeflow.profiles.platform.Informers;
 
 /** The running informers, one for each kind that we manage, each filtered by our label. */
@@ -48,7 +46,8 @@ public class Caches {
 
     /** Fills the caches side by side, and returns once they are full. One that fails does not hold up the others. */
     public synchronized void start(Collection<ResourceKind> kinds) {
-        List<Running> started = kinds.stream().filter(kind -> !isRunning(kind)).map(this::begin).toList();
+        List<Running> started =
+                kinds.stream().filter(kind -> !isRunning(kind)).map(this::begin).toList();
         ApiException failure = null;
         for (Running each : started) {
             try {

@@ -116,7 +116,7 @@ public class ProfileStore implements ItemStore<ProfileResource> {
 
     @Override
     public synchronized @Nullable ProfileResource put(String key, ProfileResource resource) {
-        
+
         Stored offered = pack(Json.tree(resource));
         Stored held = profiles.get(key);
         boolean stale = held != null && Observed.newer(held.version(), offered.version());

@@ -1,11 +1,10 @@
 package org.kubeflow.profiles.classes;
 
-import java.util.List;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import jakarta.inject.Singleton;
 import java.util.Collection;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -63,7 +62,9 @@ public class CopySources {
 
         Source(ProfileClassSpec.Copy copy) {
             key = server.ownNamespace() + "/" + copy.name();
-            informer = informers.startOne(ResolvedClass.kindOf(copy), server.ownNamespace(), copy.name(), this).awaitFilled();
+            informer = informers
+                    .startOne(ResolvedClass.kindOf(copy), server.ownNamespace(), copy.name(), this)
+                    .awaitFilled();
         }
 
         @Override

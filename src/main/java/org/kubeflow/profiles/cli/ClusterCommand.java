@@ -1,6 +1,5 @@
 package org.kubeflow.profiles.cli;
 
-import io.fabric8.kubernetes.client.KubernetesClient;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;

@@ -2,8 +2,6 @@ package org.kubeflow.profiles.cli;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
-import io.fabric8.kubernetes.client.KubernetesClient;
-import io.fabric8.kubernetes.client.RequestConfigBuilder;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -23,7 +21,6 @@ import org.kubeflow.profiles.desired.Desired;
 import org.kubeflow.profiles.platform.ApiServer;
 import org.kubeflow.profiles.platform.Discovery;
 import org.kubeflow.profiles.platform.Traffic;
-import org.kubeflow.profiles.platform.Transport;
 import org.kubeflow.profiles.preflight.Gap;
 import org.kubeflow.profiles.preflight.Intent;
 import org.kubeflow.profiles.preflight.OperatorNeeds;
@@ -42,14 +39,14 @@ final class RightsCheck {
 
     /** @param user none for the caller */
     RightsCheck(@Nullable String user) {
-        asUser = user == null ? Launcher.service(ApiServer.class) : Launcher.service(ApiServer.class).as(user);
+        asUser = user == null
+                ? Launcher.service(ApiServer.class)
+                : Launcher.service(ApiServer.class).as(user);
         preflight = new Preflight(
                 new Reviews(asUser, Launcher.service(Traffic.class), Launcher.service(MeterRegistry.class)),
                 asUser,
                 Launcher.service(Discovery.class));
     }
-
-    
 
     String user() {
         return asUser.whoAmI();

@@ -102,8 +102,6 @@ public class Watches {
         return kind.is(Kinds.PROFILE_CLASS) ? catalog.isLoaded() : caches.isRunning(kind);
     }
 
-    
-
     private void stop(ResourceKind kind) {
         if (kind.is(Kinds.PROFILE_CLASS)) {
             catalog.stop();

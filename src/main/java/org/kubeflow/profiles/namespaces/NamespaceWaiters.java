@@ -1,23 +1,21 @@
 package org.kubeflow.profiles.namespaces;
 
-import org.kubeflow.profiles.api.Json;
-import org.kubeflow.profiles.platform.TreeResource;
-
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.client.Watch;
 import io.fabric8.kubernetes.client.Watcher;
 import io.fabric8.kubernetes.client.WatcherException;
 import jakarta.inject.Singleton;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
+import org.kubeflow.profiles.api.Json;
 import org.kubeflow.profiles.api.Kinds;
 import org.kubeflow.profiles.api.Profile;
 import org.kubeflow.profiles.platform.ApiServer;
 import org.kubeflow.profiles.platform.Informers;
+import org.kubeflow.profiles.platform.TreeResource;
 
 /**
  * Wakes the Profiles that wait for consent, or for a namespace to come or go. Such a namespace is outside our caches,

@@ -1,10 +1,9 @@
 package org.kubeflow.profiles.platform;
 
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
-import io.fabric8.kubernetes.api.model.ObjectMeta;
-
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.Status;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -43,7 +42,8 @@ public final class ApiClients {
         var mapper = new ObjectMapper()
                 .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
                 .registerModule(TreeResource.codec());
-        mapper.configOverride(ObjectMeta.class).setIgnorals(JsonIgnoreProperties.Value.forIgnoredProperties("managedFields"));
+        mapper.configOverride(ObjectMeta.class)
+                .setIgnorals(JsonIgnoreProperties.Value.forIgnoredProperties("managedFields"));
         var serialization = new KubernetesSerialization(mapper, false);
         serialization.registerKubernetesResource(Status.class);
         return new KubernetesClientBuilder()

@@ -1,7 +1,5 @@
 package org.kubeflow.profiles.platform;
 
-import io.fabric8.kubernetes.client.RequestConfigBuilder;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -53,11 +51,7 @@ public class ApiServer {
 
     /** The same server for another user, by impersonation. */
     public ApiServer as(String user) {
-        KubernetesClient other = client.newClient(new RequestConfigBuilder(client.getConfiguration().getRequestConfig())
-                        .withImpersonateUsername(user)
-                        .build())
-                .adapt(KubernetesClient.class);
-        return new ApiServer(new Transport(other, 1), other);
+        return new ApiServer(Transport.impersonating(user, client), client);
     }
 
     /** The name under which the server knows the caller. */

@@ -1,7 +1,5 @@
 package org.kubeflow.profiles.platform;
 
-import java.util.concurrent.CompletableFuture;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResourceList;
@@ -17,6 +15,7 @@ import io.fabric8.kubernetes.client.dsl.base.ResourceDefinitionContext;
 import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
 import jakarta.inject.Singleton;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
@@ -69,7 +68,10 @@ public class Informers {
                 }
                 String what = "watch " + kind.plural();
                 throw e.getCause() instanceof KubernetesClientException refusal && refusal.getStatus() != null
-                        ? new ApiException(what, refusal.getCode(), String.valueOf(refusal.getStatus().getMessage()))
+                        ? new ApiException(
+                                what,
+                                refusal.getCode(),
+                                String.valueOf(refusal.getStatus().getMessage()))
                         : new ApiException(what, ApiException.NO_ANSWER, String.valueOf(e.getMessage()));
             }
         }

@@ -4,10 +4,8 @@ import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.client.informers.cache.Cache;
 import io.fabric8.kubernetes.client.informers.cache.ItemStore;
-import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.kubeflow.profiles.api.Json;
 
 /** Lets an informer write straight into a mirror, so that it keeps no copy of its own. */
 final class MirrorStore implements ItemStore<GenericKubernetesResource> {

@@ -2,11 +2,13 @@ package org.kubeflow.profiles.platform;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.RequestConfig;
 import io.fabric8.kubernetes.client.RequestConfigBuilder;
 import io.fabric8.kubernetes.client.http.HttpClient;
 import io.fabric8.kubernetes.client.http.HttpRequest;
 import io.fabric8.kubernetes.client.http.HttpResponse;
 import jakarta.enterprise.context.ApplicationScoped;
+import jakarta.inject.Inject;
 import java.io.UncheckedIOException;
 import java.util.Objects;
 import java.util.concurrent.ExecutionException;
@@ -36,13 +38,23 @@ public class Transport {
     private final Semaphore inFlight;
     private volatile BooleanSupplier mayWrite = () -> true;
 
+    @Inject
     public Transport(KubernetesClient client, @ConfigProperty(name = BOUND) int bound) {
-        var noRetries = new RequestConfigBuilder(client.getConfiguration().getRequestConfig())
-                .withRequestRetryBackoffLimit(0)
-                .build();
+        this(client, client.getConfiguration().getRequestConfig(), bound);
+    }
+
+    private Transport(KubernetesClient client, RequestConfig requests, int bound) {
+        var noRetries = new RequestConfigBuilder(requests).withRequestRetryBackoffLimit(0).build();
         http = client.getHttpClient().newBuilder().tag(noRetries).build();
         base = client.getMasterUrl().toString().replaceAll("/$", "");
         inFlight = new Semaphore(bound, true);
+    }
+
+    static Transport impersonating(String user, KubernetesClient client) {
+        var requests = new RequestConfigBuilder(client.getConfiguration().getRequestConfig())
+                .withImpersonateUsername(user)
+                .build();
+        return new Transport(client, requests, 1);
     }
 
     /** Refuses every write from now on, at the last moment, unless the condition holds. */

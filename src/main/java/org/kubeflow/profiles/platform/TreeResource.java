@@ -1,21 +1,20 @@
 package org.kubeflow.profiles.platform;
 
-import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
-import java.io.IOException;
-import org.kubeflow.profiles.api.Json;
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.core.JsonParser;
-import io.fabric8.kubernetes.api.model.ObjectMeta;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.fabric8.kubernetes.api.model.Status;
-
 import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.databind.DeserializationContext;
 import com.fasterxml.jackson.databind.JsonDeserializer;
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.JsonSerializer;
 import com.fasterxml.jackson.databind.SerializerProvider;
 import com.fasterxml.jackson.databind.module.SimpleModule;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
+import io.fabric8.kubernetes.api.model.ObjectMeta;
+import io.fabric8.kubernetes.api.model.Status;
 import io.fabric8.kubernetes.api.model.WatchEvent;
+import java.io.IOException;
+import org.kubeflow.profiles.api.Json;
 
 /**
  * A listed or watched object as a plain tree, without its managed fields. Binding each one to the client's models, only
@@ -100,7 +99,8 @@ public final class TreeResource extends GenericKubernetesResource {
                     case "object" -> {
                         ObjectNode object = read(parser, context);
                         event.setObject(
-                                object.has("code") && object.path("kind").asText().equals("Status")
+                                object.has("code")
+                                                && object.path("kind").asText().equals("Status")
                                         ? context.readTreeAsValue(object, Status.class)
                                         : new TreeResource(object));
                     }
@@ -114,7 +114,8 @@ public final class TreeResource extends GenericKubernetesResource {
     /** The SDK's informer converts each watched Profile to its own type by writing it out. */
     private static final class ObjectWriter extends JsonSerializer<TreeResource> {
         @Override
-        public void serialize(TreeResource resource, JsonGenerator out, SerializerProvider provider) throws IOException {
+        public void serialize(TreeResource resource, JsonGenerator out, SerializerProvider provider)
+                throws IOException {
             resource.tree.serialize(out, provider);
         }
     }

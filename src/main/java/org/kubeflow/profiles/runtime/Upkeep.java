@@ -40,7 +40,7 @@ class Upkeep {
     private final CopySources copySources;
     private final ClassStatuses classStatuses;
     private final NamespaceWaiters waiters;
-    
+
     private final SccUpkeep sccs;
     private final StandingCheck standing;
     private final ProfileStates states;
@@ -77,7 +77,7 @@ class Upkeep {
         this.copySources = copySources;
         this.classStatuses = classStatuses;
         this.waiters = waiters;
-        
+
         this.sccs = sccs;
         this.standing = standing;
         this.states = states;

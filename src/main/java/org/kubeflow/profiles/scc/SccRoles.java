@@ -1,8 +1,7 @@
 package org.kubeflow.profiles.scc;
 
-import java.util.List;
-
 import jakarta.inject.Singleton;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;

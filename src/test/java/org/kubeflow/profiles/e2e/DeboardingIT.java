@@ -94,6 +94,8 @@ class DeboardingIT extends NamespaceSuite {
                 marks.path("labels"),
                 marks.path("annotations"));
         UserData copy = UserData.putIn(api, "copy");
+        // The controller that would lift the claim's protection does not run here.
+        api.patch(Kind.CLAIM, copied.namespace() + "/data", "metadata: {finalizers: null}");
         api.delete(NAMESPACE, copied.namespace());
         api.awaitGone(NAMESPACE, copied.namespace());
         api.delete(PROFILE, "copied");

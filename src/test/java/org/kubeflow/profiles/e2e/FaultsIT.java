@@ -15,6 +15,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.kubeflow.profiles.harness.Addon;
 import org.kubeflow.profiles.harness.Call;
+import org.kubeflow.profiles.harness.Fault;
 import org.kubeflow.profiles.harness.FaultProxy;
 import org.kubeflow.profiles.harness.Json;
 import org.kubeflow.profiles.harness.Kind;
@@ -75,6 +76,20 @@ class FaultsIT extends OperatorSuite {
 
         assertThat(attempts.get(1)).isAfterOrEqualTo(attempts.get(0).plusSeconds(2));
         assertThat(profiles.events("throttled")).noneMatch(event -> event.startsWith("Warning"));
+    }
+
+    @Test
+    void aReviewThatFailsIsTriedAgainAndIsNoRefusal() {
+        Fault fault = proxy.fail(call -> call.path().endsWith("reviews"), 500, FaultProxy.ALWAYS);
+        fault.awaitHit(); // by then, no earlier verdict is left to go by
+
+        profiles.create("unsure", ADA);
+
+        assertThat(profiles.awaitReason("unsure", "ApplyFailed")).contains("Review");
+        assertThat(api.exists(Kind.NAMESPACE, "unsure")).isFalse();
+        fault.close();
+        profiles.awaitReady("unsure");
+        assertThat(profiles.events("unsure")).noneMatch(event -> event.contains("MissingPermissions"));
     }
 
     @Test

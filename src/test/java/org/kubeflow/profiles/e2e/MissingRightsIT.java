@@ -29,6 +29,7 @@ import org.kubeflow.profiles.harness.Installation;
 import org.kubeflow.profiles.harness.Json;
 import org.kubeflow.profiles.harness.Kind;
 import org.kubeflow.profiles.harness.OperatorSuite;
+import org.kubeflow.profiles.harness.ProfileClasses;
 import org.kubeflow.profiles.harness.Result;
 
 /** The running operator under the default overlay, as rights are missing, granted and withdrawn. The tests build on each other. */

@@ -9,7 +9,6 @@ import static org.kubeflow.profiles.harness.Kind.RESOURCE_QUOTA;
 import static org.kubeflow.profiles.harness.Kind.ROLE_BINDING;
 
 import java.util.List;
-import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.MethodOrderer;
@@ -27,7 +26,6 @@ import org.kubeflow.profiles.harness.ProjectRequests;
 /** Names from the template, and projects, against a stand-in for OpenShift's project API. */
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class NamingIT extends NamespaceSuite {
-    
 
     private FaultProxy proxy;
     private ProjectRequests projects;
@@ -175,6 +173,7 @@ class NamingIT extends NamespaceSuite {
                 """, profiles.uid("mimic"));
         profiles.edit("mimic", "suspend: null");
         profiles.awaitReason("mimic", "NamespaceConflict");
+        profiles.delete("mimic");
     }
 
     @Test

@@ -34,6 +34,7 @@ import org.kubeflow.profiles.harness.FaultProxy;
 import org.kubeflow.profiles.harness.Kind;
 import org.kubeflow.profiles.harness.Metrics;
 import org.kubeflow.profiles.harness.OperatorSuite;
+import org.kubeflow.profiles.harness.ProfileClasses;
 import org.kubeflow.profiles.harness.Result;
 
 /** What a class puts in its namespaces, once the operator has the rights. {@link MissingRightsIT} covers the rest. */

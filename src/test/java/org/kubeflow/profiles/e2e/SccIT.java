@@ -32,6 +32,7 @@ import org.kubeflow.profiles.harness.FaultProxy;
 import org.kubeflow.profiles.harness.Kind;
 import org.kubeflow.profiles.harness.OperatorSuite;
 import org.kubeflow.profiles.harness.Overlay;
+import org.kubeflow.profiles.harness.ProfileClasses;
 
 /** SCC requests under the openshift overlay. The cluster starts without the SCC API, and gains it in the first test. */
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)

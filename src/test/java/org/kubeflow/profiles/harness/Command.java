@@ -4,6 +4,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
@@ -28,6 +29,15 @@ public record Command(List<String> words, Map<String, String> environment, Strin
         var merged = new HashMap<>(environment);
         merged.putAll(more);
         return new Command(words, merged, input);
+    }
+
+    /** Sets the variable of a setting such as namespace.template. */
+    public Command set(String setting, String value) {
+        return env(variableOf(setting), value);
+    }
+
+    static String variableOf(String setting) {
+        return "PROFILE_OPERATOR_" + setting.toUpperCase(Locale.ROOT).replaceAll("[.-]", "_");
     }
 
     public Command stdin(String text) {

@@ -4,6 +4,7 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import java.nio.file.Path;
 import java.security.KeyPairGenerator;
 import java.util.Base64;
+import java.util.List;
 import java.util.UUID;
 
 /** The processes of a control plane with no nodes: etcd, kube-apiserver and kube-controller-manager. */
@@ -24,6 +25,7 @@ public final class ControlPlane {
     private final int port = Loopback.freePort();
     private final Kubeconfig admin;
     private final Kubeconfig controllers;
+    private List<String> moreApiServerFlags = List.of();
     private Daemon apiServer;
     private Daemon controllerManager;
 
@@ -51,13 +53,19 @@ public final class ControlPlane {
         startApiServer();
     }
 
+    /** The same, with further flags from now on. */
+    public void restartApiServerWith(String... flags) {
+        moreApiServerFlags = List.of(flags);
+        restartApiServer();
+    }
+
     public void stopApiServer() {
         apiServer.close();
     }
 
     public void startApiServer() {
-        apiServer = start(
-                "kube-apiserver",
+        Command command = Command.of(
+                ControlPlanePrograms.path("kube-apiserver"),
                 "--etcd-servers=" + etcdUrl,
                 "--bind-address=" + Loopback.HOST,
                 "--advertise-address=" + Loopback.HOST,
@@ -74,6 +82,7 @@ public final class ControlPlane {
                 "--audit-policy-file=" + workspace.file("audit-policy.yaml"),
                 "--audit-log-path=" + auditFile(),
                 "--audit-log-maxsize=100000"); // never rotated, since readers keep an offset
+        apiServer = workspace.start("kube-apiserver", command.args(moreApiServerFlags.toArray(String[]::new)));
         apiServer.await("the API server", () -> {
             // A new client each time: the certificate to trust is written by the server as it starts.
             try (KubernetesClient client = admin.newClient()) {

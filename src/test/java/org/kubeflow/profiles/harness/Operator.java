@@ -8,7 +8,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 
 /** One replica of the operator, as a local process under its own account. Changes apply from the next start. */
@@ -46,7 +45,7 @@ public final class Operator implements AutoCloseable {
 
     /** Sets the variable of a setting such as namespace.template; null removes it. */
     public Operator set(String setting, String value) {
-        return env("PROFILE_OPERATOR_" + setting.toUpperCase(Locale.ROOT).replaceAll("[.-]", "_"), value);
+        return env(Command.variableOf(setting), value);
     }
 
     public Operator args(String... more) {

@@ -1,4 +1,4 @@
-package org.kubeflow.profiles.e2e;
+package org.kubeflow.profiles.harness;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.kubeflow.profiles.harness.Eventually.eventually;
@@ -7,25 +7,22 @@ import static org.kubeflow.profiles.harness.Kind.PROFILE_CLASS;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
 import java.util.Map;
-import org.kubeflow.profiles.harness.Api;
-import org.kubeflow.profiles.harness.Json;
-import org.kubeflow.profiles.harness.Profiles;
 
 /** What tests do with ProfileClasses. A spec is given as YAML. */
-record ProfileClasses(Api api) {
+public record ProfileClasses(Api api) {
     /** Creates one, and waits until the operator has seen it. */
-    void create(String name, String spec) {
+    public void create(String name, String spec) {
         api.create(PROFILE_CLASS, name, "spec: %s", Json.yaml(spec));
         eventually(() -> assertThat(api.text(PROFILE_CLASS, name, "/status/observedGeneration"))
                 .isEqualTo("1"));
     }
 
     /** Merges into the spec: null removes a key, and a list replaces the whole list. */
-    void edit(String name, String spec) {
+    public void edit(String name, String spec) {
         api.patch(PROFILE_CLASS, name, "%s", Json.tree(Map.of("spec", Json.yaml(spec))));
     }
 
-    void setDefault(String name, boolean isDefault) {
+    public void setDefault(String name, boolean isDefault) {
         api.patch(
                 PROFILE_CLASS,
                 name,
@@ -34,14 +31,14 @@ record ProfileClasses(Api api) {
     }
 
     /** Waits for this reason on Ready at the present generation, and gives the message. */
-    String awaitReason(String name, String reason) {
+    public String awaitReason(String name, String reason) {
         eventually(() -> assertThat(ready(current(name)).path("reason").asText())
                 .as("%s", api.get(PROFILE_CLASS, name).path("status"))
                 .isEqualTo(reason));
         return ready(current(name)).path("message").asText();
     }
 
-    void awaitCounts(String name, int profiles, int upToDate) {
+    public void awaitCounts(String name, int profiles, int upToDate) {
         eventually(() -> {
             JsonNode status = current(name).path("status");
             assertThat(List.of(
