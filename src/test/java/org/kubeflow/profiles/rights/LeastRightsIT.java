@@ -6,6 +6,7 @@ import static org.kubeflow.profiles.harness.Kind.AUTHORIZATION_POLICY;
 import static org.kubeflow.profiles.harness.Kind.CLUSTER_ROLE;
 import static org.kubeflow.profiles.harness.Kind.LIMIT_RANGE;
 import static org.kubeflow.profiles.harness.Kind.NAMESPACE;
+import static org.kubeflow.profiles.harness.Kind.PROFILE_CLASS;
 import static org.kubeflow.profiles.harness.Kind.RESOURCE_QUOTA;
 import static org.kubeflow.profiles.harness.Kind.ROLE;
 import static org.kubeflow.profiles.harness.Kind.ROLE_BINDING;
@@ -25,7 +26,6 @@ import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.TestMethodOrder;
-import org.kubeflow.profiles.harness.ProfileClasses;
 import org.kubeflow.profiles.harness.Addon;
 import org.kubeflow.profiles.harness.Api;
 import org.kubeflow.profiles.harness.Command;
@@ -34,6 +34,7 @@ import org.kubeflow.profiles.harness.Installation;
 import org.kubeflow.profiles.harness.Json;
 import org.kubeflow.profiles.harness.Kind;
 import org.kubeflow.profiles.harness.OperatorSuite;
+import org.kubeflow.profiles.harness.ProfileClasses;
 import org.kubeflow.profiles.harness.Program;
 import org.kubeflow.profiles.harness.Result;
 import org.kubeflow.profiles.harness.Subject;
@@ -80,6 +81,7 @@ class LeastRightsIT extends OperatorSuite {
         operations = new Operations(proxy);
         operator.through(proxy);
 
+        // For the sake of installations that name their roles otherwise, as OLM does.
         cluster.kubectl("apply", "-f", MANIFESTS + "overlays/default/rbac.yaml");
         base = Grant.allIn(cluster, MANIFESTS + "overlays/default/rbac.yaml");
         api.create(SERVICE_ACCOUNT, installation.namespace() + "/" + TRIAL, "{}");
@@ -94,12 +96,12 @@ class LeastRightsIT extends OperatorSuite {
     Stream<DynamicTest> eachRightOfTheDefaultOverlayIsNeeded() {
         // With its ClusterRole gone, this SCC is granted through a Role of the operator's.
         api.delete(CLUSTER_ROLE, "system:openshift:scc:restricted-v2");
-        new ProfileClasses(api).create("empty", "{}");
+        api.create(PROFILE_CLASS, "empty", "spec: {}");
         for (Map<String, String> settings : SETTINGS) {
             operator.close();
             settings.forEach(operator::set);
             operator.start();
-            live(settings.get("preset"), EVERYTHING, SERVICE_ACCOUNT, ROLE, ROLE_BINDING, RESOURCE_QUOTA, LIMIT_RANGE, AUTHORIZATION_POLICY);
+            live("preset-" + settings.get("preset"), EVERYTHING, SERVICE_ACCOUNT, ROLE, ROLE_BINDING, RESOURCE_QUOTA, LIMIT_RANGE, AUTHORIZATION_POLICY);
         }
         new ProfileClasses(api).awaitReason("empty", "Provisioned");
         return withEachTakenAway(base, List.of());

@@ -6,6 +6,7 @@ import static org.kubeflow.profiles.harness.Kind.ROLE_BINDING;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.fabric8.kubernetes.client.http.HttpResponse;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -53,10 +54,10 @@ final class Operations {
                 .filter(call -> call.path().contains(partOfPath))
                 .filter(call -> call.isWatch() == verb.equals("watch") && call.method().equals(methodOf(verb)))
                 
-                .filter(call -> replay(caller, call) == 403)
+                .filter(call -> isRefusal(replay(caller, call)))
                 .map(Call::toString);
         Stream<String> creations = made.entrySet().stream()
-                .filter(entry -> methodOf(verb).isEmpty() && recreate(caller, entry.getValue(), entry.getKey()) == 403)
+                .filter(entry -> methodOf(verb).isEmpty() && isRefusal(recreate(caller, entry.getValue(), entry.getKey())))
                 .map(entry -> entry.getKey().toString());
         return Stream.concat(requests, creations);
     }
@@ -73,15 +74,19 @@ final class Operations {
     }
 
     /** The server authorizes a request before it reads the body, so an empty one will do. */
-    private static int replay(Api caller, Call call) {
+    private static HttpResponse<String> replay(Api caller, Call call) {
         String uri = call.path() + (call.isWatch() ? "?watch=true&resourceVersion=1&timeoutSeconds=1" : "?dryRun=All");
         boolean hasBody = call.method().startsWith("P");
         String type = call.method().equals("PATCH") ? Api.MERGE_PATCH : Api.JSON;
-        return caller.send(call.method(), uri, type, hasBody ? "{}" : null).code();
+        return caller.send(call.method(), uri, type, hasBody ? "{}" : null);
     }
 
-    private static int recreate(Api caller, Kind kind, JsonNode object) {
+    private static boolean isRefusal(HttpResponse<String> answer) {
+        return answer.code() == 403 && !answer.body().contains("being terminated");
+    }
+
+    private static HttpResponse<String> recreate(Api caller, Kind kind, JsonNode object) {
         String path = kind.collection(object.at("/metadata/namespace").asText()) + "?dryRun=All";
-        return caller.send("POST", path, Api.JSON, object.toString()).code();
+        return caller.send("POST", path, Api.JSON, object.toString());
     }
 }
