@@ -94,6 +94,7 @@ objects:
       blockOwnerDeletion: true
     annotations:
       profiles.kubeflow.org/class: small
+      profiles.kubeflow.org/made-as: about
   data:
     text: "${profile}: {team} in vision, ${HOME}"
 - apiVersion: rbac.authorization.k8s.io/v1

@@ -25,10 +25,11 @@ class DocsTest {
 
     @Test
     void everySettingIsListed() {
-        Stream<String> names = ConfigMappings.getProperties(ConfigMappings.ConfigClass.configClass(OperatorConfig.class))
-                .keySet()
-                .stream()
-                .map(name -> name.replaceFirst("^profile-operator\\.", ""));
+        Stream<String> names =
+                ConfigMappings.getProperties(ConfigMappings.ConfigClass.configClass(OperatorConfig.class))
+                        .keySet()
+                        .stream()
+                        .map(name -> name.replaceFirst("^profile-operator\\.", ""));
 
         assertListed("settings", names);
     }
@@ -60,19 +61,23 @@ class DocsTest {
 
     @Test
     void everyLinkLeadsSomewhere() {
-        List<Path> pages = Stream.concat(Stream.of(Path.of("README.md"), Path.of("CONTRIBUTING.md")), filesIn(Path.of("docs")))
+        List<Path> pages = Stream.concat(
+                        Stream.of(Path.of("README.md"), Path.of("CONTRIBUTING.md")), filesIn(Path.of("docs")))
                 .toList();
 
-        assertThat(pages).allSatisfy(page -> matches("]\\((?!http)([^)]+)\\)", Io.read(page)).forEach(link -> {
-            String[] parts = link.split("#", -1);
-            Path target = parts[0].isEmpty() ? page : page.resolveSibling(parts[0]);
-            assertThat(target).exists();
-            if (parts.length > 1) {
-                assertThat(matches("(?m)^#+ (.*)", Io.read(target)).map(DocsTest::anchor))
-                        .as(link)
-                        .contains(parts[1]);
-            }
-        }));
+        assertThat(pages)
+                .allSatisfy(page -> matches("]\\((?!http)([^)]+)\\)", Io.read(page))
+                        .forEach(link -> {
+                            String[] parts = link.split("#", -1);
+                            Path target = parts[0].isEmpty() ? page : page.resolveSibling(parts[0]);
+                            assertThat(target).exists();
+                            if (parts.length > 1) {
+                                assertThat(matches("(?m)^#+ (.*)", Io.read(target))
+                                                .map(DocsTest::anchor))
+                                        .as(link)
+                                        .contains(parts[1]);
+                            }
+                        }));
     }
 
     /** Each name has to be in a table, as code; a metric's may have Prometheus's suffix, and a field's a subfield. */

@@ -29,6 +29,9 @@ public final class Marks {
     public static final String KEEP = PREFIX + "keep";
     /** The ProfileClass that asked for the object. */
     public static final String CLASS = PREFIX + "class";
+    /** The name under which a class's object was made, which tells it from a user's copy. */
+    public static final String MADE_AS = PREFIX + "made-as";
+
     /** The owner whose name went into a class's binding or policy. */
     public static final String RENDERED_FOR = PREFIX + "rendered-for";
 

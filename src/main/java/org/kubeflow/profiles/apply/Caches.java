@@ -66,7 +66,9 @@ public class Caches {
         var cache = new ObjectCache(kind, (object, left) -> {
             // What is kept is the user's, and stays so without its marks.
             if (left && !object.kept()) {
-                noteDeparture(object.uid());
+                noteDeparture(
+                        object.uid(),
+                        object.reference() == null ? "" : object.reference().uid());
             }
             if (isRunning(kind)) {
                 listener.accept(object);
@@ -88,16 +90,16 @@ public class Caches {
         return running.values().stream().map(each -> each.cache().kind()).toList();
     }
 
-    /** Whether this object was ours a moment ago. That tells one stripped of every mark from a stranger's. */
-    public boolean wasOurs(String uid) {
+    /** Whether this object was that Profile's a moment ago. That tells one stripped of every mark from a stranger's. */
+    public boolean wasOurs(String uid, String profileUid) {
         synchronized (departed) {
-            return departed.contains(uid);
+            return departed.contains(uid + profileUid);
         }
     }
 
-    private void noteDeparture(String uid) {
+    private void noteDeparture(String uid, String profileUid) {
         synchronized (departed) {
-            departed.add(uid);
+            departed.add(uid + profileUid);
             if (departed.size() > REMEMBERED_DEPARTURES) {
                 departed.remove(departed.iterator().next());
             }

@@ -33,6 +33,7 @@ final class Packing {
             Marks.MANAGED_ANNOTATIONS,
             Marks.MANAGED_FIELDS,
             Marks.CLASS,
+            Marks.MADE_AS,
             Marks.PROFILE_UID,
             Marks.ORIGIN,
             Marks.OWNER,

@@ -12,10 +12,13 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.kubeflow.profiles.api.Kinds;
 import org.kubeflow.profiles.api.Marks;
+import org.kubeflow.profiles.desired.CloudIdentity;
 import org.kubeflow.profiles.desired.ContentHash;
 import org.kubeflow.profiles.desired.Wanted;
 import org.kubeflow.profiles.platform.ApiException;
@@ -38,13 +41,13 @@ public class Revoker {
     /**
      * Tries every object before it throws the first failure.
      *
-     * @param classUnknown whether the class is missing or broken, so that nobody can say what it wants
+     * @param undecided the objects that stay although they are not among the wanted ones
      */
     public void revoke(
             List<Wanted> objects,
             List<Observed> existing,
             Tenancy tenancy,
-            boolean classUnknown,
+            Predicate<Observed> undecided,
             Consumer<Change> changes) {
         Map<String, Observed> byId = new HashMap<>();
         existing.forEach(live -> byId.put(live.id(), live));
@@ -56,7 +59,9 @@ public class Revoker {
         for (Observed live : existing) {
             try {
                 if (Kinds.grantsAccess(live.kind())) {
-                    revoke(wanted.get(live.id()), live, tenancy, classUnknown).ifPresent(changes);
+                    revoke(wanted.get(live.id()), live, tenancy, undecided).ifPresent(changes);
+                } else if (live.kind().is(Kinds.SERVICE_ACCOUNT) && wanted.containsKey(live.id())) {
+                    revokeCloudIdentity(wanted.get(live.id()), live).ifPresent(changes);
                 }
             } catch (ApiException | Outdated e) {
                 failure = Objects.requireNonNullElse(failure, e);
@@ -67,14 +72,30 @@ public class Revoker {
         }
     }
 
-    private Optional<Change> revoke(@Nullable Wanted wanted, Observed live, Tenancy tenancy, boolean classUnknown) {
+    private Optional<Change> revokeCloudIdentity(Wanted account, Observed live) {
+        boolean wrote = writer.edit(live, now -> {
+            KeyEdit annotations = KeyEdit.none();
+            Stream.of(CloudIdentity.Provider.values())
+                    .map(CloudIdentity.Provider::annotation)
+                    .filter(Marks.split(now.annotation(Marks.MANAGED_ANNOTATIONS))::contains)
+                    .filter(key -> now.annotations().containsKey(key)
+                            && !now.annotation(key)
+                                    .equals(Observed.asKept(
+                                            key, account.annotations().getOrDefault(key, ""))))
+                    .forEach(annotations.remove()::add);
+            return new Difference(KeyEdit.none(), annotations, false, false);
+        });
+        return wrote ? Optional.of(new Change(Change.Action.UPDATED, live)) : Optional.empty();
+    }
+
+    private Optional<Change> revoke(
+            @Nullable Wanted wanted, Observed live, Tenancy tenancy, Predicate<Observed> undecided) {
+        if (wanted == null) {
+            return tenancy.owns(live) && !undecided.test(live) ? writer.retire(live) : Optional.empty();
+        }
         String renderedFor = live.annotation(Marks.RENDERED_FOR);
         boolean forFormerOwner =
                 !renderedFor.isEmpty() && !renderedFor.equals(tenancy.profile().ownerName());
-        if (wanted == null) {
-            boolean undecided = classUnknown && live.annotations().containsKey(Marks.CLASS) && !forFormerOwner;
-            return tenancy.owns(live) && !undecided ? writer.retire(live) : Optional.empty();
-        }
         if (tenancy.claim(wanted, live).isEmpty()
                 || (wanted.once() && !forFormerOwner)
                 || live.body().satisfies(live.kind(), wanted.object())) {

@@ -11,13 +11,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.kubeflow.profiles.api.DeletionPolicy;
 import org.kubeflow.profiles.api.Json;
 import org.kubeflow.profiles.api.Kinds;
-import org.kubeflow.profiles.api.Marks;
 import org.kubeflow.profiles.api.Notice;
 import org.kubeflow.profiles.api.Problem;
 import org.kubeflow.profiles.api.Reason;
@@ -119,12 +117,9 @@ final class ProfilePreview {
 
     /** A Profile that cannot be provisioned gains nothing, and still loses the access that it no longer gives. */
     private void previewRevocation() {
-        String owner = assessment.profile().ownerName();
-        Predicate<Observed> undecided = live -> assessment.classUnknown()
-                && live.annotations().containsKey(Marks.CLASS)
-                && live.annotations().getOrDefault(Marks.RENDERED_FOR, owner).equals(owner);
+
         assessment.plan().unwanted().stream()
-                .filter(live -> Kinds.grantsAccess(live.kind()) && !undecided.test(live))
+                .filter(live -> Kinds.grantsAccess(live.kind()) && !assessment.isUndecided(live))
                 .forEach(this::previewRemoval);
         assessment.plan().writes().stream()
                 .filter(write -> write.wanted().kind().is(Kinds.ROLE_BINDING)

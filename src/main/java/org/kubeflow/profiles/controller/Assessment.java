@@ -1,6 +1,8 @@
 package org.kubeflow.profiles.controller;
 
 import java.util.List;
+import org.kubeflow.profiles.api.Kinds;
+import org.kubeflow.profiles.api.Marks;
 import org.kubeflow.profiles.api.Problem;
 import org.kubeflow.profiles.api.Profile;
 import org.kubeflow.profiles.api.ResourceKind;
@@ -51,8 +53,16 @@ public record Assessment(
         return plan.isEmpty() && namespace.isInPlace();
     }
 
-    /** Whether nobody can say what the Profile's class wants, because it is missing or something is broken. */
-    public boolean classUnknown() {
-        return !classChoice.known() || !desired().problems().isEmpty();
+    /** Whether the object is a class's, and nobody can say if it is still wanted, since that class is missing or broken. */
+    public boolean isUndecided(Observed live) {
+        boolean classUnknown = !classChoice.known()
+                || !profile().unreadable().isEmpty()
+                || desired().problems().stream()
+                        .anyMatch(problem -> problem.message().startsWith(Kinds.PROFILE_CLASS.kind() + " "));
+        String owner = profile().ownerName();
+        return classUnknown
+                && live.annotations().containsKey(Marks.CLASS)
+                && live.annotations().getOrDefault(Marks.RENDERED_FOR, owner).equals(owner)
+                && !desired().forbiddenBindings().contains(live.name());
     }
 }

@@ -1,18 +1,23 @@
 package org.kubeflow.profiles.controller;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import jakarta.inject.Singleton;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.kubeflow.profiles.api.Condition;
 import org.kubeflow.profiles.api.Kinds;
 import org.kubeflow.profiles.api.Marks;
 import org.kubeflow.profiles.api.Notice;
 import org.kubeflow.profiles.api.Profile;
 import org.kubeflow.profiles.api.Syntax;
+import org.kubeflow.profiles.apply.Change;
 import org.kubeflow.profiles.config.ActiveSettings;
 import org.kubeflow.profiles.desired.Accounts;
 import org.kubeflow.profiles.desired.CloudIdentity;
+import org.kubeflow.profiles.desired.Members;
 import org.kubeflow.profiles.platform.ApiServer;
 
 /** Finds access that outlives a change and is not ours to take away, so that somebody can be told. */
@@ -29,19 +34,46 @@ class Leftovers {
     }
 
     void afterOwnerChange(Pass pass, String namespace, String formerOwner) {
-        List<String> bindings = server.list(Kinds.ROLE_BINDING, namespace, "!" + Marks.PROFILE).stream()
-                .filter(binding -> binding.path("subjects")
-                        .valueStream()
-                        .anyMatch(subject -> subject.path("name").asText().equals(formerOwner)))
-                .map(binding -> binding.path("metadata").path("name").asText())
+        warnIfBound(pass, namespace, "FormerOwnerStillBound", "owner", List.of(formerOwner));
+    }
+
+    void afterContributorsLeft(Pass pass, Assessment assessment) {
+        Set<String> removed = pass.changes.stream()
+                .filter(change -> change.action() == Change.Action.DELETED
+                        && change.kind().is(Kinds.ROLE_BINDING))
+                .map(Change::name)
+                .filter(name -> !name.equals(Members.OWNER_BINDING))
+                .collect(Collectors.toSet());
+        List<String> users = assessment.existing().stream()
+                .filter(object -> object.kind().is(Kinds.ROLE_BINDING) && removed.contains(object.name()))
+                .map(binding -> binding.annotation("user"))
+                .filter(user -> !user.isEmpty() && !user.equals(pass.before.ownerName()))
+                .filter(user -> pass.before.spec().contributors().stream()
+                        .noneMatch(contributor -> contributor.subject().name().equals(user)))
+                .distinct()
                 .toList();
-        if (!bindings.isEmpty()) {
-            pass.warnings.add(Map.entry(
-                    "FormerOwnerStillBound",
-                    "The former owner " + formerOwner
-                            + " is still named in RoleBindings that the operator did not make: "
-                            + String.join(", ", bindings) + ". To review them, run: profile-operator access "
-                            + Syntax.shellWord(formerOwner)));
+        if (!users.isEmpty()) {
+            warnIfBound(pass, assessment.placement().name(), "FormerContributorStillBound", "contributor", users);
+        }
+    }
+
+    private void warnIfBound(Pass pass, String namespace, String reason, String formerPart, List<String> users) {
+        List<JsonNode> others = server.list(Kinds.ROLE_BINDING, namespace, "!" + Marks.PROFILE);
+        for (String user : users) {
+            List<String> bindings = others.stream()
+                    .filter(binding -> binding.path("subjects")
+                            .valueStream()
+                            .anyMatch(subject -> subject.path("name").asText().equals(user)))
+                    .map(binding -> binding.path("metadata").path("name").asText())
+                    .toList();
+            if (!bindings.isEmpty()) {
+                pass.warnings.add(Map.entry(
+                        reason,
+                        "The former " + formerPart + " " + user
+                                + " is still named in RoleBindings that the operator did not make: "
+                                + String.join(", ", bindings) + ". To review them, run: profile-operator access "
+                                + Syntax.shellWord(user)));
+            }
         }
     }
 

@@ -6,6 +6,7 @@ import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
+import org.kubeflow.profiles.api.DeletionPolicy;
 import org.kubeflow.profiles.api.Kinds;
 import org.kubeflow.profiles.api.Syntax;
 import org.kubeflow.profiles.apply.Applier;
@@ -18,6 +19,7 @@ import org.kubeflow.profiles.desired.Wanted;
 import org.kubeflow.profiles.namespaces.Ledger;
 import org.kubeflow.profiles.namespaces.NamespaceWriter;
 import org.kubeflow.profiles.namespaces.Placement;
+import org.kubeflow.profiles.namespaces.Retention;
 
 /** Carries out an assessment, in the order that keeps the promises: access goes first and comes last. */
 @Singleton
@@ -75,19 +77,27 @@ class Provisioner {
                 assessment.desired().objects(),
                 assessment.existing(),
                 assessment.tenancy(),
-                assessment.classUnknown(),
+                assessment::isUndecided,
                 pass.changes::add));
+        if (!namespace.deleting() && Syntax.isLabelValue(pass.profile.name())) {
+            pass.attempt(() -> keepData(assessment, namespace, pass));
+        }
+    }
+
+    /** What keeps the namespace must be written, since the status is about to show that it is kept. */
+    private void keepData(Assessment assessment, Observed namespace, Pass pass) {
+        Retention retention = assessment.namespace().retention();
         boolean collectable =
-                namespace.reference() != null && !assessment.namespace().referenced() && !namespace.deleting();
-        if (collectable
-                && assessment.blocked()
+                namespace.reference() != null && !assessment.namespace().referenced();
+        boolean mayTakeOver = assessment.blocked()
                 && assessment.gaps().isEmpty()
-                && !pass.profile.spec().suspend()
-                && Syntax.isLabelValue(pass.profile.name())) {
-            pass.attempt(() -> {
-                pass.profile = profileWriter.addFinalizer(pass.profile);
-                namespaceWriter.putOutOfCollectorsReach(pass.profile, assessment.placement(), namespace);
-            });
+                && !pass.profile.spec().suspend();
+        if (collectable && (mayTakeOver || retention.policy() == DeletionPolicy.RETAIN)) {
+            pass.profile = profileWriter.addFinalizer(pass.profile);
+            namespaceWriter.putOutOfCollectorsReach(pass.profile, assessment.placement(), namespace);
+        }
+        if (retention.byClass()) {
+            namespaceWriter.recordRetentionByClass(namespace);
         }
     }
 

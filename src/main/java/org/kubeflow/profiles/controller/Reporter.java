@@ -55,6 +55,7 @@ class Reporter {
         Assessment assessment = pass.assessment;
         if (assessment != null && assessment.placement().ours()) {
             leftovers.afterPluginChange(pass, assessment);
+            pass.attempt(() -> leftovers.afterContributorsLeft(pass, assessment));
             String former = assessment.placement().annotation(Marks.OWNER);
             if (!former.isEmpty()
                     && !former.equals(before.ownerName())

@@ -22,8 +22,15 @@ final class Statuses {
         }
         var conditions = new ConditionLists(before.conditions(), profile.generation(), now)
                 .readiness(List.of(new Problem(Reason.PROVISIONING, "Setting up namespace " + namespace)), "");
+        String origin = before.namespace().equals(namespace) ? before.namespaceOrigin() : "";
         return new ProfileStatus(
-                before.observedGeneration(), namespace, "", "", before.deletionPolicy(), conditions.build(), List.of());
+                before.observedGeneration(),
+                namespace,
+                "",
+                origin,
+                before.deletionPolicy(),
+                conditions.build(),
+                List.of());
     }
 
     static ProfileStatus after(Pass pass, Instant now) {

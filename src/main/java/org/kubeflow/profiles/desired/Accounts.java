@@ -55,17 +55,15 @@ public final class Accounts {
         }
         List<String> allowed = inputs.settings().roles().allowed();
         for (String role : entry.value().clusterRoles()) {
+            // An account's name has no colon, so no two pairs share a name.
+            String binding = "profile:account:" + name + ":" + role;
             if (allowed.contains(role)) {
-                // An account's name has no colon, so no two pairs share a name.
                 entry.add(
                         Kinds.ROLE_BINDING,
-                        Bindings.of(
-                                inputs.namespace(),
-                                "profile:account:" + name + ":" + role,
-                                role,
-                                Bindings.account(name)),
+                        Bindings.of(inputs.namespace(), binding, role, Bindings.account(name)),
                         draft);
             } else {
+                draft.forbiddenBindings.add(binding);
                 draft.problems.add(Problem.notAllowed(
                         entry.field() + ".clusterRoles", role + " is not in the setting roles.allowed " + allowed));
             }

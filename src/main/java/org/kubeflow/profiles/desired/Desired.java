@@ -3,6 +3,7 @@ package org.kubeflow.profiles.desired;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.kubeflow.profiles.api.Json;
 import org.kubeflow.profiles.api.Kinds;
 import org.kubeflow.profiles.api.Notice;
@@ -16,6 +17,7 @@ import org.kubeflow.profiles.api.Profile;
  * @param shared cluster-scoped objects that other Profiles may want too, in the order of writing
  * @param problems while there is one, nothing is provisioned and {@code objects} lacks the faulty parts
  * @param complaints faults that keep the Profile from being ready while the rest is provisioned
+ * @param forbiddenBindings the names of those that were asked for, and that the allow-lists rule out
  */
 public record Desired(
         Map<String, String> namespaceLabels,
@@ -24,7 +26,8 @@ public record Desired(
         List<Wanted> shared,
         List<Problem> problems,
         List<Problem> complaints,
-        List<Notice> notices) {
+        List<Notice> notices,
+        Set<String> forbiddenBindings) {
 
     public static Desired of(Inputs inputs) {
         var draft = new Draft(inputs);

@@ -7,7 +7,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import org.kubeflow.profiles.api.Kinds;
 import org.kubeflow.profiles.api.Marks;
 import org.kubeflow.profiles.api.Notice;
@@ -21,6 +23,8 @@ final class Draft {
     final List<Problem> problems = new ArrayList<>();
     final List<Problem> complaints = new ArrayList<>();
     final List<Notice> notices = new ArrayList<>();
+
+    final Set<String> forbiddenBindings = new TreeSet<>();
 
     private final Inputs inputs;
     private final Map<String, Wanted> objects = new LinkedHashMap<>();
@@ -56,7 +60,8 @@ final class Draft {
         ResolvedClass profileClass = Objects.requireNonNull(inputs.profileClass());
         wanted.metadata()
                 .withObjectProperty("annotations")
-                .put(Marks.CLASS, profileClass.source().name());
+                .put(Marks.CLASS, profileClass.source().name())
+                .put(Marks.MADE_AS, wanted.name());
     }
 
     void addShared(ResourceKind kind, ObjectNode object) {
@@ -77,6 +82,14 @@ final class Draft {
         List<Wanted> ordered = objects.values().stream()
                 .sorted(Comparator.comparing(Wanted::stage))
                 .toList();
-        return new Desired(namespaceLabels, namespaceAnnotations, ordered, shared, problems, complaints, notices);
+        return new Desired(
+                namespaceLabels,
+                namespaceAnnotations,
+                ordered,
+                shared,
+                problems,
+                complaints,
+                notices,
+                forbiddenBindings);
     }
 }

@@ -34,16 +34,19 @@ public final class Members {
                     "Istio's AuthorizationPolicy is not served, so the mesh policies are skipped until it is"));
         }
         Subject owner = inputs.profile().spec().owner();
+        ResourceKind policy = inputs.authorizationPolicy();
         if (owner != null && ProfileRules.subjectFault(owner).isEmpty()) {
             ObjectNode binding = Bindings.of(
                     inputs.namespace(), OWNER_BINDING, inputs.settings().roles().admin(), owner);
             draft.add(Kinds.ROLE_BINDING, forKfam(binding, owner.name(), Contributor.Role.ADMIN));
-            ResourceKind policy = inputs.authorizationPolicy();
             if (policy != null) {
                 ObjectNode object =
                         MeshPolicies.forOwner(draft.newObject(policy, OWNER_POLICY), owner.name(), inputs, draft);
                 draft.add(policy, forKfam(object, owner.name(), Contributor.Role.ADMIN));
             }
+        } else if (policy != null) {
+            // With no ALLOW policy left, Istio would admit everybody.
+            draft.add(policy, MeshPolicies.forNobody(draft.newObject(policy, OWNER_POLICY), inputs));
         }
         List<Contributor> contributors = inputs.profile().spec().contributors();
         Set<String> seen = new HashSet<>();

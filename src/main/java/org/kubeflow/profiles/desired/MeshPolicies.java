@@ -12,8 +12,13 @@ final class MeshPolicies {
     private MeshPolicies() {}
 
     static ObjectNode forOwner(ObjectNode policy, String owner, Inputs inputs, Draft draft) {
-        ArrayNode rules = policy.putObject("spec").putArray("rules");
-        userRule(owner, inputs, draft).ifPresent(rules::add);
+        userRule(owner, inputs, draft).ifPresent(policy.withArray("/spec/rules")::add);
+        return forNobody(policy, inputs);
+    }
+
+    /** Adds the rules that name no user. */
+    static ObjectNode forNobody(ObjectNode policy, Inputs inputs) {
+        ArrayNode rules = policy.withArray("/spec/rules");
         when(rules.addObject(), "source.namespace", inputs.namespace());
         operation(rules.addObject())
                 .putArray("paths")

@@ -8,6 +8,7 @@ import java.util.stream.Stream;
 import org.kubeflow.profiles.api.Kinds;
 import org.kubeflow.profiles.api.Notice;
 import org.kubeflow.profiles.api.Problem;
+import org.kubeflow.profiles.api.Reason;
 import org.kubeflow.profiles.api.ResourceKind;
 import org.kubeflow.profiles.api.SccRequest;
 import org.kubeflow.profiles.api.Syntax;
@@ -52,6 +53,9 @@ public final class SccGrants {
                     .toList();
             if (!faults.isEmpty()) {
                 draft.problems.addAll(faults);
+                if (faults.stream().anyMatch(fault -> fault.reason() == Reason.NOT_ALLOWED)) {
+                    draft.forbiddenBindings.add(BINDING_PREFIX + first.value().sccName());
+                }
             } else if (inputs.sccServed()) {
                 grant(first, accounts(requests), inputs, draft);
             } else {

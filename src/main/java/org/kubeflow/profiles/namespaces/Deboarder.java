@@ -1,13 +1,13 @@
 package org.kubeflow.profiles.namespaces;
 
 import jakarta.inject.Singleton;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.stream.Stream;
 import org.kubeflow.profiles.api.DeletionPolicy;
 import org.kubeflow.profiles.api.Kinds;
 import org.kubeflow.profiles.api.Marks;
@@ -61,18 +61,22 @@ public class Deboarder {
     /** @param profile one that is being deleted */
     public Way deboard(Profile profile, Placement placement, DeletionPolicy policy, Consumer<Change> changes) {
         Observed namespace = Objects.requireNonNull(placement.live());
-        var tenancy = new Tenancy(profile, placement.created(), uid -> false);
-        List<Observed> present = Stream.concat(
-                        inventory.basicKinds().stream(), Ledger.of(placement).servedKinds(discovery).stream())
-                .flatMap(kind -> inventory.thorough(kind, namespace.name()).stream())
-                .toList();
+        var tenancy = new Tenancy(profile, placement.created(), (uid, profileUid) -> false);
+        List<Observed> present = new ArrayList<>();
+        inventory.basicKinds().forEach(kind -> present.addAll(inventory.thorough(kind, namespace.name())));
+        Optional<ApiException> unseen = addClassContent(placement, present);
         List<Observed> objects = present.stream()
                 .filter(object -> tenancy.owns(object)
+                        || object.refersTo(profile)
                         || object.labelledFor(profile)
                         || object.id().equals(Kinds.ROLE_BINDING.id() + "/" + Members.OWNER_BINDING))
                 .sorted(Comparator.comparing(object -> !Kinds.grantsAccess(object.kind())))
                 .toList();
         Way way = way(tenancy, namespace, present, policy);
+        if (unseen.isPresent() && (way == Way.ORPHAN || way == Way.UNMARK)) {
+            // The collector would take what is to be kept. In the other two ways, it finishes the job.
+            throw unseen.get();
+        }
         for (Observed object : objects) {
             switch (way) {
                 case DELETE -> {
@@ -105,15 +109,32 @@ public class Deboarder {
         return way;
     }
 
+    /** Gives the failure, if there is a kind that cannot be listed now, as with a conversion webhook that is down. */
+    private Optional<ApiException> addClassContent(Placement placement, List<Observed> present) {
+        ApiException failure = null;
+        for (String entry : Ledger.of(placement).kinds()) {
+            try {
+                Ledger.served(entry, discovery)
+                        .ifPresent(kind -> present.addAll(inventory.thorough(kind, placement.name())));
+            } catch (ApiException e) {
+                failure = e;
+            }
+        }
+        return Optional.ofNullable(failure);
+    }
+
     private Way way(Tenancy tenancy, Observed namespace, List<Observed> present, DeletionPolicy policy) {
         String asked = tenancy.profile().annotations().get(Marks.RELEASE);
         if (asked != null) {
             return asked.equals(Marks.RELEASE_KEEP_OBJECTS) ? Way.UNMARK : Way.RELEASE;
         }
-        if (Orphaning.happened(tenancy, present) || deletedByUninstall(tenancy.profile())) {
+        Orphaning.Evidence orphaning = Orphaning.evidence(tenancy, present);
+        if (orphaning == Orphaning.Evidence.CLEAR || deletedByUninstall(tenancy.profile())) {
             return Way.ORPHAN;
         }
-        return policy == DeletionPolicy.DELETE && !namespace.annotations().containsKey(Marks.FORMER_OWNER)
+        return policy == DeletionPolicy.DELETE
+                        && orphaning == Orphaning.Evidence.NONE
+                        && !namespace.annotations().containsKey(Marks.FORMER_OWNER)
                 ? Way.DELETE
                 : Way.RELEASE;
     }

@@ -3,6 +3,7 @@ package org.kubeflow.profiles.namespaces;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
@@ -53,15 +54,15 @@ public record Ledger(Set<String> kinds, Set<String> createdOnce, String defaultC
     /** A kind that is no longer served has no objects left. */
     public List<ResourceKind> servedKinds(Discovery discovery) {
         return kinds.stream()
-                .filter(entry -> entry.contains("/"))
-                .flatMap(
-                        entry -> discovery
-                                .find(
-                                        entry.substring(0, entry.lastIndexOf('/')),
-                                        entry.substring(entry.lastIndexOf('/') + 1))
-                                .stream())
-                .filter(ResourceKind::namespaced)
+                .flatMap(entry -> served(entry, discovery).stream())
                 .toList();
+    }
+
+    static Optional<ResourceKind> served(String entry, Discovery discovery) {
+        int slash = entry.lastIndexOf('/');
+        return discovery
+                .find(entry.substring(0, Math.max(slash, 0)), entry.substring(slash + 1))
+                .filter(ResourceKind::namespaced);
     }
 
     void writeTo(ObjectNode annotations) {

@@ -79,7 +79,7 @@ public class Locator {
             return ownership(profile).judge(profile, cached.get());
         }
         if (Syntax.isDnsLabel(status.namespace())) {
-            Placement chosen = look(profile, status.namespace());
+            Placement chosen = lookAgain(profile, status.namespace());
             // A name that was only announced, and that somebody else took first, is given up.
             if (chosen.refusal() == null || !status.namespaceUID().isEmpty()) {
                 return chosen;
@@ -96,6 +96,20 @@ public class Locator {
             case 1 -> look(profile, marked.get(0));
             default -> amongCopies(profile, marked);
         };
+    }
+
+    /** What stands in for an imported namespace counts as imported too, since that is where its data is restored. */
+    private Placement lookAgain(Profile profile, String name) {
+        Placement placement = look(profile, name);
+        if (placement.refusal() != null) {
+            return placement;
+        }
+        if (placement.live() == null && profile.annotations().containsKey(Marks.IMPORT_FROM)) {
+            return missing(profile, name);
+        }
+        return profile.status().namespaceOrigin().equals(Placement.IMPORTED)
+                ? new Placement(placement.standing(), name, placement.live(), false, null)
+                : placement;
     }
 
     /** A restore has brought back a namespace and copies of it. A guess could later delete the wrong one. */

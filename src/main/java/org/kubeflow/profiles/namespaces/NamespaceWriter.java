@@ -9,6 +9,7 @@ import org.kubeflow.profiles.api.Profile;
 import org.kubeflow.profiles.apply.Change;
 import org.kubeflow.profiles.apply.Difference;
 import org.kubeflow.profiles.apply.Inventory;
+import org.kubeflow.profiles.apply.KeyEdit;
 import org.kubeflow.profiles.apply.Observed;
 import org.kubeflow.profiles.apply.Outdated;
 import org.kubeflow.profiles.apply.Writer;
@@ -73,6 +74,16 @@ public class NamespaceWriter {
                     .set()
                     .putAll(Map.of(Marks.PROFILE_UID, profile.uid(), Marks.ORIGIN, placement.origin()));
             return difference;
+        });
+    }
+
+    public void recordRetentionByClass(Observed live) {
+        writer.edit(live, now -> {
+            KeyEdit annotations = KeyEdit.none();
+            if (now.annotation(Marks.RETAINED_BY_CLASS).isEmpty()) {
+                annotations.set().put(Marks.RETAINED_BY_CLASS, "true");
+            }
+            return new Difference(KeyEdit.none(), annotations, false, false);
         });
     }
 

@@ -10,8 +10,8 @@ import org.kubeflow.profiles.desired.Accounts;
 import org.kubeflow.profiles.desired.Members;
 
 /**
- * Recognises {@code --cascade=orphan}. The collector's finalizer can be gone before we look, and an object that stands
- * without its reference then tells the same.
+ * Recognises {@code --cascade=orphan}. The collector's finalizer can be gone before we look, and objects that stand
+ * without their reference then tell the same.
  */
 final class Orphaning {
     /** What every Profile has, under Kubeflow's controller as well. */
@@ -19,9 +19,28 @@ final class Orphaning {
 
     private Orphaning() {}
 
-    static boolean happened(Tenancy tenancy, List<Observed> present) {
-        return tenancy.profile().finalizers().contains("orphan")
-                || present.stream().anyMatch(object -> object.reference() == null && hadReference(tenancy, object));
+    enum Evidence {
+        NONE,
+        /** Most likely an object was made anew by hand. It may be an orphaning that raced with a repair. */
+        SOME,
+        CLEAR
+    }
+
+    static Evidence evidence(Tenancy tenancy, List<Observed> present) {
+        List<String> finalizers = tenancy.profile().finalizers();
+        if (finalizers.contains("orphan")) {
+            return Evidence.CLEAR;
+        }
+        long stripped = present.stream()
+                .filter(object -> object.reference() == null && hadReference(tenancy, object))
+                .count();
+        long referring = present.stream()
+                .filter(object -> object.refersTo(tenancy.profile()))
+                .count();
+        if (stripped == 0) {
+            return Evidence.NONE;
+        }
+        return stripped > referring && !finalizers.contains("foregroundDeletion") ? Evidence.CLEAR : Evidence.SOME;
     }
 
     /** Our labels alone do not say so: a user's copy has them too, and must not stop a deletion. */

@@ -44,7 +44,9 @@ public class Transport {
     }
 
     private Transport(KubernetesClient client, RequestConfig requests, int bound) {
-        var noRetries = new RequestConfigBuilder(requests).withRequestRetryBackoffLimit(0).build();
+        var noRetries = new RequestConfigBuilder(requests)
+                .withRequestRetryBackoffLimit(0)
+                .build();
         http = client.getHttpClient().newBuilder().tag(noRetries).build();
         base = client.getMasterUrl().toString().replaceAll("/$", "");
         inFlight = new Semaphore(bound, true);

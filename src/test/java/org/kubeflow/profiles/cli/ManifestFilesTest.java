@@ -91,7 +91,8 @@ class ManifestFilesTest {
                 Arguments.of(PROFILE + "  owner: {}\n", "<stdin>:7: owner: the field is given twice"),
                 Arguments.of(PROFILE.replace("vision", "2026"), "<stdin>:4: metadata.name: must be text; quote it"),
                 Arguments.of(PROFILE.replace("/v1", "/v2"), "<stdin>:1: apiVersion: must be kubeflow.org/v1 or"),
-                Arguments.of(PROFILE + "---\n" + PROFILE, "<stdin>:11: metadata.name: Profile vision is also at <stdin>:1"),
+                Arguments.of(
+                        PROFILE + "---\n" + PROFILE, "<stdin>:11: metadata.name: Profile vision is also at <stdin>:1"),
                 Arguments.of(PROFILE.replace("  name: v", "\tname: v"), "<stdin>:4: not valid YAML"),
                 Arguments.of("just words", "<stdin>:1: expected an object"),
                 Arguments.of("# nothing\n", "There is no object in -"),

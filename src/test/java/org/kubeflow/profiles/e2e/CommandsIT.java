@@ -61,9 +61,15 @@ class CommandsIT extends OperatorSuite {
         String forBash = cluster.cli().run("completion", "bash").orThrow();
         String forKubectl = cluster.cli().run("completion", "kubectl").orThrow();
 
-        assertThat(Command.of("bash").stdin(forBash + "\ncomplete -p profile-operator").run().orThrow())
+        assertThat(Command.of("bash")
+                        .stdin(forBash + "\ncomplete -p profile-operator")
+                        .run()
+                        .orThrow())
                 .contains("-F _complete_profile-operator");
-        assertThat(Command.of("sh", "-c", forKubectl, "complete").run("plan", "--").orThrow().lines())
+        assertThat(Command.of("sh", "-c", forKubectl, "complete")
+                        .run("plan", "--")
+                        .orThrow()
+                        .lines())
                 .contains("--offline", "--context");
     }
 
@@ -109,7 +115,8 @@ class CommandsIT extends OperatorSuite {
         Result json = preflight.run("-o", "json");
         assertThat(List.of(table.exitCode(), json.exitCode())).containsOnly(1);
         assertThat(table.out()).startsWith("VERB ").containsPattern("bind +clusterroles +\\S+ +admin ");
-        assertThat(Json.parse(json.out()).path("missing")).hasSize((int) table.out().lines().count() - 1);
+        assertThat(Json.parse(json.out()).path("missing"))
+                .hasSize((int) table.out().lines().count() - 1);
         assertThat(Json.yaml(preflight.run("-o", "yaml").out())).isEqualTo(Json.parse(json.out()));
 
         cluster.apply(preflight.run("-o", "rbac").out());
@@ -140,7 +147,7 @@ class CommandsIT extends OperatorSuite {
 
     @Test
     void planShowsTheDiffAndWhoGainsAndLosesAndWritesNothing() {
-        cluster.apply(PROFILE_FILE.formatted("lab", ADA,  "resourceQuotaSpec: {hard: {pods: '3'}}"));
+        cluster.apply(PROFILE_FILE.formatted("lab", ADA, "resourceQuotaSpec: {hard: {pods: '3'}}"));
         profiles.awaitReady("lab");
         Command plan = cluster.cli()
                 .stdin(PROFILE_FILE.formatted("lab", KIM, "limitRangeSpec: {limits: [{type: Pod, max: {cpu: '1'}}]}"))
@@ -169,7 +176,10 @@ class CommandsIT extends OperatorSuite {
         profiles.awaitReady("settled");
 
         assertThat(cluster.cli().run("plan", "--all").orThrow()).contains("0 with changes, 0 with problems");
-        assertThat(cluster.cli().set("namespace.labels", "tier=gold").run("plan", "--all").orThrow())
+        assertThat(cluster.cli()
+                        .set("namespace.labels", "tier=gold")
+                        .run("plan", "--all")
+                        .orThrow())
                 .contains("Profile settled", "+ metadata.labels.tier: \"gold\"");
     }
 
@@ -178,7 +188,8 @@ class CommandsIT extends OperatorSuite {
         api.create(NAMESPACE, "taken", "{}");
 
         Result plan = cluster.cli()
-                .stdin(PROFILE_FILE.formatted("taken", ADA, "serviceAccounts: [{name: a, clusterRoles: [cluster-admin]}]"))
+                .stdin(PROFILE_FILE.formatted(
+                        "taken", ADA, "serviceAccounts: [{name: a, clusterRoles: [cluster-admin]}]"))
                 .run("plan", "-f", "-");
 
         assertThat(plan.exitCode()).as(plan.err()).isEqualTo(1);
@@ -189,21 +200,30 @@ class CommandsIT extends OperatorSuite {
     void anOfflinePlanAsksNoServerAndListsWhatTheOperatorThenMakes() {
         String file = PROFILE_FILE.formatted("foreseen", ADA, "contributors: [{kind: User, name: 'no', role: view}]");
         AuditLog audit = cluster.audit(ControlPlane.ADMIN);
-        String objects = cluster.cli().stdin(file).run("plan", "--offline", "--istio", "-f", "-").orThrow();
+        String objects = cluster.cli()
+                .stdin(file)
+                .run("plan", "--offline", "--istio", "-f", "-")
+                .orThrow();
         assertThat(audit.requests()).isEmpty();
 
         cluster.apply(file);
         profiles.awaitReady("foreseen");
 
-        assertThat(cluster.kubectl().stdin(objects).run("get", "-o", "name", "-f", "-").orThrow().lines())
+        assertThat(cluster.kubectl()
+                        .stdin(objects)
+                        .run("get", "-o", "name", "-f", "-")
+                        .orThrow()
+                        .lines())
                 .hasSize(9);
         assertThat(objects).as("a name that YAML would read as false").contains("name: \"no\"");
     }
 
     private static Stream<String> changes(JsonNode plan) {
-        return plan.path("changes").valueStream().map(change -> Stream.of("action", "kind", "name")
-                .map(field -> change.path(field).asText())
-                .collect(Collectors.joining(" ")));
+        return plan.path("changes")
+                .valueStream()
+                .map(change -> Stream.of("action", "kind", "name")
+                        .map(field -> change.path(field).asText())
+                        .collect(Collectors.joining(" ")));
     }
 
     private static void assertCannotRun(Result result, String message) {

@@ -121,6 +121,10 @@ final class Relay implements AutoCloseable {
     }
 
     private void join(WebSocket server, ServerWebSocket client) {
+        if (server.isClosed()) {
+            client.close(); // or it would wait for ever on a watch that has ended
+            return;
+        }
         var watch = new Watch(
                 () -> client.close((short) 1011), // the code for a server that failed
                 event -> client.writeTextMessage(event).onComplete(sent -> client.close()));

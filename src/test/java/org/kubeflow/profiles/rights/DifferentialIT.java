@@ -22,7 +22,8 @@ import org.kubeflow.profiles.harness.Result;
 /** Preflight's verdict against the server's answer to the real write, over generated cases. */
 class DifferentialIT extends ClusterSuite {
     private static final long SEED = Long.getLong("differential.seed", 1);
-    private static final int CASES = Integer.getInteger("differential.cases", Program.selected() == Program.NATIVE ? 80 : 10);
+    private static final int CASES =
+            Integer.getInteger("differential.cases", Program.selected() == Program.NATIVE ? 80 : 10);
     private static final String MARKER = "markers.example.test";
 
     @Test
@@ -31,7 +32,8 @@ class DifferentialIT extends ClusterSuite {
                 .filter(number -> judge(new Trial(SEED, number)))
                 .count();
 
-        System.out.printf("Seed %d: preflight agreed on all %d cases, of which %d were allowed%n", SEED, CASES, allowed);
+        System.out.printf(
+                "Seed %d: preflight agreed on all %d cases, of which %d were allowed%n", SEED, CASES, allowed);
         assertThat(allowed).as("both verdicts are common").isBetween(CASES / 10L, CASES * 9L / 10);
     }
 
@@ -40,7 +42,8 @@ class DifferentialIT extends ClusterSuite {
         prepare(trial);
         String manifest = Json.tree(Map.of("apiVersion", "v1", "kind", "List", "items", trial.wanted))
                 .toString();
-        Command apply = cluster.kubectl().stdin(manifest).args("apply", "--validate=false", "--as", trial.name, "-f", "-");
+        Command apply =
+                cluster.kubectl().stdin(manifest).args("apply", "--validate=false", "--as", trial.name, "-f", "-");
 
         Result preflight = cluster.cli().stdin(manifest).run("preflight", "--as", trial.name, "-o", "rbac", "-f", "-");
         Result written = apply.run();
@@ -51,7 +54,9 @@ class DifferentialIT extends ClusterSuite {
             cluster.apply(preflight.out());
             eventually(() -> {
                 Result again = apply.run();
-                assertThat(again.exitCode()).as(story + "\nafter the cure: " + again).isZero();
+                assertThat(again.exitCode())
+                        .as(story + "\nafter the cure: " + again)
+                        .isZero();
             });
         }
         return written.exitCode() == 0;
@@ -60,7 +65,8 @@ class DifferentialIT extends ClusterSuite {
     private void prepare(Trial trial) {
         api.create(NAMESPACE, trial.name, "{}");
         for (JsonNode object : trial.existing) {
-            Kind kind = Kind.of(object.path("apiVersion").asText(), object.path("kind").asText());
+            Kind kind = Kind.of(
+                    object.path("apiVersion").asText(), object.path("kind").asText());
             api.create(kind, object.at("/metadata/namespace").asText(), object);
         }
         grant(trial.name, trial.heldEverywhere, CLUSTER_ROLE_BINDING, "");
@@ -78,6 +84,7 @@ class DifferentialIT extends ClusterSuite {
                 "{roleRef: {kind: ClusterRole, name: %s}, subjects: [{kind: User, name: %s}]}",
                 role,
                 user);
-        eventually(() -> assertThat(cluster.user(user).can(role, MARKER, namespace)).isTrue());
+        eventually(() ->
+                assertThat(cluster.user(user).can(role, MARKER, namespace)).isTrue());
     }
 }

@@ -18,8 +18,8 @@ record Grant(String verb, String group, String resource, String name) {
             JsonNode names = rule.has("resourceNames") ? rule.get("resourceNames") : Json.tree(List.of(""));
             for (JsonNode resource : rule.path("resources")) {
                 for (JsonNode verb : rule.path("verbs")) {
-                    names.forEach(name -> grants.add(
-                            new Grant(verb.asText(), rule.at("/apiGroups/0").asText(), resource.asText(), name.asText())));
+                    names.forEach(name -> grants.add(new Grant(
+                            verb.asText(), rule.at("/apiGroups/0").asText(), resource.asText(), name.asText())));
                 }
             }
         });

@@ -88,7 +88,8 @@ class LeastRightsIT extends OperatorSuite {
         api.create(CLUSTER_ROLE, TRIAL, "{}");
         trial = cluster.account(installation.namespace(), TRIAL);
         cluster.kubectl("create", "clusterrolebinding", TRIAL, "--clusterrole=" + TRIAL, "--user=" + trial.user());
-        asTrial = new Api(cluster.client(cluster.serviceAccount(installation.namespace(), TRIAL).through(unrecorded)));
+        asTrial = new Api(cluster.client(
+                cluster.serviceAccount(installation.namespace(), TRIAL).through(unrecorded)));
     }
 
     @TestFactory
@@ -101,7 +102,15 @@ class LeastRightsIT extends OperatorSuite {
             operator.close();
             settings.forEach(operator::set);
             operator.start();
-            live("preset-" + settings.get("preset"), EVERYTHING, SERVICE_ACCOUNT, ROLE, ROLE_BINDING, RESOURCE_QUOTA, LIMIT_RANGE, AUTHORIZATION_POLICY);
+            live(
+                    "preset-" + settings.get("preset"),
+                    EVERYTHING,
+                    SERVICE_ACCOUNT,
+                    ROLE,
+                    ROLE_BINDING,
+                    RESOURCE_QUOTA,
+                    LIMIT_RANGE,
+                    AUTHORIZATION_POLICY);
         }
         new ProfileClasses(api).awaitReason("empty", "Provisioned");
         return withEachTakenAway(base, List.of());
@@ -117,7 +126,12 @@ class LeastRightsIT extends OperatorSuite {
         }
         api.create(SECRET, installation.namespace() + "/registry", "stringData: {token: t}");
         new ProfileClasses(api).create("copying", "copies: [{kind: Secret, name: registry}]");
-        live("extras", "{className: copying, securityContextConstraints: [{runAsUser: 200}]}", SECRET, SCC, CLUSTER_ROLE);
+        live(
+                "extras",
+                "{className: copying, securityContextConstraints: [{runAsUser: 200}]}",
+                SECRET,
+                SCC,
+                CLUSTER_ROLE);
         api.awaitGone(SCC, "profile-uid-200");
         api.awaitGone(CLUSTER_ROLE, "profile-uid-200");
         profiles.edit("extras", "securityContextConstraints: [{runAsUser: 200}]");
@@ -131,7 +145,7 @@ class LeastRightsIT extends OperatorSuite {
         profiles.awaitReady(name);
         operations.noteObjects(api);
         for (Kind kind : kinds) {
-            hideOneObject(kind, kind == SCC || kind == CLUSTER_ROLE ? "" : name);
+            hideOneObject(kind, List.of(SCC, CLUSTER_ROLE).contains(kind) ? "" : name);
         }
         profiles.edit(name, "securityContextConstraints: null");
         profiles.setOwner(name, "kim@example.test");
@@ -158,7 +172,8 @@ class LeastRightsIT extends OperatorSuite {
                 .asText();
         String id = namespace.isEmpty() ? name : namespace + "/" + name;
         api.patch(kind, id, "metadata: {labels: null}");
-        eventually(() -> assertThat(api.text(kind, id, managedBy)).as(kind.name()).isNotEmpty());
+        eventually(
+                () -> assertThat(api.text(kind, id, managedBy)).as(kind.name()).isNotEmpty());
     }
 
     private Stream<DynamicTest> withEachTakenAway(List<Grant> grants, List<Grant> besides) {
@@ -166,7 +181,8 @@ class LeastRightsIT extends OperatorSuite {
         hold(all);
         eventually(() -> assertThat(all).allMatch(grant -> grant.isHeldBy(trial)));
         Stream.of("get", "create", "patch", "delete", "bind")
-                .forEach(verb -> assertThat(operations.refused(asTrial, verb, "")).isEmpty());
+                .forEach(verb ->
+                        assertThat(operations.refused(asTrial, verb, "")).isEmpty());
 
         return IntStream.range(0, grants.size())
                 .filter(i -> i % STEP == 0)
@@ -183,7 +199,11 @@ class LeastRightsIT extends OperatorSuite {
     }
 
     private void hold(List<Grant> grants) {
-        api.patch(CLUSTER_ROLE, TRIAL, "rules: %s", Json.tree(grants.stream().map(Grant::asRule).toList()));
+        api.patch(
+                CLUSTER_ROLE,
+                TRIAL,
+                "rules: %s",
+                Json.tree(grants.stream().map(Grant::asRule).toList()));
     }
 
     private List<JsonNode> gapsNamed() {

@@ -52,12 +52,13 @@ final class Operations {
     Stream<String> refused(Api caller, String verb, String partOfPath) {
         Stream<String> requests = calls.stream()
                 .filter(call -> call.path().contains(partOfPath))
-                .filter(call -> call.isWatch() == verb.equals("watch") && call.method().equals(methodOf(verb)))
-                
+                .filter(call ->
+                        call.isWatch() == verb.equals("watch") && call.method().equals(methodOf(verb)))
                 .filter(call -> isRefusal(replay(caller, call)))
                 .map(Call::toString);
         Stream<String> creations = made.entrySet().stream()
-                .filter(entry -> methodOf(verb).isEmpty() && isRefusal(recreate(caller, entry.getValue(), entry.getKey())))
+                .filter(entry ->
+                        methodOf(verb).isEmpty() && isRefusal(recreate(caller, entry.getValue(), entry.getKey())))
                 .map(entry -> entry.getKey().toString());
         return Stream.concat(requests, creations);
     }

@@ -108,7 +108,8 @@ final class Trial {
         boolean urls = rule.has("nonResourceURLs");
         switch (random.nextInt(urls ? 3 : 16)) {
             case 0 -> rule.set(urls ? "nonResourceURLs" : "resources", Json.tree(some(urls ? URLS : RESOURCES)));
-            case 3 -> rule.putArray(pick(List.of("verbs", "apiGroups", "resources"))).add("*");
+            case 3 ->
+                rule.putArray(pick(List.of("verbs", "apiGroups", "resources"))).add("*");
             case 4 -> rule.set("resourceNames", Json.tree(some(List.of("a", "b", name))));
             case 5 -> rule.remove("resourceNames");
             case 6 -> rule.putArray("verbs").add(needed.at("/verbs/0"));
@@ -139,7 +140,10 @@ final class Trial {
     }
 
     private List<String> some(List<String> choices) {
-        return Stream.generate(() -> pick(choices)).limit(1 + random.nextInt(2)).distinct().toList();
+        return Stream.generate(() -> pick(choices))
+                .limit(1 + random.nextInt(2))
+                .distinct()
+                .toList();
     }
 
     @Override

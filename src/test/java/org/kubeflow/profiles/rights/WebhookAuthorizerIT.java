@@ -37,11 +37,12 @@ class WebhookAuthorizerIT extends ClusterSuite {
 
     @BeforeAll
     void addWebhook() {
-        var server = Io.unchecked(() ->
-                HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0));
+        var server =
+                Io.unchecked(() -> HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0));
         server.createContext("/", exchange -> {
             try (exchange) {
-                JsonNode spec = Json.parse(new String(exchange.getRequestBody().readAllBytes(), UTF_8)).path("spec");
+                JsonNode spec = Json.parse(new String(exchange.getRequestBody().readAllBytes(), UTF_8))
+                        .path("spec");
                 String user = spec.path("user").asText();
                 boolean allowed = ALLOWED.getOrDefault(user, List.of())
                         .contains(spec.at("/resourceAttributes/verb").asText());
@@ -61,7 +62,8 @@ class WebhookAuthorizerIT extends ClusterSuite {
                 {apiVersion: v1, kind: Config, current-context: hook,
                  clusters: [{name: hook, cluster: {server: "http://%s:%d"}}],
                  contexts: [{name: hook, context: {cluster: hook}}]}
-                """.formatted(Loopback.HOST, server.getAddress().getPort()));
+                """.formatted(
+                        Loopback.HOST, server.getAddress().getPort()));
         cluster.controlPlane()
                 .restartApiServerWith(
                         "--authorization-mode=Webhook",
@@ -84,7 +86,9 @@ class WebhookAuthorizerIT extends ClusterSuite {
 
         assertThat(audit.requests()).anyMatch(request -> request.uri().matches(".*/roles\\?.*dryRun=All.*"));
         cluster.apply(cure.out());
-        eventually(() -> assertThat(preflight("writer", POD_READER.formatted("handed-on")).exitCode()).isZero());
+        eventually(() -> assertThat(
+                        preflight("writer", POD_READER.formatted("handed-on")).exitCode())
+                .isZero());
         assertBothSay(0, "writer", POD_READER.formatted("handed-on"));
     }
 

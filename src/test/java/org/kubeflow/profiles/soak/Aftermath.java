@@ -45,7 +45,10 @@ final class Aftermath {
         Map<String, JsonNode> planned =
                 byId(plan.objectsOf(profiles.stream().filter(Profiles::isReady).toList()));
         Map<String, JsonNode> live = byId(MANAGED.stream()
-                .flatMap(kind -> api.list(kind, "").stream().map(item -> ((ObjectNode) item).put("apiVersion", kind.apiVersion()).put("kind", kind.name())))
+                .flatMap(kind -> api.list(kind, "").stream()
+                        .map(item -> ((ObjectNode) item)
+                                .put("apiVersion", kind.apiVersion())
+                                .put("kind", kind.name())))
                 .filter(Aftermath::isOperators)
                 .toList());
         assertThat(live.keySet().stream().filter(id -> !planned.containsKey(id)))
