@@ -10,7 +10,10 @@ import org.kubeflow.profiles.harness.Installation;
 import org.kubeflow.profiles.harness.Overlay;
 import org.kubeflow.profiles.harness.Program;
 
-/** Measures the floor and then the operator, each on a fresh control plane of the same make. */
+/**
+ * Measures the operator against the floor, each on a fresh control plane of the same make. They take turns, since the
+ * speed of a shared machine can halve from one minute to the next.
+ */
 public final class Bench {
     private static final Map<String, Consumer<Scenarios>> SCENARIOS = new LinkedHashMap<>();
 
@@ -39,12 +42,14 @@ public final class Bench {
                 "machine",
                 "%d cores, shared with the control plane",
                 Runtime.getRuntime().availableProcessors());
-        Floor floor = measureFloor(load);
+        
         if (Program.selected() == Program.NATIVE) {
             Report.row("binary", "%.1f MB", Program.NATIVE.file().toFile().length() / 1e6);
         }
-        try (Cluster cluster = Cluster.start("bench")) {
-            var scenarios = new Scenarios(cluster, install(cluster), load, floor);
+        try (Cluster plain = Cluster.start("bench-floor");
+                Cluster cluster = Cluster.start("bench")) {
+            install(plain);
+            var scenarios = new Scenarios(cluster, install(cluster), load, new Floor(plain));
             SCENARIOS.forEach((name, scenario) -> {
                 if (name.equals("provision") || chosen.contains(name)) {
                     scenario.accept(scenarios);
@@ -53,19 +58,7 @@ public final class Bench {
         }
     }
 
-    private static Floor measureFloor(Load load) {
-        try (Cluster cluster = Cluster.start("bench-floor")) {
-            install(cluster);
-            Floor floor = Floor.measure(cluster, load);
-            Report.row(
-                    "floor, " + Load.THREADS + " plain client threads",
-                    "%d Profiles in %.2f s; an edit of each quota in %.2f s",
-                    load.size(),
-                    floor.provisioning(),
-                    floor.quotaEdit());
-            return floor;
-        }
-    }
+    
 
     private static Installation install(Cluster cluster) {
         cluster.add(Addon.ISTIO, Addon.KUBEFLOW_ROLES);

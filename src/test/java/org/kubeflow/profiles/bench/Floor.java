@@ -2,15 +2,26 @@ package org.kubeflow.profiles.bench;
 
 import org.kubeflow.profiles.harness.Cluster;
 
-/** The seconds that plain clients need to provision the load, and then to edit each of its quotas. */
-record Floor(double provisioning, double quotaEdit) {
-    private static final Load WARM_UP = new Load("warm-up", 100);
+/** Plain clients making the same writes as the operator, on a control plane of their own. Times are in seconds. */
+final class Floor {
+    private final Cluster cluster;
+    private final PlainClient client;
 
-    static Floor measure(Cluster cluster, Load load) {
-        var client = new PlainClient(cluster.api());
-        WARM_UP.forEach(client::provision);
-        double provisioning = load.forEach(client::provision);
-        load.forEach(name -> client.setPodQuota(name, 10)); // as for the operator, the second edit is the timed one
-        return new Floor(provisioning, load.forEach(name -> client.setPodQuota(name, 20)));
+    Floor(Cluster cluster) {
+        this.cluster = cluster;
+        client = new PlainClient(cluster.api());
+        client.provision("first"); // the server holds back the first write to a new CRD for two seconds
+    }
+
+    double provision(Load load) {
+        return load.forEach(client::provision);
+    }
+
+    double editQuotas(Load load, int pods) {
+        return load.forEach(name -> client.setPodQuota(name, pods));
+    }
+
+    double serverCpu() {
+        return cluster.controlPlane().apiServerCpuSeconds();
     }
 }

@@ -17,6 +17,8 @@ import org.kubeflow.profiles.harness.Profiles;
 
 /** What is measured on the operator. {@link #provision} comes first, and leaves the Profiles that the others need. */
 final class Scenarios {
+    private static final Load WARM_UP = new Load("warm-up", 20);
+    private static final int CLASS_EDITS = 3;
     private static final int IDLE_SAMPLES = 21;
     private static final int RESTART_SAMPLES = 3;
 
@@ -42,20 +44,39 @@ final class Scenarios {
         new Profiles(cluster.api()).awaitReady("first");
         reportMemory("with one Profile");
 
-        AuditLog audit = installation.audit();
+        AuditLog audit;
         try (var profiles = new Changes(cluster, Kind.PROFILE, "")) {
-            var allReady = profiles.expect(
-                    load.size(),
-                    profile -> load.has(profile.at("/metadata/name").asText()) && Profiles.isReady(profile));
-            double seconds = Load.seconds(() -> {
-                load.forEach(client::createProfile);
-                load.await(allReady);
-            });
-            reportTime(load.size() + " Profiles Ready", seconds, floor.provisioning());
+            floor.provision(WARM_UP);
+            provision(WARM_UP, profiles);
+            audit = installation.audit();
+            double serverCpu = cluster.controlPlane().apiServerCpuSeconds();
+            double floorCpu = floor.serverCpu();
+            double ownCpu = operator.cpuSeconds();
+            double floorSeconds = 0;
+            double seconds = 0;
+            for (Load slice : load.slices()) {
+                floorSeconds += floor.provision(slice);
+                seconds += provision(slice, profiles);
+            }
+            reportTime(load.size() + " Profiles Ready", seconds, floorSeconds);
+            Report.row(
+                    "  CPU time",
+                    "operator %.1f s; API server %.1f s, against %.1f s for the floor",
+                    operator.cpuSeconds() - ownCpu,
+                    cluster.controlPlane().apiServerCpuSeconds() - serverCpu,
+                    floor.serverCpu() - floorCpu);
         }
         settle();
-        reportRequests(audit);
+        reportRequests(audit, 1);
         reportMemory("after provisioning");
+    }
+
+    private double provision(Load slice, Changes profiles) {
+        var allReady = profiles.expect(slice.size(), Profiles::isReady);
+        return Load.seconds(() -> {
+            slice.forEach(client::createProfile);
+            slice.await(allReady);
+        });
     }
 
     void restart() {
@@ -101,11 +122,19 @@ final class Scenarios {
             load.await(created);
             settle();
 
+            floor.editQuotas(load, 10);
+
             AuditLog audit = installation.audit();
-            double seconds = Load.seconds(() -> load.await(editClass(quotas, 20)));
-            reportTime("class edit", seconds, floor.quotaEdit());
+            double floorSeconds = 0;
+            double seconds = 0;
+            for (int edit = 1; edit <= CLASS_EDITS; edit++) {
+                int pods = 10 + edit;
+                floorSeconds += floor.editQuotas(load, pods);
+                seconds += Load.seconds(() -> load.await(editClass(quotas, pods)));
+            }
+            reportTime("class edit", seconds / CLASS_EDITS, floorSeconds / CLASS_EDITS);
             settle();
-            reportRequests(audit);
+            reportRequests(audit, CLASS_EDITS);
 
             var edited = editClass(quotas, 30);
             int samples = 0;
@@ -158,13 +187,13 @@ final class Scenarios {
         });
     }
 
-    private void reportRequests(AuditLog audit) {
+    private void reportRequests(AuditLog audit, int rounds) {
         List<AuditEvent> requests =
                 audit.requests().stream().filter(request -> !request.isLease()).toList();
         Report.row(
                 "  requests",
                 "%.2f for each Profile; %d reviews in all",
-                (double) requests.size() / load.size(),
+                (double) requests.size() / load.size() / rounds,
                 requests.stream().filter(AuditEvent::isReview).count());
         requests.stream()
                 .collect(groupingBy(Scenarios::describe, TreeMap::new, counting()))
@@ -178,7 +207,7 @@ final class Scenarios {
     }
 
     private static void reportTime(String what, double seconds, double floorSeconds) {
-        Report.row(what, "%.2f s, %.2f times the floor", seconds, seconds / floorSeconds);
+        Report.row(what, "%.2f s, %.2f times the floor's %.2f s", seconds, seconds / floorSeconds, floorSeconds);
     }
 
     private void reportMemory(String when) {

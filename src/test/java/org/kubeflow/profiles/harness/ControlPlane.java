@@ -105,6 +105,10 @@ public final class ControlPlane {
                 "--controllers=garbagecollector,namespace,serviceaccount,clusterrole-aggregation");
     }
 
+    public double apiServerCpuSeconds() {
+        return apiServer.cpuSeconds();
+    }
+
     Daemon controllerManager() {
         return controllerManager;
     }

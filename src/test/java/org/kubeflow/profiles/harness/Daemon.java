@@ -67,6 +67,10 @@ public final class Daemon implements AutoCloseable {
         Command.of("sh", "-c").run("kill -" + name + " " + process.pid()).orThrow();
     }
 
+    public double cpuSeconds() {
+        return process.info().totalCpuDuration().orElseThrow().toMillis() / 1e3;
+    }
+
     /** A memory figure of Linux's process status, such as RssAnon or VmHWM. */
     public double memoryMiB(String field) {
         return Io.read(Path.of("/proc", Long.toString(process.pid()), "status"))

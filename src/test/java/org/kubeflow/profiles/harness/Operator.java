@@ -162,6 +162,10 @@ public final class Operator implements AutoCloseable {
         return process == null ? "" : process.logTail();
     }
 
+    public double cpuSeconds() {
+        return process.cpuSeconds();
+    }
+
     public double anonymousMiB() {
         return process.memoryMiB("RssAnon");
     }
