@@ -48,8 +48,8 @@ public final class Bench {
         }
         try (Cluster plain = Cluster.start("bench-floor");
                 Cluster cluster = Cluster.start("bench")) {
-            install(plain);
-            var scenarios = new Scenarios(cluster, install(cluster), load, new Floor(plain));
+            var floor = new Floor(plain, install(plain), System.getProperty("bench.floor", "").equals("admin"));
+            var scenarios = new Scenarios(cluster, install(cluster), load, floor);
             SCENARIOS.forEach((name, scenario) -> {
                 if (name.equals("provision") || chosen.contains(name)) {
                     scenario.accept(scenarios);

@@ -1,24 +1,36 @@
 package org.kubeflow.profiles.bench;
 
+import org.kubeflow.profiles.harness.Api;
 import org.kubeflow.profiles.harness.Cluster;
+import org.kubeflow.profiles.harness.Installation;
+import org.kubeflow.profiles.harness.Kind;
 
-/** Plain clients making the same writes as the operator, on a control plane of their own. Times are in seconds. */
+/**
+ * Plain clients making the same writes as the operator, on a control plane of their own. They are watched as the
+ * operator is, so that measuring costs both sides alike. Times are in seconds.
+ */
 final class Floor {
     private final Cluster cluster;
-    private final PlainClient client;
+    private final PlainClient user;
+    private final PlainClient writer;
 
-    Floor(Cluster cluster) {
+    /** The writes go under the operator's account. An administrator's would skip RBAC, fair queuing and the policy. */
+    Floor(Cluster cluster, Installation installation, boolean asAdministrator) {
         this.cluster = cluster;
-        client = new PlainClient(cluster.api());
-        client.provision("first"); // the server holds back the first write to a new CRD for two seconds
+        user = new PlainClient(cluster.api());
+        writer = asAdministrator ? user : new PlainClient(new Api(cluster.client(installation.kubeconfig())));
     }
 
     double provision(Load load) {
-        return load.forEach(client::provision);
+        try (var observer = new Changes(cluster, Kind.PROFILE, "")) {
+            return load.forEach(name -> writer.provision(name, user.createProfile(name)));
+        }
     }
 
     double editQuotas(Load load, int pods) {
-        return load.forEach(name -> client.setPodQuota(name, pods));
+        try (var observer = new Changes(cluster, Kind.RESOURCE_QUOTA, "")) {
+            return load.forEach(name -> writer.setPodQuota(name, pods));
+        }
     }
 
     double serverCpu() {

@@ -26,9 +26,9 @@ record PlainClient(Api api) {
         return create(PROFILE, "", name, "", ",'spec':{'owner':" + owner(name) + ",'resourceQuotaSpec':" + QUOTA + "}");
     }
 
-    /** The Profile, its finalizer, its eight objects and its status. */
-    void provision(String name) {
-        String uid = Json.parse(createProfile(name)).at("/metadata/uid").asText();
+    /** A new Profile's finalizer, its eight objects and its status. */
+    void provision(String name, String profile) {
+        String uid = Json.parse(profile).at("/metadata/uid").asText();
         patch(PROFILE.path(name), "{'metadata':{'finalizers':['profile-finalizer']}}");
         createObjects(name, """
                 ,'ownerReferences':[{'apiVersion':'kubeflow.org/v1','kind':'Profile','name':'%s','uid':'%s',
