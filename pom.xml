@@ -225,7 +225,7 @@
         <quarkus.native.enabled>true</quarkus.native.enabled>
         <!-- The default policy lets garbage pile up in the old generation while there is room. This one spends as
              long on full collections as on young ones, and compacting needs no second copy of what survives. -->
-        <native.gc>-H:InitialCollectionPolicy=BySpaceAndTime,-H:+CompactingOldGen,-R:MaxNewSize=8m</native.gc>
+        <native.gc>-H:InitialCollectionPolicy=BySpaceAndTime,-H:+CompactingOldGen,-R:MaxNewSize=12m</native.gc>
         <quarkus.native.additional-build-args>-Os,-H:+UnlockExperimentalVMOptions,${native.gc},-H:-UnlockExperimentalVMOptions</quarkus.native.additional-build-args>
       </properties>
     </profile>

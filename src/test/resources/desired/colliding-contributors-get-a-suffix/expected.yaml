@@ -43,7 +43,7 @@ objects:
     namespace: crew
     labels:
       app.kubernetes.io/managed-by: profile-operator
-      profiles.kubeflow.org/content-hash: 71HcqkLJUkLuMwHqHwmAWeSNAtiR6Q0E9fZMwO
+      profiles.kubeflow.org/content-hash: 9T22VNCAMQ8FOvy535EWSZY7nkV4H3vywQW6cQ
       profiles.kubeflow.org/profile: crew
     ownerReferences:
     - apiVersion: kubeflow.org/v1
@@ -67,7 +67,7 @@ objects:
     namespace: crew
     labels:
       app.kubernetes.io/managed-by: profile-operator
-      profiles.kubeflow.org/content-hash: 4n6FM7GZntUMvDGuH9SOyUFKI97WjyobRuwcrf
+      profiles.kubeflow.org/content-hash: 88HJnsFqTFLnXw5kEfJdB92t7JcwWASYFff6vQ
       profiles.kubeflow.org/profile: crew
     ownerReferences:
     - apiVersion: kubeflow.org/v1
@@ -94,7 +94,7 @@ objects:
       role: admin
     labels:
       app.kubernetes.io/managed-by: profile-operator
-      profiles.kubeflow.org/content-hash: 4GX1qZ1rawrOXdNuBLpa4kvLBjltjrMqAnqAYX
+      profiles.kubeflow.org/content-hash: 4FjlpCBgEAtpZW92O8heOP1UX4ZaNGWhSr9auX
       profiles.kubeflow.org/profile: crew
     ownerReferences:
     - apiVersion: kubeflow.org/v1
@@ -121,7 +121,7 @@ objects:
       role: edit
     labels:
       app.kubernetes.io/managed-by: profile-operator
-      profiles.kubeflow.org/content-hash: 8jxVIKohMJBmOeXExQO2Rfvwm2kqZJbttuAsta
+      profiles.kubeflow.org/content-hash: 6Ya0Yt2y0txDoiDa6B4sIzQJmyDBnzuYrD9LTY
       profiles.kubeflow.org/profile: crew
     ownerReferences:
     - apiVersion: kubeflow.org/v1
@@ -148,7 +148,7 @@ objects:
       role: edit
     labels:
       app.kubernetes.io/managed-by: profile-operator
-      profiles.kubeflow.org/content-hash: cdbQIdatqycCvTngKTfmJsayv3azuq9kPNCEqL
+      profiles.kubeflow.org/content-hash: 4rwK0arjYFilCAlk7bt0AIWfkVltvzqCljRh2w
       profiles.kubeflow.org/profile: crew
     ownerReferences:
     - apiVersion: kubeflow.org/v1

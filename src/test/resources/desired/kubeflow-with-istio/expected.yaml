@@ -64,7 +64,7 @@ objects:
     namespace: vision
     labels:
       app.kubernetes.io/managed-by: profile-operator
-      profiles.kubeflow.org/content-hash: 91bGUnNRpQxrLD2fzRA3HVmamui0QqFjnzXTql
+      profiles.kubeflow.org/content-hash: 3G4nIWJaYOJWWpTCgp9NEjF1rh0vM80GWqgTei
       profiles.kubeflow.org/profile: vision
     ownerReferences:
     - apiVersion: kubeflow.org/v1
@@ -88,7 +88,7 @@ objects:
     namespace: vision
     labels:
       app.kubernetes.io/managed-by: profile-operator
-      profiles.kubeflow.org/content-hash: 5GbdbGgaYzMCIfP7bDEyCcyYIY3CfCz7Y5Z805
+      profiles.kubeflow.org/content-hash: 6XfdzbWzXyZPwtQpL7Wk0mmykZACRrVUQ5zm7g
       profiles.kubeflow.org/profile: vision
     ownerReferences:
     - apiVersion: kubeflow.org/v1
@@ -115,7 +115,7 @@ objects:
       role: admin
     labels:
       app.kubernetes.io/managed-by: profile-operator
-      profiles.kubeflow.org/content-hash: 5n7Xb9Ndc1VqJqA1MQNOvvCWkwdgn23WlTA8B6
+      profiles.kubeflow.org/content-hash: 2FIiLTAWOujlBa3Tv2xugEoqcqmeTDSjfm8dic
       profiles.kubeflow.org/profile: vision
     ownerReferences:
     - apiVersion: kubeflow.org/v1

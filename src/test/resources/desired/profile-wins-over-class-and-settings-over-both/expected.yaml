@@ -104,7 +104,7 @@ objects:
     namespace: vision
     labels:
       app.kubernetes.io/managed-by: profile-operator
-      profiles.kubeflow.org/content-hash: 9JhBN4oFcxvEECkWfnC0X3Cvl2hxqv7u2Oycd0
+      profiles.kubeflow.org/content-hash: 1ShYtJtwvbcl2KPcWyP43rEllRHusZgHZlChiG
       profiles.kubeflow.org/profile: vision
     ownerReferences:
     - apiVersion: kubeflow.org/v1
@@ -128,7 +128,7 @@ objects:
     namespace: vision
     labels:
       app.kubernetes.io/managed-by: profile-operator
-      profiles.kubeflow.org/content-hash: cNIqHhziO5lOWwrf0gBNhpoesIskKQZcDKrTCk
+      profiles.kubeflow.org/content-hash: 15yWAK5eEE8GLVLdYTPzlEzW9aE28UG4AM3bI1
       profiles.kubeflow.org/profile: vision
     ownerReferences:
     - apiVersion: kubeflow.org/v1
@@ -155,7 +155,7 @@ objects:
       role: admin
     labels:
       app.kubernetes.io/managed-by: profile-operator
-      profiles.kubeflow.org/content-hash: 3MgwusV25EPj8WJ6worQcMfp6L4K6dHDelnX18
+      profiles.kubeflow.org/content-hash: 0koIbNaC20lxQTSqvczdKyW7NPckZpEIQpn6uZ
       profiles.kubeflow.org/profile: vision
     ownerReferences:
     - apiVersion: kubeflow.org/v1

@@ -1,6 +1,6 @@
 package org.kubeflow.profiles.api;
 
-import java.util.Arrays;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
@@ -75,11 +75,10 @@ public final class Marks {
     /** The entries of an annotation that holds a comma-separated list. */
     public static Set<String> split(@Nullable String list) {
         Set<String> entries = new TreeSet<>();
-        if (list != null) {
-            Arrays.stream(list.split(","))
-                    .map(String::strip)
-                    .filter(entry -> !entry.isEmpty())
-                    .forEach(entries::add);
+        for (String entry : Objects.requireNonNullElse(list, "").split(",", -1)) {
+            if (!entry.isBlank()) {
+                entries.add(entry.strip());
+            }
         }
         return entries;
     }

@@ -5,10 +5,10 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import java.math.RoundingMode;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -54,34 +54,69 @@ public final class Bodies {
     }
 
     /** Equal for two bodies exactly when they mean the same, however the server spells, sorts and defaults them. */
-    public static JsonNode meaning(ResourceKind kind, JsonNode object) {
-        ObjectNode body = (ObjectNode) tidy(of(kind, object));
-        ObjectNode spec = body.get("spec") instanceof ObjectNode given ? given : Json.object();
+    static String meaning(ResourceKind kind, JsonNode object) {
+        ObjectNode body = of(kind, object);
         if (kind.is(Kinds.ROLE_BINDING)) {
-            body.put("roleRef", ContentHash.identity(body.path("roleRef")));
-            body.set(
-                    "subjects",
-                    Json.array(new TreeSet<>(body.path("subjects")
-                            .valueStream()
-                            .map(ContentHash::identity)
-                            .toList())));
-        } else if (kind.is(Kinds.RESOURCE_QUOTA)) {
+            Set<String> subjects = new TreeSet<>();
+            body.path("subjects").forEach(subject -> subjects.add(ContentHash.identity(subject)));
+            return ContentHash.identity(body.path("roleRef")) + subjects;
+        }
+        if (!kind.is(Kinds.AUTHORIZATION_POLICY)) {
+            body = withDefaults(kind, (ObjectNode) tidy(body));
+        } else if (body.get("spec") instanceof ObjectNode spec
+                && spec.path("action").asText().equals("ALLOW")) {
+            ObjectNode copy = Json.object().setAll(spec);
+            body.set("spec", copy.without("action"));
+        }
+        var text = new StringBuilder();
+        spell(body, text);
+        return text.toString();
+    }
+
+    private static ObjectNode withDefaults(ResourceKind kind, ObjectNode body) {
+        ObjectNode spec = body.get("spec") instanceof ObjectNode given ? given : Json.object();
+        if (kind.is(Kinds.RESOURCE_QUOTA)) {
             normaliseQuantities(spec.path("hard"));
         } else if (kind.is(Kinds.LIMIT_RANGE)) {
             spec.path("limits").forEach(Bodies::defaultLimit);
-        } else if (kind.is(Kinds.AUTHORIZATION_POLICY)
-                && spec.path("action").asText().equals("ALLOW")) {
-            spec.remove("action");
         } else if (kind.is(Kinds.NETWORK_POLICY)) {
             defaultNetworkPolicy(spec);
             body.set("spec", spec);
         } else if (kind.is(Kinds.SCC)) {
             defaultScc(body);
         }
-        return tidy(body);
+        return body;
     }
 
-    /** A copy with sorted keys, and without nulls and empty lists. An empty object stays: as a selector it means "all". */
+    /** With sorted keys, and with its length before each text, which is cheaper than JSON and as unambiguous. */
+    private static void spell(JsonNode node, StringBuilder text) {
+        if (node.isArray()) {
+            text.append('[');
+            node.forEach(item -> spell(item, text));
+            text.append(']');
+        } else if (node.isObject()) {
+            List<Map.Entry<String, JsonNode>> fields = new ArrayList<>(node.properties());
+            fields.sort(Map.Entry.comparingByKey());
+            text.append('{');
+            for (Map.Entry<String, JsonNode> field : fields) {
+                if (saysSomething(field.getValue())) {
+                    text.append(field.getKey().length()).append(':').append(field.getKey());
+                    spell(field.getValue(), text);
+                }
+            }
+            text.append('}');
+        } else {
+            String value = node.asText();
+            text.append(value.length()).append(node.isTextual() ? ':' : '=').append(value);
+        }
+    }
+
+    /** An empty object does: as a selector it means "all". */
+    private static boolean saysSomething(JsonNode value) {
+        return !value.isNull() && !(value.isArray() && value.isEmpty());
+    }
+
+    /** A copy without nulls and empty lists. */
     private static JsonNode tidy(JsonNode node) {
         if (node.isArray()) {
             ArrayNode items = Json.array();
@@ -91,13 +126,13 @@ public final class Bodies {
         if (!node.isObject()) {
             return node;
         }
-        Map<String, JsonNode> sorted = new TreeMap<>();
+        ObjectNode copy = Json.object();
         node.forEachEntry((key, value) -> {
-            if (!value.isNull() && !(value.isArray() && value.isEmpty())) {
-                sorted.put(key, tidy(value));
+            if (saysSomething(value)) {
+                copy.set(key, tidy(value));
             }
         });
-        return Json.object().setAll(sorted);
+        return copy;
     }
 
     /** The server rounds amounts up to thousandths. */

@@ -4,8 +4,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.Map;
 import java.util.Set;
+import java.util.StringJoiner;
 import java.util.function.BiFunction;
-import java.util.stream.Collectors;
 import org.kubeflow.profiles.api.Json;
 import org.kubeflow.profiles.api.Marks;
 import org.kubeflow.profiles.desired.Wanted;
@@ -113,12 +113,16 @@ public record Difference(KeyEdit labels, KeyEdit annotations, boolean reference,
             Map<String, String> live,
             Terms terms,
             Map<String, String> annotations) {
-        String keys = wanted.stream()
-                .filter(key -> !Marks.isOurs(key) && !key.equals(Marks.MANAGED_BY))
-                .filter(key -> terms.adoptPresent() || before.contains(key) || !live.containsKey(key))
-                .collect(Collectors.joining(","));
-        if (!keys.isEmpty()) {
-            annotations.put(recordKey, keys);
+        var keys = new StringJoiner(",");
+        for (String key : wanted) {
+            if (!Marks.isOurs(key)
+                    && !key.equals(Marks.MANAGED_BY)
+                    && (terms.adoptPresent() || before.contains(key) || !live.containsKey(key))) {
+                keys.add(key);
+            }
+        }
+        if (keys.length() > 0) {
+            annotations.put(recordKey, keys.toString());
         }
     }
 
@@ -133,14 +137,19 @@ public record Difference(KeyEdit labels, KeyEdit annotations, boolean reference,
                 edit.set().put(key, value);
             }
         });
-        live.keySet().stream()
-                .filter(key -> !wanted.containsKey(key) && (setBefore.contains(key) || isBookkeeping(key)))
-                .forEach(edit.remove()::add);
+        for (String key : live.keySet()) {
+            if (!wanted.containsKey(key) && (setBefore.contains(key) || isBookkeeping(key))) {
+                edit.remove().add(key);
+            }
+        }
         return edit;
     }
 
     private static ObjectNode fieldNames(JsonNode body) {
         ObjectNode names = Json.object();
+        if (body.isEmpty()) {
+            return names;
+        }
         body.propertyStream()
                 .sorted(Map.Entry.comparingByKey())
                 .forEach(entry -> names.set(entry.getKey(), fieldNames(entry.getValue())));

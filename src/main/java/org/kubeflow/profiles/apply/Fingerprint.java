@@ -27,8 +27,7 @@ public final class Fingerprint {
 
     static Fingerprint of(ResourceKind kind, JsonNode object) {
         if (Bodies.oursWhole(kind)) {
-            return new Fingerprint(
-                    new long[] {ContentHash.asLong(Bodies.meaning(kind, object).toString())});
+            return new Fingerprint(new long[] {ContentHash.asLong(Bodies.meaning(kind, object))});
         }
         var pairs = LongStream.builder();
         values(kind, object)

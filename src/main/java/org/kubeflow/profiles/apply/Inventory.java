@@ -6,6 +6,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.kubeflow.profiles.api.Kinds;
@@ -20,6 +21,10 @@ import org.kubeflow.profiles.platform.Discovery;
 /** Reads what exists: from the caches where they run, else from the server. */
 @Singleton
 public class Inventory {
+    private static final Set<String> BASIC = basicKinds(Kinds.AUTHORIZATION_POLICY).stream()
+            .map(ResourceKind::id)
+            .collect(Collectors.toUnmodifiableSet());
+
     private final ApiServer server;
     private final Caches caches;
     private final Discovery discovery;
@@ -43,7 +48,7 @@ public class Inventory {
     }
 
     public static boolean isBasic(ResourceKind kind) {
-        return basicKinds(Kinds.AUTHORIZATION_POLICY).stream().anyMatch(kind::is);
+        return BASIC.contains(kind.id());
     }
 
     /** Asks the server, since a cache miss never proves absence. */

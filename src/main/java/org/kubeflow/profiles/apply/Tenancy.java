@@ -30,13 +30,17 @@ public record Tenancy(Profile profile, boolean madeByUs, BiPredicate<String, Str
         boolean marked = Kinds.grantsAccess(live.kind())
                 || live.annotations().containsKey(Marks.KEEP)
                 || live.annotations().containsKey(Marks.CLASS);
-        boolean recognized = BuiltInNames.include(live.name())
+        return (live.refersTo(profile) && isRecognized(live))
+                || (live.labelledFor(profile) && marked)
+                || wasOurs.test(live.uid(), profile.uid());
+    }
+
+    private static boolean isRecognized(Observed live) {
+        return live.labels().containsKey(Marks.PROFILE)
+                || BuiltInNames.include(live.name())
                 || Stream.of(live.labels(), live.annotations())
                         .flatMap(keys -> keys.keySet().stream())
                         .anyMatch(Marks::isOurs);
-        return (live.refersTo(profile) && recognized)
-                || (live.labelledFor(profile) && marked)
-                || wasOurs.test(live.uid(), profile.uid());
     }
 
     /** What to write over the live object that has the wanted name; none when that object is somebody else's. */

@@ -3,6 +3,7 @@ package org.kubeflow.profiles.desired;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import java.nio.ByteBuffer;
+import java.nio.IntBuffer;
 import java.nio.charset.StandardCharsets;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
@@ -10,12 +11,13 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.stream.Stream;
 import org.kubeflow.profiles.api.Json;
 
 /** SHA-224 in base 62, which fits a label value. */
 public final class ContentHash {
     private static final String DIGITS = "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
+    private static final int BASE = 62;
+    private static final ThreadLocal<MessageDigest> SHA_224 = ThreadLocal.withInitial(ContentHash::newDigest);
     private static final List<String> RULE_FIELDS =
             List.of("apiGroups", "resources", "resourceNames", "nonResourceURLs", "verbs");
 
@@ -35,24 +37,27 @@ public final class ContentHash {
 
     /** What tells one subject, or one role reference, from another. */
     public static String identity(JsonNode reference) {
-        return Json.array(Stream.of("kind", "namespace", "name")
-                        .map(field -> reference.path(field).asText())
-                        .toList())
-                .toString();
+        String namespace = reference.path("namespace").asText();
+        String name = reference.path("name").asText();
+        // With the lengths in it, no name can pass for two.
+        return reference.path("kind").asText() + " " + namespace.length() + ":" + namespace + name.length() + ":"
+                + name;
     }
 
     public static String of(String text) {
-        byte[] number = digest(text);
+        IntBuffer number = ByteBuffer.wrap(digest(text)).asIntBuffer();
+        int[] words = new int[number.remaining()];
+        number.get(words);
         var digits = new StringBuilder();
         // Long division by 62; 38 digits hold 224 bits.
         for (int place = 0; place < 38; place++) {
-            int remainder = 0;
-            for (int i = 0; i < number.length; i++) {
-                int value = remainder * 256 + (number[i] & 0xff);
-                number[i] = (byte) (value / DIGITS.length());
-                remainder = value % DIGITS.length();
+            long remainder = 0;
+            for (int i = 0; i < words.length; i++) {
+                long value = (remainder << Integer.SIZE) + Integer.toUnsignedLong(words[i]);
+                words[i] = (int) (value / BASE);
+                remainder = value % BASE;
             }
-            digits.append(DIGITS.charAt(remainder));
+            digits.append(DIGITS.charAt((int) remainder));
         }
         return digits.reverse().toString();
     }
@@ -67,8 +72,12 @@ public final class ContentHash {
     }
 
     private static byte[] digest(String text) {
+        return SHA_224.get().digest(text.getBytes(StandardCharsets.UTF_8));
+    }
+
+    private static MessageDigest newDigest() {
         try {
-            return MessageDigest.getInstance("SHA-224").digest(text.getBytes(StandardCharsets.UTF_8));
+            return MessageDigest.getInstance("SHA-224");
         } catch (NoSuchAlgorithmException e) {
             throw new IllegalStateException(e);
         }

@@ -29,7 +29,7 @@ public class Discovery {
 
     /** @throws ApiException when the server cannot say */
     public Optional<ResourceKind> find(String apiVersion, String kind) {
-        if (!API_VERSION.matcher(apiVersion).matches()) {
+        if (!served.containsKey(apiVersion) && !API_VERSION.matcher(apiVersion).matches()) {
             return Optional.empty();
         }
         return served.computeIfAbsent(apiVersion, this::ask).stream()

@@ -42,13 +42,14 @@ public final class Bench {
                 "machine",
                 "%d cores, shared with the control plane",
                 Runtime.getRuntime().availableProcessors());
-        
+
         if (Program.selected() == Program.NATIVE) {
             Report.row("binary", "%.1f MB", Program.NATIVE.file().toFile().length() / 1e6);
         }
         try (Cluster plain = Cluster.start("bench-floor");
                 Cluster cluster = Cluster.start("bench")) {
-            var floor = new Floor(plain, install(plain), System.getProperty("bench.floor", "").equals("admin"));
+            var floor = new Floor(
+                    plain, install(plain), System.getProperty("bench.floor", "").equals("admin"));
             var scenarios = new Scenarios(cluster, install(cluster), load, floor);
             SCENARIOS.forEach((name, scenario) -> {
                 if (name.equals("provision") || chosen.contains(name)) {
@@ -57,8 +58,6 @@ public final class Bench {
             });
         }
     }
-
-    
 
     private static Installation install(Cluster cluster) {
         cluster.add(Addon.ISTIO, Addon.KUBEFLOW_ROLES);
