@@ -8,7 +8,6 @@ import io.fabric8.kubernetes.api.model.Status;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
-import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.enterprise.inject.Produces;
 import org.kubeflow.profiles.api.Marks;
@@ -44,12 +43,13 @@ public final class ApiClients {
                 .registerModule(TreeResource.codec());
         mapper.configOverride(ObjectMeta.class)
                 .setIgnorals(JsonIgnoreProperties.Value.forIgnoredProperties("managedFields"));
-        var serialization = new KubernetesSerialization(mapper, false);
+        var serialization = new Compression.Serialization(mapper);
         serialization.registerKubernetesResource(Status.class);
         return new KubernetesClientBuilder()
                 .withConfig(config)
                 .withKubernetesSerialization(serialization)
-                .withHttpClientBuilderConsumer(http -> http.addOrReplaceInterceptor("traffic", traffic))
+                .withHttpClientBuilderConsumer(http -> http.addOrReplaceInterceptor("traffic", traffic)
+                        .addOrReplaceInterceptor("compression", new Compression()))
                 .build();
     }
 }

@@ -9,6 +9,9 @@ import io.fabric8.kubernetes.client.http.HttpRequest;
 import io.fabric8.kubernetes.client.http.HttpResponse;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.inject.Inject;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.Objects;
 import java.util.concurrent.ExecutionException;
@@ -118,9 +121,10 @@ public class Transport {
 
     private static JsonNode decode(String what, HttpResponse<byte[]> response) {
         JsonNode body;
-        try {
-            body = Json.parse(Objects.requireNonNullElse(response.body(), new byte[0]));
-        } catch (UncheckedIOException e) {
+        try (InputStream in = Compression.inflated(
+                new ByteArrayInputStream(Objects.requireNonNullElse(response.body(), new byte[0])))) {
+            body = Json.parse(in.readAllBytes());
+        } catch (IOException | UncheckedIOException e) {
             throw new ApiException(
                     what,
                     response.isSuccessful() ? ApiException.NO_ANSWER : response.code(),

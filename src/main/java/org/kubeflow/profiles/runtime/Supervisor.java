@@ -4,9 +4,11 @@ import io.javaoperatorsdk.operator.Operator;
 import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
 import org.kubeflow.profiles.controller.ProfileStates;
 import org.kubeflow.profiles.controller.StandingCheck;
 import org.kubeflow.profiles.controller.Triggers;
@@ -15,8 +17,8 @@ import org.kubeflow.profiles.platform.Informers;
 import org.kubeflow.profiles.platform.Transport;
 
 /**
- * Takes the operator from start-up to work, and keeps it there: rights first, then the CRD, the informers, the Lease
- * and the controller. Whatever is missing is waited for, so the process neither hangs nor crash-loops.
+ * Takes the operator from start-up to work, and keeps it there: rights first, then the CRD, then the caches, the
+ * Lease and the controller side by side. Whatever is missing is waited for, so the process neither hangs nor crash-loops.
  */
 @Singleton
 public class Supervisor {
@@ -39,7 +41,9 @@ public class Supervisor {
 
     private volatile boolean stopping;
     private volatile String obstacle = "Starting";
-    private boolean prepared;
+    /** The first fill of the caches; none until the rights and the CRD allow it. */
+    private @Nullable CompletableFuture<?> filling;
+
     private boolean wasLeader;
     private volatile boolean controllerStarted;
 
@@ -65,7 +69,9 @@ public class Supervisor {
         gate = new WriteGate(() -> leadership.isLeader() && standing.schemaFits());
         checks = new Chore(
                 "check the operator's rights",
-                () -> prepared && standing.schemaFits() ? upkeep.rightsPeriod() : Duration.ofSeconds(2),
+                () -> filling != null && !filling.isCompletedExceptionally() && standing.schemaFits()
+                        ? upkeep.rightsPeriod()
+                        : Duration.ofSeconds(2),
                 this::check);
     }
 
@@ -75,9 +81,10 @@ public class Supervisor {
         upkeep.connect();
         while (!stopping) {
             checks.runIfDue();
-            if (prepared) {
+            if (filling != null) {
                 leading.runIfDue();
             }
+            boolean prepared = filling != null && filling.isDone() && !filling.isCompletedExceptionally();
             obstacle = standing.obstacle().orElse(!prepared ? "Starting. " + checks.failure() : leading.failure());
             if (prepared && !stopping) {
                 upkeep.tend(wasLeader && controllerStarted);
@@ -115,8 +122,12 @@ public class Supervisor {
         }
         upkeep.loadLabelsFile();
         changed |= watches.stopUnusable();
-        watches.ensure(watches.always());
-        prepared = true;
+        if (filling == null) {
+            filling = watches.fillAlways().whenComplete((result, failure) -> wakeUps.release());
+        } else {
+            watches.ensure(watches.always());
+            filling = CompletableFuture.completedFuture(null);
+        }
         if (changed) {
             triggers.everyoneLater();
         }

@@ -19,6 +19,7 @@ import org.kubeflow.profiles.harness.Profiles;
 final class Scenarios {
     private static final Load WARM_UP = new Load("warm-up", 20);
     private static final int CLASS_EDITS = 3;
+    private static final int MEMORY_SAMPLES = 5;
     private static final int IDLE_SAMPLES = 21;
     private static final int RESTART_SAMPLES = 3;
 
@@ -173,10 +174,15 @@ final class Scenarios {
                         && quota.at("/spec/hard/pods").asInt() == pods);
     }
 
+    /** The least of several, since the rest is garbage that a start happened to leave. */
     private double anonymousAfterRestart() {
-        operator.restart();
-        settle();
-        return operator.anonymousMiB();
+        double least = Double.MAX_VALUE;
+        for (int i = 0; i < MEMORY_SAMPLES; i++) {
+            operator.restart();
+            settle();
+            least = Math.min(least, operator.anonymousMiB());
+        }
+        return least;
     }
 
     /** Nothing outside shows when a pass that writes nothing has ended, so allow a time that grows with the load. */

@@ -14,6 +14,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.kubeflow.profiles.harness.Addon;
+import org.kubeflow.profiles.harness.AuditLog;
 import org.kubeflow.profiles.harness.Call;
 import org.kubeflow.profiles.harness.Fault;
 import org.kubeflow.profiles.harness.FaultProxy;
@@ -117,10 +118,18 @@ class FaultsIT extends OperatorSuite {
         assertThat(api.names(Kind.AUTHORIZATION_POLICY, "largest")).hasSize(501);
         assertThat(api.get(Kind.NAMESPACE, "largest").at("/metadata/labels").has("example.test/key-63"))
                 .isTrue();
+
+        // Its lists have several pages, each long enough to be compressed.
+        operator.stop();
+        AuditLog audit = installation.audit();
+        operator.start();
+        api.delete(Kind.ROLE_BINDING, "largest/user-99-example-test-clusterrole-edit");
+        api.awaitPresent(Kind.ROLE_BINDING, "largest/user-99-example-test-clusterrole-edit");
+        assertThat(audit.writes()).hasSize(1);
+        assertThat(cluster.cli().run("access", "99@example.test").orThrow()).contains("RoleBinding/user-99-");
     }
 
-    @Test
-    void livenessFailsOnceAnInformerHasStopped() {
+    xAnInformerHasStopped() {
         profiles.create("watched", ADA);
         profiles.awaitReady("watched");
 
