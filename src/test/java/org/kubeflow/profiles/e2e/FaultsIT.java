@@ -129,7 +129,8 @@ class FaultsIT extends OperatorSuite {
         assertThat(cluster.cli().run("access", "99@example.test").orThrow()).contains("RoleBinding/user-99-");
     }
 
-    xAnInformerHasStopped() {
+    @Test
+    void livenessFailsOnceAnInformerHasStopped() {
         profiles.create("watched", ADA);
         profiles.awaitReady("watched");
 
