@@ -39,7 +39,7 @@ native: $(native_program) ## Build the native binary, with GraalVM or Mandrel 25
 test: ## Run all tests: pure, wiring, and end to end on the JVM
 	$(MVN) verify
 
-e2e: $($(PROGRAM)_program) ## Run the end-to-end tests, or some: TEST=OwnerIT or 'OwnerIT#method', PROGRAM=native
+e2e: $($(PROGRAM)_program) ## Run the end-to-end tests, or some: TEST=TeamsIT or 'TeamsIT#method', PROGRAM=native
 	$(MVN) test-compile failsafe:integration-test failsafe:verify -De2e.program=$(PROGRAM) \
 		$(if $(TEST),'-Dit.test=$(TEST)') $(E2E_FLAGS)
 
