@@ -152,7 +152,8 @@ public class Deboarder {
             return true;
         }
         // The server writes every timestamp in UTC and at one length, so they compare as text.
-        return profile.creationTimestamp().compareTo(installed.get()) < 0
+        // They count whole seconds, and a tie keeps the namespace.
+        return profile.creationTimestamp().compareTo(installed.get()) <= 0
                 && server.get(Kinds.PROFILE, "", profile.name())
                         .map(now ->
                                 now.path("metadata").path("deletionTimestamp").asText())
