@@ -22,6 +22,7 @@ import org.kubeflow.profiles.harness.Io;
 import org.kubeflow.profiles.harness.Json;
 import org.kubeflow.profiles.harness.Operator;
 import org.kubeflow.profiles.harness.OperatorSuite;
+import org.kubeflow.profiles.harness.Overlay;
 import org.kubeflow.profiles.harness.Program;
 import org.kubeflow.profiles.harness.Result;
 
@@ -138,9 +139,10 @@ class CommandsIT extends OperatorSuite {
     void rbacPrintsTheShippedRoleForTheShippedSettings() {
         Command rbac = cluster.cli().set("leader-election.enabled", "true").args("rbac");
 
-        Result diff = cluster.kubectl().stdin(rbac.run().orThrow()).run("diff", "-f", "-");
+        Command normalize = cluster.kubectl().args("create", "--dry-run=client", "-o", "json", "-f");
 
-        assertThat(diff.exitCode()).as(diff.out() + diff.err()).isZero();
+        assertThat(normalize.stdin(rbac.run().orThrow()).run("-").orThrow())
+                .isEqualTo(normalize.run(Overlay.DEFAULT.folder() + "/rbac.yaml").orThrow());
         assertThat(rbac.set("roles.admin", "team-lead").run("-o", "table").orThrow())
                 .contains("team-lead");
     }

@@ -119,7 +119,8 @@ final class Troublemaker {
     }
 
     private Runnable withdrawRights(Dice dice) {
-        String role = Installation.NAME + (dice.oneIn(4) ? "-scc" : "");
+        String forSccs = Installation.NAME + "-scc"; // under OLM, one role has it all
+        String role = dice.oneIn(4) && cluster.api().exists(Kind.CLUSTER_ROLE, forSccs) ? forSccs : Installation.NAME;
         JsonNode rules = cluster.api().get(Kind.CLUSTER_ROLE, role).path("rules");
         ArrayNode fewer = rules.deepCopy();
         int index = dice.between(0, fewer.size() - 1);
