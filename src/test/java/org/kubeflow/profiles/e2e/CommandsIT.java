@@ -142,7 +142,8 @@ class CommandsIT extends OperatorSuite {
         Command normalize = cluster.kubectl().args("create", "--dry-run=client", "-o", "json", "-f");
 
         assertThat(normalize.stdin(rbac.run().orThrow()).run("-").orThrow())
-                .isEqualTo(normalize.run(Overlay.DEFAULT.folder() + "/rbac.yaml").orThrow());
+                .isEqualTo(
+                        normalize.run(Overlay.DEFAULT.folder() + "/rbac.yaml").orThrow());
         assertThat(rbac.set("roles.admin", "team-lead").run("-o", "table").orThrow())
                 .contains("team-lead");
     }
