@@ -98,6 +98,10 @@ public record Difference(KeyEdit labels, KeyEdit annotations, boolean reference,
         return new Difference(KeyEdit.none(), KeyEdit.none(), live.reference() != null, false);
     }
 
+    public static Difference ofAnnotations(KeyEdit annotations) {
+        return new Difference(KeyEdit.none(), annotations, false, false);
+    }
+
     public boolean isEmpty() {
         return labels.isEmpty() && annotations.isEmpty() && !reference && !body;
     }

@@ -83,7 +83,7 @@ public class Revoker {
                                     .equals(Observed.asKept(
                                             key, account.annotations().getOrDefault(key, ""))))
                     .forEach(annotations.remove()::add);
-            return new Difference(KeyEdit.none(), annotations, false, false);
+            return Difference.ofAnnotations(annotations);
         });
         return wrote ? Optional.of(new Change(Change.Action.UPDATED, live)) : Optional.empty();
     }

@@ -83,7 +83,7 @@ public class NamespaceWriter {
             if (now.annotation(Marks.RETAINED_BY_CLASS).isEmpty()) {
                 annotations.set().put(Marks.RETAINED_BY_CLASS, "true");
             }
-            return new Difference(KeyEdit.none(), annotations, false, false);
+            return Difference.ofAnnotations(annotations);
         });
     }
 
