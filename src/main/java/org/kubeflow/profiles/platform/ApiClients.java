@@ -49,7 +49,8 @@ public final class ApiClients {
                 .withConfig(config)
                 .withKubernetesSerialization(serialization)
                 .withHttpClientBuilderConsumer(http -> http.addOrReplaceInterceptor("traffic", traffic)
-                        .addOrReplaceInterceptor("compression", new Compression()))
+                        .addOrReplaceInterceptor("compression", new Compression())
+                        .addOrReplaceInterceptor("deadline", new BodyDeadline(BodyDeadline.SERVERS_OWN)))
                 .build();
     }
 }

@@ -21,8 +21,7 @@ final class Compression implements Interceptor {
 
     @Override
     public void before(BasicBuilder builder, HttpRequest request, RequestTags tags) {
-        String query = request.uri().getRawQuery();
-        if (query != null && query.contains("limit=") && !query.contains("watch=true")) {
+        if (String.valueOf(request.uri().getRawQuery()).contains("limit=") && !Traffic.isWatch(request)) {
             builder.setHeader("Accept-Encoding", "gzip");
         }
     }

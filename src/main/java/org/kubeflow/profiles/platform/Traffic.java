@@ -42,9 +42,12 @@ public class Traffic implements Interceptor {
         count(request, "none");
     }
 
+    static boolean isWatch(HttpRequest request) {
+        return String.valueOf(request.uri().getRawQuery()).contains("watch=true");
+    }
+
     private void count(HttpRequest request, String code) {
-        String query = request.uri().getRawQuery();
-        String verb = query != null && query.contains("watch=true") ? "WATCH" : request.method();
+        String verb = isWatch(request) ? "WATCH" : request.method();
         counters.computeIfAbsent(
                         verb + code,
                         key -> Counter.builder("profile_operator.api.requests")
