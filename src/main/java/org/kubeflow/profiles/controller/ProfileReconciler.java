@@ -25,7 +25,7 @@ public class ProfileReconciler implements Reconciler<ProfileResource> {
     private static final Logger LOG = Logger.getLogger(ProfileReconciler.class);
 
     private final ProfileStore store;
-    private final Watches watches;
+    private final FirstFill firstFill;
     private final Triggers triggers;
     private final Transport transport;
     private final Assessor assessor;
@@ -36,7 +36,7 @@ public class ProfileReconciler implements Reconciler<ProfileResource> {
 
     ProfileReconciler(
             ProfileStore store,
-            Watches watches,
+            FirstFill firstFill,
             Triggers triggers,
             Transport transport,
             Assessor assessor,
@@ -45,7 +45,7 @@ public class ProfileReconciler implements Reconciler<ProfileResource> {
             Reporter reporter,
             FollowUp followUp) {
         this.store = store;
-        this.watches = watches;
+        this.firstFill = firstFill;
         this.triggers = triggers;
         this.transport = transport;
         this.assessor = assessor;
@@ -62,7 +62,7 @@ public class ProfileReconciler implements Reconciler<ProfileResource> {
 
     @Override
     public UpdateControl<ProfileResource> reconcile(ProfileResource resource, Context<ProfileResource> context) {
-        watches.awaitFirstFill();
+        firstFill.await();
         String name = resource.getMetadata().getName();
         boolean disturbed = triggers.begin(name);
         UpdateControl<ProfileResource> control = UpdateControl.noUpdate();

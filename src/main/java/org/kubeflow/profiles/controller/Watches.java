@@ -5,7 +5,6 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
@@ -31,7 +30,6 @@ public class Watches {
     private final Preflight preflight;
     private final Map<String, Long> lastAskedFor = new ConcurrentHashMap<>();
     private volatile boolean enabled;
-    private volatile CompletableFuture<?> firstFill = CompletableFuture.completedFuture(null);
 
     public Watches(Caches caches, ClassCatalog catalog, Discovery discovery, Preflight preflight) {
         this.caches = caches;
@@ -43,21 +41,6 @@ public class Watches {
     /** Commands never call this, and so read from the server. */
     public void enable() {
         enabled = true;
-    }
-
-    /** Fills the standing caches in the background, so that the Profiles can be listed meanwhile. */
-    public CompletableFuture<?> fillAlways() {
-        firstFill = CompletableFuture.runAsync(() -> ensure(always()), task -> {
-            var thread = new Thread(task, "first-fill");
-            thread.setDaemon(true);
-            thread.start();
-        });
-        return firstFill;
-    }
-
-    /** Whatever its outcome: a pass starts the caches that it lacks, and reports a failure as its own. */
-    void awaitFirstFill() {
-        firstFill.handle((result, failure) -> true).join();
     }
 
     public List<ResourceKind> always() {

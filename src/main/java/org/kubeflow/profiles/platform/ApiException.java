@@ -1,5 +1,9 @@
 package org.kubeflow.profiles.platform;
 
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import java.util.Objects;
+import org.kubeflow.profiles.api.ResourceKind;
+
 /** A request that the API server refused or did not answer. Expected in normal operation, so it has no stack trace. */
 public final class ApiException extends RuntimeException {
     private static final long serialVersionUID = 1;
@@ -12,6 +16,20 @@ public final class ApiException extends RuntimeException {
         super(request + ": " + answer, null, false, false);
         this.code = code;
         this.answer = answer;
+    }
+
+    /** Finds the server's answer among the wrappings that an informer's failure to start comes in. */
+    public static ApiException ofWatch(ResourceKind kind, Throwable failure) {
+        String request = "watch " + kind.plural();
+        if (failure instanceof KubernetesClientException refusal && refusal.getStatus() != null) {
+            return new ApiException(
+                    request,
+                    refusal.getCode(),
+                    String.valueOf(refusal.getStatus().getMessage()));
+        }
+        return failure.getCause() != null
+                ? ofWatch(kind, failure.getCause())
+                : new ApiException(request, NO_ANSWER, Objects.requireNonNullElse(failure.getMessage(), "timed out"));
     }
 
     public int code() {

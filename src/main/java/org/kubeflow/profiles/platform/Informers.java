@@ -5,7 +5,6 @@ import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResourceList;
 import io.fabric8.kubernetes.api.model.ListOptionsBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
-import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.Watch;
 import io.fabric8.kubernetes.client.Watcher;
 import io.fabric8.kubernetes.client.dsl.Informable;
@@ -22,6 +21,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.stream.Stream;
 import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
 import org.kubeflow.profiles.api.ResourceKind;
 
 /** Starts paged informers that feed a {@link Mirror}, and notices when one of them stops by itself. */
@@ -66,13 +66,7 @@ public class Informers {
                 if (e instanceof InterruptedException) {
                     Thread.currentThread().interrupt();
                 }
-                String what = "watch " + kind.plural();
-                throw e.getCause() instanceof KubernetesClientException refusal && refusal.getStatus() != null
-                        ? new ApiException(
-                                what,
-                                refusal.getCode(),
-                                String.valueOf(refusal.getStatus().getMessage()))
-                        : new ApiException(what, ApiException.NO_ANSWER, String.valueOf(e.getMessage()));
+                throw ApiException.ofWatch(kind, e);
             }
         }
 
@@ -115,9 +109,14 @@ public class Informers {
         return Set.copyOf(stopped);
     }
 
-    public void reportStopped(String kind, Throwable cause) {
-        LOG.errorf("The informer for %s has stopped: %s", kind, cause.getMessage());
-        stopped.add(kind);
+    /** Notes an informer's end. A failure to start does not count: that is the caller's to report and try again. */
+    public void ended(ResourceKind kind, SharedIndexInformer<?> informer, @Nullable Throwable failure) {
+        running.remove(informer);
+        // Once started, start() only gives that first outcome again.
+        if (failure != null && !informer.start().toCompletableFuture().isCompletedExceptionally()) {
+            LOG.errorf("The informer for %s has stopped: %s", kind.kind(), failure.getMessage());
+            stopped.add(kind.kind());
+        }
     }
 
     private Handle start(ResourceKind kind, Informable<GenericKubernetesResource> source, Mirror mirror) {
@@ -128,13 +127,7 @@ public class Informers {
                 .exceptionHandler((started, failure) -> started);
         var handle = new Handle(kind, informer);
         running.add(informer);
-        informer.stopped().whenComplete((nothing, failure) -> {
-            running.remove(informer);
-            // A failure to start is the caller's to handle, and is tried again.
-            if (failure != null && handle.filled.isDone() && !handle.filled.isCompletedExceptionally()) {
-                reportStopped(kind.kind(), failure);
-            }
-        });
+        informer.stopped().whenComplete((nothing, failure) -> ended(kind, informer, failure));
         return handle;
     }
 

@@ -1,8 +1,8 @@
 package org.kubeflow.profiles.runtime;
 
 import io.javaoperatorsdk.operator.Operator;
-import io.javaoperatorsdk.operator.api.config.ControllerConfigurationOverrider;
 import io.javaoperatorsdk.operator.api.config.InformerStoppedHandler;
+import io.javaoperatorsdk.operator.api.config.informer.InformerConfiguration;
 import io.javaoperatorsdk.operator.processing.retry.GenericRetry;
 import io.quarkiverse.operatorsdk.runtime.QuarkusConfigurationService;
 import io.quarkiverse.operatorsdk.runtime.QuarkusControllerConfiguration;
@@ -29,12 +29,14 @@ public final class SdkController {
     Operator operator(
             QuarkusConfigurationService service, ProfileReconciler reconciler, ProfileStore store, Triggers triggers) {
         QuarkusControllerConfiguration<ProfileResource> declared = service.getConfigurationFor(reconciler);
-        var informer = ControllerConfigurationOverrider.override(declared)
+        var informer = InformerConfiguration.builder(declared.getInformerConfig())
                 .withItemStore(store)
                 .withInformerListLimit((long) ApiServer.PAGE)
                 .withOnAddFilter(resource -> isNews(resource.getMetadata().getName(), store, triggers))
-                .build()
-                .getInformerConfig();
+                // The store compares versions itself, and the SDK's way of doing so leaves a thread behind each failed
+                // start.
+                .withComparableResourceVersions(false)
+                .buildForController();
         var retry = new GenericRetry().withoutMaxAttempts().setMaxInterval(TimeUnit.SECONDS.toMillis(20));
         var configuration =
                 new QuarkusControllerConfiguration<>(
@@ -71,11 +73,7 @@ public final class SdkController {
     @Produces
     @Singleton
     InformerStoppedHandler informerStopped(Informers informers) {
-        return (informer, cause) -> {
-            if (cause != null) {
-                informers.reportStopped(Kinds.PROFILE.kind(), cause);
-            }
-        };
+        return (informer, cause) -> informers.ended(Kinds.PROFILE, informer, cause);
     }
 
     /** After a restart most Profiles are as they were, and can wait behind those that are not. */

@@ -1,18 +1,20 @@
 package org.kubeflow.profiles.runtime;
 
 import io.javaoperatorsdk.operator.Operator;
+import io.javaoperatorsdk.operator.OperatorException;
 import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import org.jboss.logging.Logger;
-import org.jspecify.annotations.Nullable;
+import org.kubeflow.profiles.api.Kinds;
+import org.kubeflow.profiles.controller.FirstFill;
 import org.kubeflow.profiles.controller.ProfileStates;
 import org.kubeflow.profiles.controller.StandingCheck;
 import org.kubeflow.profiles.controller.Triggers;
 import org.kubeflow.profiles.controller.Watches;
+import org.kubeflow.profiles.platform.ApiException;
 import org.kubeflow.profiles.platform.Informers;
 import org.kubeflow.profiles.platform.Transport;
 
@@ -27,6 +29,7 @@ public class Supervisor {
 
     private final StandingCheck standing;
     private final Watches watches;
+    private final FirstFill firstFill;
     private final Leadership leadership;
     private final Operator operator;
     private final Triggers triggers;
@@ -41,8 +44,6 @@ public class Supervisor {
 
     private volatile boolean stopping;
     private volatile String obstacle = "Starting";
-    /** The first fill of the caches; none until the rights and the CRD allow it. */
-    private @Nullable CompletableFuture<?> filling;
 
     private boolean wasLeader;
     private volatile boolean controllerStarted;
@@ -50,6 +51,7 @@ public class Supervisor {
     Supervisor(
             StandingCheck standing,
             Watches watches,
+            FirstFill firstFill,
             Leadership leadership,
             Operator operator,
             Triggers triggers,
@@ -59,6 +61,7 @@ public class Supervisor {
             Upkeep upkeep) {
         this.standing = standing;
         this.watches = watches;
+        this.firstFill = firstFill;
         this.leadership = leadership;
         this.operator = operator;
         this.triggers = triggers;
@@ -68,8 +71,8 @@ public class Supervisor {
         this.upkeep = upkeep;
         gate = new WriteGate(() -> leadership.isLeader() && standing.schemaFits());
         checks = new Chore(
-                "check the operator's rights",
-                () -> filling != null && !filling.isCompletedExceptionally() && standing.schemaFits()
+                "check the operator's rights and watches",
+                () -> firstFill.hasBegun() && !firstFill.hasFailed() && standing.schemaFits()
                         ? upkeep.rightsPeriod()
                         : Duration.ofSeconds(2),
                 this::check);
@@ -81,10 +84,10 @@ public class Supervisor {
         upkeep.connect();
         while (!stopping) {
             checks.runIfDue();
-            if (filling != null) {
+            if (firstFill.hasBegun()) {
                 leading.runIfDue();
             }
-            boolean prepared = filling != null && filling.isDone() && !filling.isCompletedExceptionally();
+            boolean prepared = firstFill.isComplete();
             obstacle = standing.obstacle().orElse(!prepared ? "Starting. " + checks.failure() : leading.failure());
             if (prepared && !stopping) {
                 upkeep.tend(wasLeader && controllerStarted);
@@ -122,12 +125,7 @@ public class Supervisor {
         }
         upkeep.loadLabelsFile();
         changed |= watches.stopUnusable();
-        if (filling == null) {
-            filling = watches.fillAlways().whenComplete((result, failure) -> wakeUps.release());
-        } else {
-            watches.ensure(watches.always());
-            filling = CompletableFuture.completedFuture(null);
-        }
+        firstFill.ensure(wakeUps::release);
         if (changed) {
             triggers.everyoneLater();
         }
@@ -138,8 +136,7 @@ public class Supervisor {
         boolean reopened = gate.hasReopened();
         boolean leader = gate.admits();
         if (leader && !controllerStarted) {
-            operator.start();
-            controllerStarted = true;
+            startController();
         } else if (reopened) {
             triggers.everyoneLater();
         }
@@ -153,5 +150,14 @@ public class Supervisor {
             }
         }
         wasLeader = leader;
+    }
+
+    private void startController() {
+        try {
+            operator.start();
+            controllerStarted = true;
+        } catch (OperatorException e) {
+            throw ApiException.ofWatch(Kinds.PROFILE, e);
+        }
     }
 }

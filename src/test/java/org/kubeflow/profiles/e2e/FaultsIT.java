@@ -13,6 +13,8 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.kubeflow.profiles.harness.Addon;
 import org.kubeflow.profiles.harness.AuditLog;
 import org.kubeflow.profiles.harness.Call;
@@ -127,6 +129,28 @@ class FaultsIT extends OperatorSuite {
         api.awaitPresent(Kind.ROLE_BINDING, "largest/user-99-example-test-clusterrole-edit");
         assertThat(audit.writes()).hasSize(1);
         assertThat(cluster.cli().run("access", "99@example.test").orThrow()).contains("RoleBinding/user-99-");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"profiles", "rolebindings", "profileclasses"})
+    void aFirstWatchThatFailsIsReportedAndTriedAgain(String plural) {
+        String name = "waits-for-" + plural;
+        profiles.create(name, ADA);
+        profiles.awaitReady(name);
+        operator.stop();
+        profiles.setOwner(name, "kim@example.test");
+        Fault fault = proxy.fail(call -> call.isWatch() && call.path().endsWith("/" + plural), 500, FaultProxy.ALWAYS);
+
+        operator.launch().awaitLive();
+
+        eventually(() -> assertThat(operator.get("/q/health/ready").body())
+                .contains("DOWN", "watch " + plural + ": Internal Server Error"));
+        assertThat(operator.get("/q/health/live").statusCode()).isEqualTo(200);
+        fault.close();
+        operator.awaitReady();
+        profiles.awaitReady(name);
+        assertThat(cluster.user(ADA).can("create", "configmaps", name)).isFalse();
+        assertThat(operator.log()).doesNotContain("\tat ", "has stopped");
     }
 
     @Test
