@@ -24,8 +24,6 @@ import java.util.stream.Stream;
 final class ManifestFiles {
     static final int MOST_BYTES = 16 << 20;
     static final String LIMIT = "16 MiB";
-    static final String HELP =
-            "A YAML or JSON file, a folder of them, or - for standard input. " + LIMIT + " in all at most.";
 
     private static final Pattern LINE_BREAK = Pattern.compile("\r\n?|\n");
     private static final Pattern LIKE_JSON = Pattern.compile("\\s*+[{\\[]");

@@ -2,7 +2,6 @@ package org.kubeflow.profiles.cli;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -11,6 +10,7 @@ import org.kubeflow.profiles.api.Kinds;
 import org.kubeflow.profiles.api.Marks;
 import org.kubeflow.profiles.config.Settings;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(
@@ -26,12 +26,8 @@ import picocli.CommandLine.Option;
             "  ${ROOT-COMMAND-NAME} plan --offline --istio -f profile.yaml class.yaml"
         })
 final class PlanCommand extends ClusterCommand {
-    @Option(
-            names = {"-f", "--filename"},
-            arity = "1..*",
-            paramLabel = "FILE",
-            description = ManifestFiles.HELP)
-    List<String> files = new ArrayList<>();
+    @Mixin
+    FileOption files = new FileOption();
 
     @Option(names = "--all", description = "Plans every stored Profile too.")
     boolean all;
@@ -67,7 +63,7 @@ final class PlanCommand extends ClusterCommand {
         if (!offline && (istio || scc)) {
             throw new CannotRun("--istio and --scc are for --offline; a cluster says itself what it serves");
         }
-        List<Manifest> manifests = ManifestFiles.read(files, System.in);
+        List<Manifest> manifests = files.read();
         if (!all && manifests.stream().noneMatch(Manifest::isProfileOrClass)) {
             throw new CannotRun("There is nothing to plan; give a Profile or a ProfileClass with -f"
                     + (offline ? "" : ", or --all"));

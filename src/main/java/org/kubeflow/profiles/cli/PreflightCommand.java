@@ -1,11 +1,11 @@
 package org.kubeflow.profiles.cli;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.kubeflow.profiles.api.Json;
+import org.kubeflow.profiles.api.Kinds;
 import org.kubeflow.profiles.api.Profile;
 import org.kubeflow.profiles.api.ProfileClass;
 import org.kubeflow.profiles.apply.ProfileStore;
@@ -17,8 +17,10 @@ import org.kubeflow.profiles.controller.Assessor;
 import org.kubeflow.profiles.platform.ApiException;
 import org.kubeflow.profiles.platform.ApiServer;
 import org.kubeflow.profiles.platform.Discovery;
+import org.kubeflow.profiles.preflight.Gap;
 import org.kubeflow.profiles.preflight.Grants;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(
@@ -33,12 +35,8 @@ import picocli.CommandLine.Option;
             "  kubectl kustomize app | ${ROOT-COMMAND-NAME} preflight -f - --as ada@example.test"
         })
 final class PreflightCommand extends ClusterCommand {
-    @Option(
-            names = {"-f", "--filename"},
-            arity = "1..*",
-            paramLabel = "FILE",
-            description = ManifestFiles.HELP)
-    List<String> files = new ArrayList<>();
+    @Mixin
+    FileOption files = new FileOption();
 
     @Option(names = "--as", paramLabel = "USER", description = "Whose rights to check, in place of your own.")
     @Nullable
@@ -61,7 +59,7 @@ final class PreflightCommand extends ClusterCommand {
 
     @Override
     public Integer call() {
-        List<Manifest> manifests = ManifestFiles.read(files, System.in);
+        List<Manifest> manifests = files.read();
         return launchAsCaller(() -> {
             var check = new RightsCheck(user);
             String name = check.user();
@@ -88,11 +86,11 @@ final class PreflightCommand extends ClusterCommand {
     private void checkClassesAndProfiles(Proposal proposal, RightsCheck check) {
         loadProfilesAndClasses();
         ClassCatalog catalog = Launcher.service(ClassCatalog.class);
-        for (ProfileClass each : files.isEmpty() ? catalog.all() : proposal.proposeClasses(catalog)) {
+        for (ProfileClass each : files.isAbsent() ? catalog.all() : proposal.proposeClasses(catalog)) {
             check.checkClass(each).forEach(problem -> Output.remark("Not checked: " + proposal.locate("", problem)));
         }
         for (Profile profile :
-                files.isEmpty() ? storedProfiles() : proposal.profiles(Launcher.service(ProfileStore.class))) {
+                files.isAbsent() ? storedProfiles() : proposal.profiles(Launcher.service(ProfileStore.class))) {
             if (!profile.deleting()) {
                 Assessment assessment = Launcher.service(Assessor.class).assess(profile);
                 assessment
@@ -143,6 +141,13 @@ final class PreflightCommand extends ClusterCommand {
             Format.YAML.printObjects(Grants.closing(check.gaps(), name), () -> {});
             if (check.gaps().isEmpty()) {
                 Output.remark(name + " has every right that is needed, so there is nothing to apply.");
+            }
+            if (check.gaps().stream()
+                    .map(Gap::right)
+                    .anyMatch(right ->
+                            right.verb().equals("create") && right.resource().equals(Kinds.SCC.plural()))) {
+                Output.remark(
+                        "Whoever may create SCCs can make a privileged one. For the operator, install the scc component instead: its admission policies confine that right.");
             }
             return;
         }

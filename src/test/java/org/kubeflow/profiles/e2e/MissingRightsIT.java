@@ -140,6 +140,9 @@ class MissingRightsIT extends OperatorSuite {
                 .contains("list " + SCCS, "watch " + SCCS, "create " + SCCS, "use " + SCCS + " profile-uid-200")
                 .contains("watch clusterroles", "create clusterroles");
         assertThat(api.exists(NAMESPACE, "fixed")).isFalse();
+        Result cure = cluster.cli().run("preflight", "--as", installation.user(), "-o", "rbac");
+        assertThat(cure.out()).contains(SCCS);
+        assertThat(cure.err()).contains("install the scc component");
 
         Result plan = cluster.cli().run("plan", "-f", "examples/scc.yaml");
         assertThat(plan.out()).as(plan.err()).contains("SecurityContextConstraints", "profile:scc:profile-uid-200");

@@ -1,0 +1,24 @@
+package org.kubeflow.profiles.cli;
+
+import java.util.ArrayList;
+import java.util.List;
+import picocli.CommandLine.Option;
+
+/** The {@code -f} of the commands that read manifests. */
+final class FileOption {
+    @Option(
+            names = {"-f", "--filename"},
+            arity = "1..*",
+            paramLabel = "FILE",
+            description = "A YAML or JSON file, a folder of them, or - for standard input. " + ManifestFiles.LIMIT
+                    + " in all at most.")
+    List<String> names = new ArrayList<>();
+
+    List<Manifest> read() {
+        return ManifestFiles.read(names, System.in);
+    }
+
+    boolean isAbsent() {
+        return names.isEmpty();
+    }
+}
