@@ -8,49 +8,76 @@ import org.jboss.logging.Logger;
 import org.kubeflow.profiles.api.Kinds;
 import org.kubeflow.profiles.api.Marks;
 import org.kubeflow.profiles.api.Profile;
+import org.kubeflow.profiles.api.Reason;
 import org.kubeflow.profiles.desired.ContentHash;
+import org.kubeflow.profiles.observability.QueueMetrics;
 import org.kubeflow.profiles.platform.ApiException;
 import org.kubeflow.profiles.platform.ApiServer;
+import org.kubeflow.profiles.platform.Transport;
 
 /** Raises Events. Each has a name derived from what it says, so a retry or a restart does not say it twice. */
 @Singleton
 public class Events {
     private static final Logger LOG = Logger.getLogger(Events.class);
     private static final int LONGEST_MESSAGE = 1000;
+    private static final int MOST_PUT_OFF = 10_000;
 
     private final ApiServer server;
-
-    public Events(ApiServer server) {
-        this.server = server;
-    }
+    private final Transport transport;
+    private final SpareTime spareTime;
 
     /** @param occasion tells this time from another with the same message */
+    private record Event(
+            String profile, String uid, boolean warning, String reason, String message, String occasion, Instant time) {
+        ObjectNode toJson() {
+            String stem = profile.length() > 200 ? "profile" : profile;
+            // Events about a cluster-scoped object live in "default".
+            ObjectNode event = Kinds.EVENT.newObject(
+                    "default", stem + "." + ContentHash.brief(String.join("\n", uid, reason, message, occasion)));
+            String timestamp = time.truncatedTo(ChronoUnit.SECONDS).toString();
+            event.put("type", warning ? "Warning" : "Normal")
+                    .put("reason", reason)
+                    .put(
+                            "message",
+                            message.length() > LONGEST_MESSAGE
+                                    ? message.substring(0, LONGEST_MESSAGE) + "..."
+                                    : message)
+                    .put("firstTimestamp", timestamp)
+                    .put("lastTimestamp", timestamp)
+                    .put("count", 1)
+                    .put("reportingComponent", Marks.OPERATOR);
+            event.putObject("source").put("component", Marks.OPERATOR);
+            event.putObject("involvedObject")
+                    .put("apiVersion", Kinds.PROFILE.apiVersion())
+                    .put("kind", Kinds.PROFILE.kind())
+                    .put("name", profile)
+                    .put("uid", uid);
+            return event;
+        }
+    }
+
+    public Events(ApiServer server, Transport transport, QueueMetrics queue) {
+        this.server = server;
+        this.transport = transport;
+        spareTime = new SpareTime(() -> queue.waiting() > 0, MOST_PUT_OFF);
+    }
+
     void raise(Profile profile, boolean warning, String reason, String message, String occasion) {
-        String stem = profile.name().length() > 200 ? "profile" : profile.name();
-        // Events about a cluster-scoped object live in "default".
-        ObjectNode event = Kinds.EVENT.newObject(
-                "default", stem + "." + ContentHash.brief(String.join("\n", profile.uid(), reason, message, occasion)));
-        String now = Instant.now().truncatedTo(ChronoUnit.SECONDS).toString();
-        event.put("type", warning ? "Warning" : "Normal")
-                .put("reason", reason)
-                .put(
-                        "message",
-                        message.length() > LONGEST_MESSAGE ? message.substring(0, LONGEST_MESSAGE) + "..." : message)
-                .put("firstTimestamp", now)
-                .put("lastTimestamp", now)
-                .put("count", 1)
-                .put("reportingComponent", Marks.OPERATOR);
-        event.putObject("source").put("component", Marks.OPERATOR);
-        event.putObject("involvedObject")
-                .put("apiVersion", Kinds.PROFILE.apiVersion())
-                .put("kind", Kinds.PROFILE.kind())
-                .put("name", profile.name())
-                .put("uid", profile.uid());
+        var event = new Event(profile.name(), profile.uid(), warning, reason, message, occasion, Instant.now());
+        if (reason.equals(Reason.PROVISIONED.text())) {
+            // It only repeats the status, and in a burst of new Profiles it would hold up the next one.
+            spareTime.run(() -> send(event));
+        } else {
+            send(event);
+        }
+    }
+
+    private void send(Event event) {
         try {
-            server.create(Kinds.EVENT, event);
+            server.create(Kinds.EVENT, event.toJson());
         } catch (ApiException e) {
-            if (!e.conflict()) {
-                LOG.warnf("Profile %s: could not %s", profile.name(), e.getMessage());
+            if (!e.conflict() && transport.mayWrite()) {
+                LOG.warnf("Profile %s: could not %s", event.profile(), e.getMessage());
             }
         }
     }

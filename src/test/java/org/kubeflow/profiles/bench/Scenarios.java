@@ -3,14 +3,18 @@ package org.kubeflow.profiles.bench;
 import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
+import org.kubeflow.profiles.harness.Api;
 import org.kubeflow.profiles.harness.AuditEvent;
 import org.kubeflow.profiles.harness.AuditLog;
 import org.kubeflow.profiles.harness.Cluster;
+import org.kubeflow.profiles.harness.Eventually;
 import org.kubeflow.profiles.harness.Installation;
 import org.kubeflow.profiles.harness.Io;
+import org.kubeflow.profiles.harness.Json;
 import org.kubeflow.profiles.harness.Kind;
 import org.kubeflow.profiles.harness.Operator;
 import org.kubeflow.profiles.harness.Profiles;
@@ -49,17 +53,21 @@ final class Scenarios {
         try (var profiles = new Changes(cluster, Kind.PROFILE, "")) {
             floor.provision(WARM_UP);
             provision(WARM_UP, profiles);
+            awaitEvents(1 + WARM_UP.size());
             audit = installation.audit();
             double serverCpu = cluster.controlPlane().apiServerCpuSeconds();
             double floorCpu = floor.serverCpu();
             double ownCpu = operator.cpuSeconds();
             double floorSeconds = 0;
             double seconds = 0;
+            double eventSeconds = 0;
             for (Load slice : load.slices()) {
                 floorSeconds += floor.provision(slice);
                 seconds += provision(slice, profiles);
+                eventSeconds += Load.seconds(() -> awaitEvents(1 + WARM_UP.size() + slice.first() + slice.size()));
             }
             reportTime(load.size() + " Profiles Ready", seconds, floorSeconds);
+            reportTime("  and their Events stored", seconds + eventSeconds, floorSeconds);
             Report.row(
                     "  CPU time",
                     "operator %.1f s; API server %.1f s, against %.1f s for the floor",
@@ -77,6 +85,15 @@ final class Scenarios {
         return Load.seconds(() -> {
             slice.forEach(client::createProfile);
             slice.await(allReady);
+        });
+    }
+
+    /** The operator puts Events off while Profiles wait. They must not fall into the floor's turn, and slow it. */
+    private void awaitEvents(int count) {
+        Eventually.await(count + " Events").until(() -> {
+            JsonNode page = Json.parse(
+                    cluster.api().request("GET", Kind.EVENT.collection("default") + "?limit=1", Api.JSON, null));
+            return 1 + page.at("/metadata/remainingItemCount").asInt() >= count;
         });
     }
 

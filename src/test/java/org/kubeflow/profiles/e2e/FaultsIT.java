@@ -66,6 +66,8 @@ class FaultsIT extends OperatorSuite {
         names.forEach(name -> profiles.create(name, ADA));
         names.forEach(profiles::awaitReady);
 
+        names.forEach(name -> eventually(() ->
+                assertThat(profiles.events(name)).singleElement().asString().startsWith("Normal Provisioned")));
         assertThat(proxy.takeMostInFlight()).isEqualTo(BOUND);
     }
 

@@ -28,7 +28,7 @@ public final class Eventually {
         });
     }
 
-    static ConditionFactory await(String what) {
+    public static ConditionFactory await(String what) {
         return polling().alias(what).atMost(Duration.ofMinutes(2));
     }
 
