@@ -39,6 +39,11 @@ public class Caches {
         return kind.namespaced() || kind.is(Kinds.NAMESPACE) ? Marks.PROFILE : Marks.MANAGED_BY + "=" + Marks.OPERATOR;
     }
 
+    static boolean selects(Observed object) {
+        return object.labels()
+                .containsKey(selector(object.kind()).equals(Marks.PROFILE) ? Marks.PROFILE : Marks.MANAGED_BY);
+    }
+
     /** To be told of every change that somebody else makes to an object of ours. */
     public void onChange(Consumer<Observed> listener) {
         this.listener = listener;
@@ -111,13 +116,8 @@ public class Caches {
     }
 
     /** Makes a request that answers with an object of ours, and lets the cache have the answer. */
-    Observed writeThrough(ResourceKind kind, Supplier<JsonNode> request) {
-        Optional<ObjectCache> cache = of(kind);
-        long removals = cache.map(ObjectCache::removals).orElse(0L);
-        Observed answer = Observed.of(kind, request.get());
-        boolean selected =
-                answer.labels().containsKey(selector(kind).equals(Marks.PROFILE) ? Marks.PROFILE : Marks.MANAGED_BY);
-        cache.ifPresent(selected ? each -> each.remember(answer, removals) : each -> each.forget(answer));
-        return answer;
+    Observed writeThrough(ResourceKind kind, String namespace, String name, Supplier<JsonNode> request) {
+        Supplier<Observed> answer = () -> Observed.of(kind, request.get());
+        return of(kind).map(cache -> cache.write(namespace, name, answer)).orElseGet(answer);
     }
 }

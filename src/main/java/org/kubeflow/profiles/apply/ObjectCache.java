@@ -9,6 +9,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiConsumer;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.kubeflow.profiles.api.Kinds;
@@ -25,6 +26,8 @@ final class ObjectCache implements Informers.Mirror {
     private final Map<String, byte[][]> byHome = new ConcurrentHashMap<>();
     /** For Namespaces that are not named after their Profile. */
     private final Map<String, Set<String>> renamed = new ConcurrentHashMap<>();
+
+    private final Echoes echoes = new Echoes();
 
     private long removals;
 
@@ -57,8 +60,11 @@ final class ObjectCache implements Informers.Mirror {
             }
         }
         if (before == null || !before.atVersion(now.version()).equals(now)) {
-            Stream.ofNullable(before).forEach(old -> onChange.accept(old, false));
-            onChange.accept(now, false);
+            Runnable tell = () -> Stream.concat(Stream.ofNullable(before), Stream.of(now))
+                    .forEach(form -> onChange.accept(form, false));
+            if (!echoes.holdsBack(now.namespace() + "/" + now.name(), version, tell)) {
+                tell.run();
+            }
         }
     }
 
@@ -81,19 +87,32 @@ final class ObjectCache implements Informers.Mirror {
                                 kind.namespaced() ? entry.getKey() + "/" + Packing.name(packed) : entry.getKey()));
     }
 
-    synchronized long removals() {
+    /** Makes a write to that object, and takes in the server's answer. */
+    Observed write(String namespace, String name, Supplier<Observed> request) {
+        return echoes.during(
+                namespace + "/" + name,
+                () -> {
+                    long removalsBefore = removals();
+                    Observed answer = request.get();
+                    remember(answer, removalsBefore);
+                    return answer;
+                },
+                Observed::version);
+    }
+
+    private synchronized long removals() {
         return removals;
     }
 
     /**
-     * Takes in the server's answer to a request of ours.
-     *
-     * @param removalsBefore the count from before that request: a deletion reported since then may be of this very
+     * @param removalsBefore the count from before the request: a deletion reported since then may be of this very
      *     object, and nothing would ever take it out again
      */
-    synchronized void remember(Observed object, long removalsBefore) {
+    private synchronized void remember(Observed object, long removalsBefore) {
         Observed before = find(object.namespace(), object.name()).orElse(null);
-        if (before != null || removals == removalsBefore) {
+        if (!Caches.selects(object)) {
+            forget(object);
+        } else if (before != null || removals == removalsBefore) {
             store(before, object);
         }
     }

@@ -8,6 +8,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.kubeflow.profiles.api.Json;
@@ -24,6 +26,8 @@ import org.kubeflow.profiles.platform.ApiServer;
 @Singleton
 public class ProfileStore implements ItemStore<ProfileResource> {
     private final Map<String, Stored> profiles = new ConcurrentHashMap<>();
+    private final Echoes echoes = new Echoes();
+    private volatile Consumer<String> listener = profile -> {};
 
     /**
      * What other Profiles need to know of one.
@@ -64,10 +68,21 @@ public class ProfileStore implements ItemStore<ProfileResource> {
         });
     }
 
-    /** Takes in the server's answer to a write of ours. */
-    public Profile remember(JsonNode object) {
-        Stored written = pack(object);
-        profiles.computeIfPresent(written.summary().name(), (name, held) -> later(held, written));
+    /** To be told of a change that was kept from the SDK during a write of ours, and proved to be somebody else's. */
+    public void onLateNews(Consumer<String> listener) {
+        this.listener = listener;
+    }
+
+    /** Makes a write to that Profile, and takes in the server's answer. */
+    public Profile write(String name, Supplier<JsonNode> request) {
+        Stored written = echoes.during(
+                name,
+                () -> {
+                    Stored answer = pack(request.get());
+                    profiles.computeIfPresent(name, (key, held) -> later(held, answer));
+                    return answer;
+                },
+                Stored::version);
         return Profile.read(Json.parse(written.json()));
     }
 
@@ -121,8 +136,10 @@ public class ProfileStore implements ItemStore<ProfileResource> {
         Stored held = profiles.get(key);
         boolean stale = held != null && Observed.newer(held.version(), offered.version());
         profiles.merge(offered.summary().name(), offered, ProfileStore::later);
+        boolean silent =
+                stale || (held != null && echoes.holdsBack(key, offered.version(), () -> listener.accept(key)));
         // The informer stays silent when it is handed back the version that it brought.
-        return stale ? resource : stub(held);
+        return silent ? resource : stub(held);
     }
 
     @Override

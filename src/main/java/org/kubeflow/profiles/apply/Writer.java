@@ -36,13 +36,12 @@ public class Writer {
     }
 
     Observed create(ResourceKind kind, JsonNode object) {
+        String namespace = object.path("metadata").path("namespace").asText();
+        String name = object.path("metadata").path("name").asText();
         try {
-            return caches.writeThrough(kind, () -> server.create(kind, object));
+            return caches.writeThrough(kind, namespace, name, () -> server.create(kind, object));
         } catch (ApiException e) {
-            throw e.conflict()
-                    ? new Outdated(kind.kind() + " "
-                            + object.path("metadata").path("name").asText())
-                    : e;
+            throw e.conflict() ? new Outdated(kind.kind() + " " + name) : e;
         }
     }
 
@@ -52,7 +51,10 @@ public class Writer {
         JsonNode patch = Patches.of(live, difference, wanted, references);
         try {
             return caches.writeThrough(
-                    live.kind(), () -> server.patch(live.kind(), live.namespace(), live.name(), patch));
+                    live.kind(),
+                    live.namespace(),
+                    live.name(),
+                    () -> server.patch(live.kind(), live.namespace(), live.name(), patch));
         } catch (ApiException e) {
             // A JSON patch that no longer fits is refused as invalid, before the version is looked at.
             boolean misfit = patch.isArray()

@@ -53,7 +53,9 @@ public class ProfileWriter {
     Profile writeStatus(Profile profile, ProfileStatus status) {
         return status.equals(profile.status())
                 ? profile
-                : store.remember(server.replaceStatus(Kinds.PROFILE, profile.name(), profile.uid(), Json.tree(status)));
+                : store.write(
+                        profile.name(),
+                        () -> server.replaceStatus(Kinds.PROFILE, profile.name(), profile.uid(), Json.tree(status)));
     }
 
     private static ArrayNode withFinalizer(Profile profile) {
@@ -65,7 +67,7 @@ public class ProfileWriter {
     private Profile patchMetadata(Profile profile, ObjectNode metadata) {
         ObjectNode patch = Json.object().set("metadata", metadata.put("resourceVersion", profile.resourceVersion()));
         try {
-            return store.remember(server.patch(Kinds.PROFILE, "", profile.name(), patch));
+            return store.write(profile.name(), () -> server.patch(Kinds.PROFILE, "", profile.name(), patch));
         } catch (ApiException e) {
             throw e.conflict() || e.notFound() ? new Outdated("Profile " + profile.name()) : e;
         }

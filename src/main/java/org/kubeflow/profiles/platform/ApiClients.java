@@ -50,7 +50,7 @@ public final class ApiClients {
                 .withKubernetesSerialization(serialization)
                 .withHttpClientBuilderConsumer(http -> http.addOrReplaceInterceptor("traffic", traffic)
                         .addOrReplaceInterceptor("compression", new Compression())
-                        .addOrReplaceInterceptor("deadline", new BodyDeadline(BodyDeadline.SERVERS_OWN)))
+                        .addOrReplaceInterceptor(BodyDeadline.NAME, new BodyDeadline(BodyDeadline.SERVERS_OWN)))
                 .build();
     }
 }

@@ -15,6 +15,8 @@ import java.util.concurrent.TimeoutException;
  * headers, so an informer would wait for the rest of its list for ever, and its cache would pass for fresh.
  */
 final class BodyDeadline implements Interceptor {
+    static final String NAME = "deadline";
+
     /** An API server ends every request but a watch after this long. */
     static final Duration SERVERS_OWN = Duration.ofSeconds(60);
 

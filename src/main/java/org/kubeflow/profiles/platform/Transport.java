@@ -50,7 +50,12 @@ public class Transport {
         var noRetries = new RequestConfigBuilder(requests)
                 .withRequestRetryBackoffLimit(0)
                 .build();
-        http = client.getHttpClient().newBuilder().tag(noRetries).build();
+        // Each exchange has a deadline here already.
+        http = client.getHttpClient()
+                .newBuilder()
+                .tag(noRetries)
+                .addOrReplaceInterceptor(BodyDeadline.NAME, null)
+                .build();
         base = client.getMasterUrl().toString().replaceAll("/$", "");
         inFlight = new Semaphore(bound, true);
     }

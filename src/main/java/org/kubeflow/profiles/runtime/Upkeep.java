@@ -11,6 +11,7 @@ import org.kubeflow.profiles.api.Kinds;
 import org.kubeflow.profiles.api.Marks;
 import org.kubeflow.profiles.api.ResourceKind;
 import org.kubeflow.profiles.apply.Caches;
+import org.kubeflow.profiles.apply.ProfileStore;
 import org.kubeflow.profiles.classes.ClassCatalog;
 import org.kubeflow.profiles.classes.CopySources;
 import org.kubeflow.profiles.config.ActiveSettings;
@@ -35,6 +36,7 @@ class Upkeep {
     private final Discovery discovery;
     private final Traffic traffic;
     private final Caches caches;
+    private final ProfileStore profiles;
     private final Watches watches;
     private final ClassCatalog catalog;
     private final CopySources copySources;
@@ -56,6 +58,7 @@ class Upkeep {
             Discovery discovery,
             Traffic traffic,
             Caches caches,
+            ProfileStore profiles,
             Watches watches,
             ClassCatalog catalog,
             CopySources copySources,
@@ -72,6 +75,7 @@ class Upkeep {
         this.discovery = discovery;
         this.traffic = traffic;
         this.caches = caches;
+        this.profiles = profiles;
         this.watches = watches;
         this.catalog = catalog;
         this.copySources = copySources;
@@ -108,6 +112,7 @@ class Upkeep {
         catalog.onChange(triggers::everyoneLater);
         copySources.onChange(triggers::everyoneLater);
         waiters.onNews(triggers::now);
+        profiles.onLateNews(triggers::now);
     }
 
     void tend(boolean leader) {

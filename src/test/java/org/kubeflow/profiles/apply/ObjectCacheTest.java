@@ -1,6 +1,7 @@
 package org.kubeflow.profiles.apply;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.ArrayList;
@@ -42,7 +43,7 @@ class ObjectCacheTest {
 
     @Test
     void ourOwnWriteIsNeitherNewsNorUndoneByALateEvent() {
-        cache.remember(Observed.of(Kinds.CONFIG_MAP, map(10, "new")), cache.removals());
+        write(map(10, "new"), () -> {});
         cache.put(map(9, "old"));
         cache.put(map(10, "new"));
         cache.put(map(11, "new"));
@@ -53,16 +54,49 @@ class ObjectCacheTest {
 
     @Test
     void anAnswerOvertakenByItsDeletionLeavesNoGhost() {
-        long before = cache.removals();
-        cache.put(map(10, "a"));
-        cache.remove("home", "notes");
-        cache.remember(Observed.of(Kinds.CONFIG_MAP, map(10, "a")), before);
+        write(map(10, "a"), () -> {
+            cache.put(map(10, "a"));
+            cache.remove("home", "notes");
+        });
         assertThat(cache.keys()).isEmpty();
+    }
+
+    @Test
+    void anEchoThatOvertakesItsAnswerIsNoNewsButAnEditBehindItIs() {
+        write(map(10, "ours"), () -> {
+            cache.put(map(10, "ours"));
+        });
+        assertThat(told).isEmpty();
+
+        write(map(11, "ours again"), () -> {
+            cache.put(map(11, "ours again"));
+            cache.put(map(12, "theirs"));
+        });
+        assertThat(told).endsWith("12");
+    }
+
+    @Test
+    void whatCameDuringAWriteThatFailedIsNews() {
+        assertThatThrownBy(() -> write(map(10, "ours"), () -> {
+                    cache.put(map(10, "ours"));
+                    throw new IllegalStateException("lost reply");
+                }))
+                .hasMessage("lost reply");
+
+        assertThat(told).containsExactly("10");
+    }
+
+    private void write(ObjectNode answer, Runnable meanwhile) {
+        cache.write("home", "notes", () -> {
+            meanwhile.run();
+            return Observed.of(Kinds.CONFIG_MAP, answer);
+        });
     }
 
     private static ObjectNode map(int version, String value) {
         ObjectNode object = Kinds.CONFIG_MAP.newObject("home", "notes");
         object.withObjectProperty("metadata").put("uid", "1").put("resourceVersion", String.valueOf(version));
+        object.withObjectProperty("metadata").putObject("labels").put(Marks.PROFILE, "home");
         object.putObject("data").put("key", value);
         return object;
     }

@@ -50,6 +50,7 @@ final class Scenarios {
         reportMemory("with one Profile");
 
         AuditLog audit;
+        double passes;
         try (var profiles = new Changes(cluster, Kind.PROFILE, "")) {
             floor.provision(WARM_UP);
             provision(WARM_UP, profiles);
@@ -57,6 +58,7 @@ final class Scenarios {
             audit = installation.audit();
             double serverCpu = cluster.controlPlane().apiServerCpuSeconds();
             double floorCpu = floor.serverCpu();
+            passes = passes();
             double ownCpu = operator.cpuSeconds();
             double floorSeconds = 0;
             double seconds = 0;
@@ -76,6 +78,7 @@ final class Scenarios {
                     floor.serverCpu() - floorCpu);
         }
         settle();
+        reportPasses(passes, 1);
         reportRequests(audit, 1);
         reportMemory("after provisioning");
     }
@@ -141,6 +144,7 @@ final class Scenarios {
             settle();
 
             floor.editQuotas(load, 10);
+            double passes = passes();
 
             AuditLog audit = installation.audit();
             double floorSeconds = 0;
@@ -152,6 +156,7 @@ final class Scenarios {
             }
             reportTime("class edit", seconds / CLASS_EDITS, floorSeconds / CLASS_EDITS);
             settle();
+            reportPasses(passes, CLASS_EDITS);
             reportRequests(audit, CLASS_EDITS);
 
             var edited = editClass(quotas, 30);
@@ -208,6 +213,14 @@ final class Scenarios {
             Thread.sleep(3000L + 2L * load.size());
             return null;
         });
+    }
+
+    private double passes() {
+        return operator.metrics().sum("profile_operator_reconcile_seconds_count");
+    }
+
+    private void reportPasses(double before, int rounds) {
+        Report.row("  passes", "%.2f for each Profile", (passes() - before) / load.size() / rounds);
     }
 
     private void reportRequests(AuditLog audit, int rounds) {
