@@ -17,6 +17,7 @@ import org.kubeflow.profiles.api.ProfileSpec;
 import org.kubeflow.profiles.api.ProfileStatus;
 import org.kubeflow.profiles.api.Reason;
 import org.kubeflow.profiles.config.OperatorConfig;
+import org.kubeflow.profiles.controller.EventReason;
 import org.kubeflow.profiles.harness.Io;
 
 /** Holds the manual against the code. */
@@ -36,6 +37,7 @@ class DocsTest {
 
     @Test
     void everyReasonAndConditionIsExplained() {
+        assertListed("troubleshooting", Stream.of(EventReason.values()).map(EventReason::text));
         assertListed("troubleshooting", Stream.of(Reason.values()).map(Reason::text));
         assertListed(
                 "troubleshooting",
@@ -52,6 +54,7 @@ class DocsTest {
     @Test
     void everyMetricIsListed() {
         assertListed("monitoring", inSource("\"(profile_operator\\.[a-z.]+)\"").map(name -> name.replace('.', '_')));
+        assertListed("monitoring", inSource("Gauge\\.builder\\(\\s*\"([a-z_]+)\""));
     }
 
     @Test

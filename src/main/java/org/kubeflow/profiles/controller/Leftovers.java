@@ -23,7 +23,6 @@ import org.kubeflow.profiles.platform.ApiServer;
 /** Finds access that outlives a change and is not ours to take away, so that somebody can be told. */
 @Singleton
 class Leftovers {
-    private static final String REVOKE = "CloudIdentityToRevoke";
 
     private final ActiveSettings settings;
     private final ApiServer server;
@@ -34,7 +33,7 @@ class Leftovers {
     }
 
     void afterOwnerChange(Pass pass, String namespace, String formerOwner) {
-        warnIfBound(pass, namespace, "FormerOwnerStillBound", "owner", List.of(formerOwner));
+        warnIfBound(pass, namespace, EventReason.FORMER_OWNER_STILL_BOUND, "owner", List.of(formerOwner));
     }
 
     void afterContributorsLeft(Pass pass, Assessment assessment) {
@@ -53,11 +52,16 @@ class Leftovers {
                 .distinct()
                 .toList();
         if (!users.isEmpty()) {
-            warnIfBound(pass, assessment.placement().name(), "FormerContributorStillBound", "contributor", users);
+            warnIfBound(
+                    pass,
+                    assessment.placement().name(),
+                    EventReason.FORMER_CONTRIBUTOR_STILL_BOUND,
+                    "contributor",
+                    users);
         }
     }
 
-    private void warnIfBound(Pass pass, String namespace, String reason, String formerPart, List<String> users) {
+    private void warnIfBound(Pass pass, String namespace, EventReason reason, String formerPart, List<String> users) {
         List<JsonNode> others = server.list(Kinds.ROLE_BINDING, namespace, "!" + Marks.PROFILE);
         for (String user : users) {
             List<String> bindings = others.stream()
@@ -114,7 +118,7 @@ class Leftovers {
 
     private static void warn(Pass pass, CloudIdentity identity, String namespace) {
         pass.warnings.add(Map.entry(
-                REVOKE,
+                EventReason.CLOUD_IDENTITY_TO_REVOKE,
                 "The operator does not edit cloud IAM: revoke the trust of " + identity.name() + " in "
                         + identity.subject(namespace)));
     }

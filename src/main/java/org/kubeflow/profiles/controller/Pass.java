@@ -21,7 +21,7 @@ final class Pass {
     final List<Gap> gaps = new ArrayList<>();
     final List<Change> changes = new ArrayList<>();
     /** Warning Events to raise, as reason and message. */
-    final List<Map.Entry<String, String>> warnings = new ArrayList<>();
+    final List<Map.Entry<EventReason, String>> warnings = new ArrayList<>();
 
     /** As the pass found it. */
     final Profile before;

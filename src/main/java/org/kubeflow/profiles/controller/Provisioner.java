@@ -137,7 +137,7 @@ class Provisioner {
             }
             // It would have become the user's anyway.
             pass.warnings.add(Map.entry(
-                    "ObjectExists",
+                    EventReason.OBJECT_EXISTS,
                     write.wanted().kind().kind() + " " + write.wanted().name()
                             + " exists already, and is left as it is"));
         }

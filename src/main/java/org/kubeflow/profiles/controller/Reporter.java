@@ -61,16 +61,19 @@ class Reporter {
                     && !former.equals(before.ownerName())
                     && before.status().observedGeneration() != before.generation()) {
                 metrics.ownerChanged();
-                tell(pass, false, "OwnerChanged", "The owner is now " + before.ownerName() + ", in place of " + former);
+                tell(
+                        pass,
+                        EventReason.OWNER_CHANGED,
+                        "The owner is now " + before.ownerName() + ", in place of " + former);
                 pass.attempt(() ->
                         leftovers.afterOwnerChange(pass, assessment.placement().name(), former));
             }
         }
-        pass.warnings.forEach(warning -> tell(pass, true, warning.getKey(), warning.getValue()));
+        pass.warnings.forEach(warning -> tell(pass, warning.getKey(), warning.getValue()));
     }
 
     void finalized(Pass pass, Finalization.Result result) {
-        tell(pass, false, "Deboarded", "The Profile is deleted, and " + result.describe());
+        tell(pass, EventReason.DEBOARDED, "The Profile is deleted, and " + result.describe());
         if (result.way() == Deboarder.Way.DELETE || result.way() == Deboarder.Way.RELEASE) {
             leftovers.afterDeletion(pass, result.namespace());
         }
@@ -96,13 +99,13 @@ class Reporter {
         }
     }
 
-    private void tell(Pass pass, boolean warning, String reason, String message) {
+    private void tell(Pass pass, EventReason reason, String message) {
         LOG.logf(
-                warning ? Logger.Level.WARN : Logger.Level.INFO,
+                reason.warning() ? Logger.Level.WARN : Logger.Level.INFO,
                 "Profile %s: %s",
                 pass.before.name(),
                 oneLine(message));
-        events.raise(pass.before, warning, reason, message, String.valueOf(pass.before.generation()));
+        events.raise(pass.before, reason.warning(), reason.text(), message, String.valueOf(pass.before.generation()));
     }
 
     /** Users' text must not forge log lines. */
