@@ -23,6 +23,7 @@ public final class Bench {
         SCENARIOS.put("latency", Scenarios::latency);
         SCENARIOS.put("class", Scenarios::classEdit);
         SCENARIOS.put("foreign", Scenarios::foreignObjects);
+        SCENARIOS.put("limits", Scenarios::atTheLimits);
     }
 
     private Bench() {}

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import org.kubeflow.profiles.harness.Api;
+import org.kubeflow.profiles.harness.AtTheLimits;
 import org.kubeflow.profiles.harness.AuditEvent;
 import org.kubeflow.profiles.harness.AuditLog;
 import org.kubeflow.profiles.harness.Cluster;
@@ -37,7 +38,7 @@ final class Scenarios {
     Scenarios(Cluster cluster, Installation installation, Load load, Floor floor) {
         this.cluster = cluster;
         this.installation = installation;
-        this.operator = installation.newOperator();
+        this.operator = installation.newOperator().set("namespace.allowed-keys", AtTheLimits.KEYS);
         this.client = new PlainClient(cluster.api());
         this.load = load;
         this.floor = floor;
@@ -181,6 +182,34 @@ final class Scenarios {
                 with,
                 without,
                 100 * (with / without - 1));
+    }
+
+    void atTheLimits() {
+        AtTheLimits.createClass(cluster.api(), installation);
+        AuditLog audit = installation.audit();
+        try (var profiles = new Changes(cluster, Kind.PROFILE, "")) {
+            double ready = secondsUntilLargestIsReady(profiles, 1, () -> AtTheLimits.createProfile(cluster.api()));
+            Report.row(
+                    "a Profile at the limits",
+                    "Ready in %.2f s, with %d writes",
+                    ready,
+                    audit.writes().size());
+            double changed = secondsUntilLargestIsReady(
+                    profiles, 2, () -> new Profiles(cluster.api()).setOwner(AtTheLimits.NAME, "kim@example.test"));
+            Report.row("  owner change", "%.2f s", changed);
+        }
+    }
+
+    private double secondsUntilLargestIsReady(Changes profiles, int generation, Runnable request) {
+        var ready = profiles.expect(
+                1,
+                profile -> profile.at("/metadata/name").asText().equals(AtTheLimits.NAME)
+                        && profile.at("/metadata/generation").asInt() == generation
+                        && Profiles.isReady(profile));
+        return Load.seconds(() -> {
+            request.run();
+            load.await(ready);
+        });
     }
 
     private CompletableFuture<Long> editClass(Changes quotas, int pods) {

@@ -6,21 +6,18 @@ import static org.kubeflow.profiles.harness.Eventually.eventually;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.function.Function;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.kubeflow.profiles.harness.Addon;
+import org.kubeflow.profiles.harness.AtTheLimits;
 import org.kubeflow.profiles.harness.AuditLog;
 import org.kubeflow.profiles.harness.Call;
 import org.kubeflow.profiles.harness.Fault;
 import org.kubeflow.profiles.harness.FaultProxy;
-import org.kubeflow.profiles.harness.Json;
 import org.kubeflow.profiles.harness.Kind;
 import org.kubeflow.profiles.harness.OperatorSuite;
 import org.kubeflow.profiles.harness.Overlay;
@@ -48,7 +45,7 @@ class FaultsIT extends OperatorSuite {
         proxy = cluster.newProxy();
         operator.through(proxy)
                 .set("max-requests-in-flight", Integer.toString(BOUND))
-                .set("namespace.allowed-keys", "example.test/*")
+                .set("namespace.allowed-keys", AtTheLimits.KEYS)
                 .start();
     }
 
@@ -59,7 +56,8 @@ class FaultsIT extends OperatorSuite {
 
     @Test
     void requestsInFlightReachTheBoundAndNeverPassIt() {
-        List<String> names = many(4 * BOUND, i -> "crowd-" + i);
+        List<String> names =
+                IntStream.range(0, 4 * BOUND).mapToObj(i -> "crowd-" + i).toList();
         proxy.delay(Call::isWrite, Duration.ofMillis(40), FaultProxy.ALWAYS);
         proxy.takeMostInFlight();
 
@@ -98,18 +96,9 @@ class FaultsIT extends OperatorSuite {
     }
 
     @Test
-    void profileAtTheSchemasLimitsConverges() {
-        Map<String, String> keys =
-                many(64, i -> "example.test/key-" + i).stream().collect(Collectors.toMap(key -> key, key -> "value"));
-        List<String> accounts = many(64, i -> "account-" + i);
-        List<String> roles = List.of("profile-workspace-exec", "profile-workspace-view");
-        var spec = Map.of(
-                "contributors", many(500, i -> Map.of("kind", "User", "name", i + "@example.test", "role", "edit")),
-                "serviceAccounts", many(64, i -> Map.of("name", accounts.get(i), "clusterRoles", roles)),
-                "securityContextConstraints", many(16, i -> Map.of("runAsUser", 1000 + i, "serviceAccounts", accounts)),
-                "namespace", Map.of("labels", keys, "annotations", keys));
-
-        profiles.create("largest", ADA, Json.tree(spec).toString());
+    void profileAndClassAtTheSchemasLimitsConverge() {
+        AtTheLimits.createClass(api, installation);
+        AtTheLimits.createProfile(api);
         eventually(
                 Duration.ofMinutes(3),
                 () -> assertThat(Profiles.isReady(profiles.get("largest"))).isTrue());
@@ -120,6 +109,9 @@ class FaultsIT extends OperatorSuite {
                         .can("use", "securitycontextconstraints.security.openshift.io", "largest", "profile-uid-1015"))
                 .isTrue();
         assertThat(api.names(Kind.AUTHORIZATION_POLICY, "largest")).hasSize(501);
+        assertThat(api.names(Kind.CONFIG_MAP, "largest"))
+                .filteredOn(name -> name.matches("(made|copied)-.*"))
+                .hasSize(96);
         assertThat(api.get(Kind.NAMESPACE, "largest").at("/metadata/labels").has("example.test/key-63"))
                 .isTrue();
 
@@ -169,9 +161,5 @@ class FaultsIT extends OperatorSuite {
         operator.start().awaitLive();
         profiles.setOwner("watched", "kim@example.test");
         profiles.awaitReady("watched");
-    }
-
-    private static <T> List<T> many(int count, Function<Integer, T> each) {
-        return IntStream.range(0, count).boxed().map(each).toList();
     }
 }

@@ -168,6 +168,21 @@ class SchemaIT extends ClusterSuite {
                 Arguments.of(Kind.PROFILE, "securityContextConstraints: [*]", "{runAsUser: #}", 16),
                 Arguments.of(Kind.PROFILE, "namespace: {labels: {*}}", "k#: v", 64),
                 Arguments.of(Kind.PROFILE, "namespace: {annotations: {*}}", "k#: v", 64),
+                Arguments.of(Kind.PROFILE, "plugins: [*]", "{kind: K#}", 64),
+                Arguments.of(
+                        Kind.PROFILE, "securityContextConstraints: [{runAsUser: 1, serviceAccounts: [*]}]", "a#", 64),
+                Arguments.of(Kind.PROFILE, "resourceQuotaSpec: {hard: {*}}", "r#: 1", 256),
+                Arguments.of(Kind.PROFILE, "resourceQuotaSpec: {scopes: [*]}", "s#", 32),
+                Arguments.of(
+                        Kind.PROFILE,
+                        "resourceQuotaSpec: {scopeSelector: {matchExpressions: [*]}}",
+                        "{scopeName: s#, operator: In}",
+                        32),
+                Arguments.of(Kind.PROFILE, "limitRangeSpec: {limits: [*]}", "{type: T#}", 16),
+                Arguments.of(Kind.PROFILE, "limitRangeSpec: {limits: [{type: Pod, max: {*}}]}", "r#: 1", 256),
+                Arguments.of(Kind.PROFILE_CLASS, "maxQuota: {*}", "r#: 1", 256),
+                Arguments.of(Kind.PROFILE_CLASS, "systemNamespaces: [*]", "n#", 64),
+                Arguments.of(Kind.PROFILE_CLASS, "serviceAccounts: [*]", "{name: a#}", 64),
                 Arguments.of(Kind.PROFILE_CLASS, "resources: [*]", "{object: {kind: K#}}", 64),
                 Arguments.of(Kind.PROFILE_CLASS, "copies: [*]", "{kind: Secret, name: s#}", 32));
     }
