@@ -22,6 +22,7 @@
     <operator-sdk.version>7.7.3</operator-sdk.version>
     <surefire.version>3.5.4</surefire.version>
     <e2e.program>jvm</e2e.program>
+    <native.cpu/>
   </properties>
 
   <dependencyManagement>
@@ -226,7 +227,20 @@
         <!-- The default policy lets garbage pile up in the old generation while there is room. This one spends as
              long on full collections as on young ones, and compacting needs no second copy of what survives. -->
         <native.gc>-H:InitialCollectionPolicy=BySpaceAndTime,-H:+CompactingOldGen,-R:MaxNewSize=12m</native.gc>
-        <quarkus.native.additional-build-args>-Os,-H:+UnlockExperimentalVMOptions,${native.gc},-H:-UnlockExperimentalVMOptions</quarkus.native.additional-build-args>
+        <quarkus.native.additional-build-args>-Os,-H:+UnlockExperimentalVMOptions,${native.gc}${native.cpu},-H:-UnlockExperimentalVMOptions</quarkus.native.additional-build-args>
+      </properties>
+    </profile>
+
+    <profile>
+      <id>amd64</id>
+      <activation>
+        <os>
+          <arch>amd64</arch>
+        </os>
+      </activation>
+      <properties>
+        <!-- GraalVM's default, x86-64-v3, with the AES and CLMUL instructions. Without them TLS runs in software. -->
+        <native.cpu>,-H:MicroArchitecture=haswell</native.cpu>
       </properties>
     </profile>
 
