@@ -13,8 +13,8 @@ import java.io.UncheckedIOException;
 import java.util.zip.GZIPInputStream;
 
 /**
- * Has the server compress long lists. The native binary decrypts without the processor's help, which on many objects
- * costs several times what inflating does. The HTTP client's own option for this cannot be reached through fabric8.
+ * Has the server compress long lists, which spares the network and lowers the peak of memory at start-up. The HTTP
+ * client's own option for this cannot be reached through fabric8.
  */
 final class Compression implements Interceptor {
     private static final int BUFFER_BYTES = 8192;
