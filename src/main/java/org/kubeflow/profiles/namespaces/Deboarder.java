@@ -12,6 +12,7 @@ import org.kubeflow.profiles.api.DeletionPolicy;
 import org.kubeflow.profiles.api.Kinds;
 import org.kubeflow.profiles.api.Marks;
 import org.kubeflow.profiles.api.Profile;
+import org.kubeflow.profiles.apply.Bodies;
 import org.kubeflow.profiles.apply.Change;
 import org.kubeflow.profiles.apply.Difference;
 import org.kubeflow.profiles.apply.Inventory;
@@ -77,24 +78,17 @@ public class Deboarder {
             // The collector would take what is to be kept. In the other two ways, it finishes the job.
             throw unseen.get();
         }
+        ApiException failure = null;
         for (Observed object : objects) {
-            switch (way) {
-                case DELETE -> {
-                    // A namespace can take long to go, and its bindings work until it has.
-                    if (Kinds.grantsAccess(object.kind()) && !namespace.deleting()) {
-                        retire(object, changes);
-                    }
-                }
-                case RELEASE -> {
-                    if (tenancy.owns(object) || Kinds.grantsAccess(object.kind())) {
-                        retire(object, changes);
-                    } else {
-                        edit(object, Difference::unmarking, changes);
-                    }
-                }
-                case ORPHAN -> edit(object, Difference::unreferencing, changes);
-                case UNMARK -> edit(object, Difference::unmarking, changes);
+            try {
+                letGo(object, way, tenancy, changes);
+            } catch (ApiException e) {
+                // One object that cannot go must not keep the others' access in force.
+                failure = Objects.requireNonNullElse(failure, e);
             }
+        }
+        if (failure != null) {
+            throw failure;
         }
         switch (way) {
             case DELETE -> {
@@ -107,6 +101,26 @@ public class Deboarder {
             case UNMARK -> edit(namespace, Difference::unmarking, changes);
         }
         return way;
+    }
+
+    private void letGo(Observed object, Way way, Tenancy tenancy, Consumer<Change> changes) {
+        switch (way) {
+            case DELETE -> {
+                // A namespace can take long to go, and its bindings work until it has.
+                if (Kinds.grantsAccess(object.kind())) {
+                    retire(object, changes);
+                }
+            }
+            case RELEASE -> {
+                if (tenancy.owns(object) || Kinds.grantsAccess(object.kind())) {
+                    retire(object, changes);
+                } else {
+                    edit(object, Difference::unmarking, changes);
+                }
+            }
+            case ORPHAN -> edit(object, Difference::unreferencing, changes);
+            case UNMARK -> edit(object, Difference::unmarking, changes);
+        }
     }
 
     /** Gives the failure, if there is a kind that cannot be listed now, as with a conversion webhook that is down. */
@@ -182,10 +196,18 @@ public class Deboarder {
             writer.retire(object).ifPresent(changes);
         } catch (ApiException e) {
             // The garbage collector takes what refers to the Profile, so a refusal need not hold up the deletion.
-            if (object.reference() == null || (e.code() != 403 && !e.invalid())) {
+            if (object.reference() == null || (e.code() != 403 && !e.invalid()) || outlastsCollector(object)) {
                 throw e;
             }
         }
+    }
+
+    /** The collector clears no finalizer, and a binding or a limit works for as long as one holds it. */
+    private boolean outlastsCollector(Observed object) {
+        return Bodies.oursWhole(object.kind())
+                && server.get(object.kind(), object.namespace(), object.name())
+                        .filter(now -> !now.path("metadata").path("finalizers").isEmpty())
+                        .isPresent();
     }
 
     private void edit(Observed object, Function<Observed, Difference> edit, Consumer<Change> changes) {

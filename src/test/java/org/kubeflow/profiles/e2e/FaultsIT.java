@@ -6,11 +6,13 @@ import static org.kubeflow.profiles.harness.Eventually.eventually;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Locale;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.kubeflow.profiles.harness.Addon;
 import org.kubeflow.profiles.harness.AtTheLimits;
@@ -147,6 +149,40 @@ class FaultsIT extends OperatorSuite {
         assertThat(operator.log()).doesNotContain("\tat ", "has stopped");
     }
 
+    @ParameterizedTest
+    @CsvSource({"Delete, DELETE", "Retain, DELETE", "Retain, PATCH"})
+    void aDeletionWaitsForARefusedBindingThatAFinalizerWouldKeepInForce(String policy, String method) {
+        String name = ("held-" + policy + "-" + method).toLowerCase(Locale.ROOT);
+        createWithHeldBinding(name, policy);
+        Fault refusal = proxy.fail(
+                call -> call.method().equals(method)
+                        && call.path().endsWith("/default-editor")
+                        && call.isFor(Kind.ROLE_BINDING),
+                403,
+                FaultProxy.ALWAYS);
+
+        api.delete(Kind.PROFILE, name);
+        assertThat(profiles.awaitReason(name, "ApplyFailed")).contains("RoleBinding " + name + "/default-editor");
+        assertThat(api.names(Kind.ROLE_BINDING, name))
+                .as("the others go meanwhile")
+                .containsExactly("default-editor");
+
+        refusal.close();
+        api.patch(Kind.PROFILE, name, "metadata: {labels: {retry: now}}");
+        api.awaitGone(Kind.PROFILE, name);
+        assertThat(api.names(Kind.ROLE_BINDING, name)).isEmpty();
+    }
+
+    @Test
+    void aHeldBindingGoesWithItsProfileAlsoFromANamespaceThatIsTerminating() {
+        createWithHeldBinding("terminating", "Delete");
+        api.delete(Kind.NAMESPACE, "terminating");
+        profiles.awaitReason("terminating", "NamespaceTerminating");
+
+        profiles.delete("terminating");
+        assertThat(api.names(Kind.ROLE_BINDING, "terminating")).isEmpty();
+    }
+
     @Test
     void livenessFailsOnceAnInformerHasStopped() {
         profiles.create("watched", ADA);
@@ -161,5 +197,11 @@ class FaultsIT extends OperatorSuite {
         operator.start().awaitLive();
         profiles.setOwner("watched", "kim@example.test");
         profiles.awaitReady("watched");
+    }
+
+    private void createWithHeldBinding(String name, String policy) {
+        profiles.create(name, ADA, "deletionPolicy: " + policy);
+        profiles.awaitReady(name);
+        api.patch(Kind.ROLE_BINDING, name + "/default-editor", "metadata: {finalizers: [example.test/hold]}");
     }
 }
