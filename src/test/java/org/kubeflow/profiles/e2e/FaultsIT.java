@@ -10,7 +10,10 @@ import java.util.Locale;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -26,6 +29,7 @@ import org.kubeflow.profiles.harness.Overlay;
 import org.kubeflow.profiles.harness.Profiles;
 
 /** Single faults and loads, each in the smallest form that shows how the operator bears it. */
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class FaultsIT extends OperatorSuite {
     private static final String ADA = "ada@example.test";
     private static final int BOUND = 3;
@@ -56,7 +60,9 @@ class FaultsIT extends OperatorSuite {
         proxy.clearFaults();
     }
 
+    /** First, since after another test's restart the informers may still be listing, which comes on top of the bound. */
     @Test
+    @Order(1)
     void requestsInFlightReachTheBoundAndNeverPassIt() {
         List<String> names =
                 IntStream.range(0, 4 * BOUND).mapToObj(i -> "crowd-" + i).toList();
