@@ -15,7 +15,6 @@ import java.util.stream.Stream;
 import org.kubeflow.profiles.api.Kinds;
 import org.kubeflow.profiles.api.Marks;
 import org.kubeflow.profiles.api.ResourceKind;
-import org.kubeflow.profiles.platform.ApiException;
 import org.kubeflow.profiles.platform.Informers;
 
 /** The running informers, one for each kind that we manage, each filtered by our label. */
@@ -34,14 +33,18 @@ public class Caches {
         this.informers = informers;
     }
 
-    /** The label selector for our objects of a kind. What several Profiles share has no Profile's name on it. */
+    /** The label selector for our objects of a kind. */
     public static String selector(ResourceKind kind) {
-        return kind.namespaced() || kind.is(Kinds.NAMESPACE) ? Marks.PROFILE : Marks.MANAGED_BY + "=" + Marks.OPERATOR;
+        return isShared(kind) ? Marks.MANAGED_BY + "=" + Marks.OPERATOR : Marks.PROFILE;
     }
 
     static boolean selects(Observed object) {
-        return object.labels()
-                .containsKey(selector(object.kind()).equals(Marks.PROFILE) ? Marks.PROFILE : Marks.MANAGED_BY);
+        return object.labels().containsKey(isShared(object.kind()) ? Marks.MANAGED_BY : Marks.PROFILE);
+    }
+
+    /** What several Profiles share has no Profile's name on it. */
+    private static boolean isShared(ResourceKind kind) {
+        return !kind.namespaced() && !kind.is(Kinds.NAMESPACE);
     }
 
     /** To be told of every change that somebody else makes to an object of ours. */
@@ -53,18 +56,10 @@ public class Caches {
     public synchronized void start(Collection<ResourceKind> kinds) {
         List<Running> started =
                 kinds.stream().filter(kind -> !isRunning(kind)).map(this::begin).toList();
-        ApiException failure = null;
-        for (Running each : started) {
-            try {
-                each.informer().awaitFilled();
-                running.put(each.cache().kind().id(), each);
-            } catch (ApiException e) {
-                failure = e;
-            }
-        }
-        if (failure != null) {
-            throw failure;
-        }
+        Batch.tryEach(started, each -> {
+            each.informer().awaitFilled();
+            running.put(each.cache().kind().id(), each);
+        });
     }
 
     private Running begin(ResourceKind kind) {

@@ -7,7 +7,6 @@ import jakarta.inject.Singleton;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -55,21 +54,13 @@ public class Revoker {
         objects.stream()
                 .map(object -> Plan.named(object, byId, tenancy))
                 .forEach(object -> wanted.put(object.id(), object));
-        RuntimeException failure = null;
-        for (Observed live : existing) {
-            try {
-                if (Kinds.grantsAccess(live.kind())) {
-                    revoke(wanted.get(live.id()), live, tenancy, undecided).ifPresent(changes);
-                } else if (live.kind().is(Kinds.SERVICE_ACCOUNT) && wanted.containsKey(live.id())) {
-                    revokeCloudIdentity(wanted.get(live.id()), live).ifPresent(changes);
-                }
-            } catch (ApiException | Outdated e) {
-                failure = Objects.requireNonNullElse(failure, e);
+        Batch.tryEach(existing, live -> {
+            if (Kinds.grantsAccess(live.kind())) {
+                revoke(wanted.get(live.id()), live, tenancy, undecided).ifPresent(changes);
+            } else if (live.kind().is(Kinds.SERVICE_ACCOUNT) && wanted.containsKey(live.id())) {
+                revokeCloudIdentity(wanted.get(live.id()), live).ifPresent(changes);
             }
-        }
-        if (failure != null) {
-            throw failure;
-        }
+        });
     }
 
     private Optional<Change> revokeCloudIdentity(Wanted account, Observed live) {

@@ -13,6 +13,7 @@ import org.kubeflow.profiles.api.Problem;
 import org.kubeflow.profiles.api.ProfileClass;
 import org.kubeflow.profiles.api.ProfileClassStatus;
 import org.kubeflow.profiles.api.Reason;
+import org.kubeflow.profiles.apply.Batch;
 import org.kubeflow.profiles.classes.ClassCatalog;
 import org.kubeflow.profiles.desired.Desired;
 import org.kubeflow.profiles.desired.Wanted;
@@ -56,21 +57,20 @@ public class ClassStatuses {
         if (catalog.all().isEmpty() || !states.complete()) {
             return;
         }
-        ApiException failure = null;
-        for (ProfileClass profileClass : catalog.all()) {
-            ProfileClassStatus status = status(profileClass);
-            try {
-                if (!status.equals(profileClass.status())) {
-                    server.replaceStatus(
-                            Kinds.PROFILE_CLASS, profileClass.name(), profileClass.uid(), Json.tree(status));
-                }
-            } catch (ApiException e) {
-                // One class whose status is refused must not hold up the others'.
-                failure = e.notFound() ? failure : e;
-            }
+        Batch.tryEach(catalog.all(), this::writeStatus);
+    }
+
+    private void writeStatus(ProfileClass profileClass) {
+        ProfileClassStatus status = status(profileClass);
+        if (status.equals(profileClass.status())) {
+            return;
         }
-        if (failure != null) {
-            throw failure;
+        try {
+            server.replaceStatus(Kinds.PROFILE_CLASS, profileClass.name(), profileClass.uid(), Json.tree(status));
+        } catch (ApiException e) {
+            if (!e.notFound()) {
+                throw e;
+            }
         }
     }
 

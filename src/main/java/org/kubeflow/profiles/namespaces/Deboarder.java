@@ -12,6 +12,7 @@ import org.kubeflow.profiles.api.DeletionPolicy;
 import org.kubeflow.profiles.api.Kinds;
 import org.kubeflow.profiles.api.Marks;
 import org.kubeflow.profiles.api.Profile;
+import org.kubeflow.profiles.apply.Batch;
 import org.kubeflow.profiles.apply.Bodies;
 import org.kubeflow.profiles.apply.Change;
 import org.kubeflow.profiles.apply.Difference;
@@ -78,18 +79,8 @@ public class Deboarder {
             // The collector would take what is to be kept. In the other two ways, it finishes the job.
             throw unseen.get();
         }
-        ApiException failure = null;
-        for (Observed object : objects) {
-            try {
-                letGo(object, way, tenancy, changes);
-            } catch (ApiException e) {
-                // One object that cannot go must not keep the others' access in force.
-                failure = Objects.requireNonNullElse(failure, e);
-            }
-        }
-        if (failure != null) {
-            throw failure;
-        }
+        // One object that cannot go must not keep the others' access in force.
+        Batch.tryEach(objects, object -> letGo(object, way, tenancy, changes));
         switch (way) {
             case DELETE -> {
                 if (!namespace.deleting() && writer.delete(namespace)) {
@@ -125,16 +116,15 @@ public class Deboarder {
 
     /** Gives the failure, if there is a kind that cannot be listed now, as with a conversion webhook that is down. */
     private Optional<ApiException> addClassContent(Placement placement, List<Observed> present) {
-        ApiException failure = null;
-        for (String entry : Ledger.of(placement).kinds()) {
-            try {
-                Ledger.served(entry, discovery)
-                        .ifPresent(kind -> present.addAll(inventory.thorough(kind, placement.name())));
-            } catch (ApiException e) {
-                failure = e;
-            }
+        try {
+            Batch.tryEach(
+                    Ledger.of(placement).kinds(),
+                    entry -> Ledger.served(entry, discovery)
+                            .ifPresent(kind -> present.addAll(inventory.thorough(kind, placement.name()))));
+            return Optional.empty();
+        } catch (ApiException e) {
+            return Optional.of(e);
         }
-        return Optional.ofNullable(failure);
     }
 
     private Way way(Tenancy tenancy, Observed namespace, List<Observed> present, DeletionPolicy policy) {

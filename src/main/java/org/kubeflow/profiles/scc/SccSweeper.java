@@ -9,6 +9,7 @@ import org.kubeflow.profiles.api.Kinds;
 import org.kubeflow.profiles.api.Marks;
 import org.kubeflow.profiles.api.ResourceKind;
 import org.kubeflow.profiles.api.SccRequest;
+import org.kubeflow.profiles.apply.Batch;
 import org.kubeflow.profiles.apply.Change;
 import org.kubeflow.profiles.apply.Difference;
 import org.kubeflow.profiles.apply.Inventory;
@@ -16,7 +17,6 @@ import org.kubeflow.profiles.apply.KeyEdit;
 import org.kubeflow.profiles.apply.Observed;
 import org.kubeflow.profiles.apply.Writer;
 import org.kubeflow.profiles.desired.SccGrants;
-import org.kubeflow.profiles.platform.ApiException;
 import org.kubeflow.profiles.platform.Discovery;
 
 /**
@@ -59,22 +59,13 @@ public class SccSweeper {
                 .filter(object -> (evenKept || !object.kept()) && !asked.test(object.name()))
                 .toList();
         Set<String> bindings = unasked.isEmpty() ? Set.of() : inventory.names(Kinds.ROLE_BINDING);
-        ApiException failure = null;
-        for (Observed object : unasked) {
-            try {
-                if (!bindings.contains(SccGrants.BINDING_PREFIX + object.name())
-                        && !asked.test(object.name())
-                        && writer.delete(object)) {
-                    changes.accept(new Change(Change.Action.DELETED, object));
-                }
-            } catch (ApiException e) {
-                // One refused deletion must not keep the others alive.
-                failure = e;
+        Batch.tryEach(unasked, object -> {
+            if (!bindings.contains(SccGrants.BINDING_PREFIX + object.name())
+                    && !asked.test(object.name())
+                    && writer.delete(object)) {
+                changes.accept(new Change(Change.Action.DELETED, object));
             }
-        }
-        if (failure != null) {
-            throw failure;
-        }
+        });
     }
 
     /** Sets SCCs aside for namespaces whose bindings are about to lose our marks and must go on working. */
@@ -82,9 +73,9 @@ public class SccSweeper {
         generated().stream()
                 .filter(object -> names.test(object.name()) && !object.kept())
                 .forEach(object -> writer.edit(object, live -> {
-                    var difference = new Difference(KeyEdit.none(), KeyEdit.none(), false, false);
-                    difference.annotations().set().put(Marks.KEEP, "true");
-                    return difference;
+                    KeyEdit annotations = KeyEdit.none();
+                    annotations.set().put(Marks.KEEP, "true");
+                    return Difference.ofAnnotations(annotations);
                 }));
     }
 }
