@@ -2,6 +2,7 @@ package org.kubeflow.profiles.platform;
 
 import jakarta.inject.Singleton;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -20,7 +21,7 @@ public class Discovery {
     private static final long CONFIRMATION_LIFE = TimeUnit.MILLISECONDS.toNanos(500);
 
     private final ApiServer server;
-    private final Map<ResourceKind, Long> confirmedAbsent = new ConcurrentHashMap<>();
+    private final Map<ResourceKind, Long> confirmedAbsent = new HashMap<>();
     private final Map<String, List<ResourceKind>> served = new ConcurrentHashMap<>();
 
     public Discovery(ApiServer server) {
@@ -43,9 +44,11 @@ public class Discovery {
 
     /** Like {@link #serves}, but an "absent" is confirmed now, for a decision that cannot be taken back. */
     public boolean servesNow(ResourceKind kind) {
-        if (serves(kind)) {
-            return true;
-        }
+        return serves(kind) || hasAppeared(kind);
+    }
+
+    /** One worker asks at a time, so that those who wait can use its answer. */
+    private synchronized boolean hasAppeared(ResourceKind kind) {
         Long confirmed = confirmedAbsent.get(kind);
         if (confirmed != null && System.nanoTime() - confirmed < CONFIRMATION_LIFE) {
             return false;
