@@ -13,6 +13,7 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.time.Duration;
 import java.util.Objects;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Semaphore;
@@ -32,7 +33,8 @@ public class Transport {
     /** One worker makes one request at a time, so the SDK's count of workers is the bound as well. */
     public static final String BOUND = "quarkus.operator-sdk.concurrent-reconciliation-threads";
 
-    private static final int TIMEOUT_SECONDS = 10;
+    private static final int HEADER_SECONDS = 10;
+    private static final int BODY_SECONDS = 20;
     private static final int ATTEMPTS = 5;
     private static final long LONGEST_PAUSE_SECONDS = 60;
 
@@ -50,11 +52,11 @@ public class Transport {
         var noRetries = new RequestConfigBuilder(requests)
                 .withRequestRetryBackoffLimit(0)
                 .build();
-        // Each exchange has a deadline here already.
+
         http = client.getHttpClient()
                 .newBuilder()
                 .tag(noRetries)
-                .addOrReplaceInterceptor(BodyDeadline.NAME, null)
+                .addOrReplaceInterceptor(BodyDeadline.NAME, new BodyDeadline(Duration.ofSeconds(BODY_SECONDS)))
                 .build();
         base = client.getMasterUrl().toString().replaceAll("/$", "");
         inFlight = new Semaphore(bound, true);
@@ -80,7 +82,7 @@ public class Transport {
     JsonNode send(String what, String method, String path, String contentType, @Nullable JsonNode body) {
         HttpRequest.Builder request = http.newHttpRequestBuilder()
                 .uri(base + path)
-                .timeout(TIMEOUT_SECONDS, TimeUnit.SECONDS)
+                .timeout(HEADER_SECONDS, TimeUnit.SECONDS)
                 .header("Accept", "application/json");
         if (body != null) {
             request.method(method, contentType, body.toString());
@@ -114,7 +116,7 @@ public class Transport {
                         what, ApiException.NO_ANSWER, "not sent, as this replica does not hold the Lease");
             }
             HttpResponse<byte[]> response =
-                    http.sendAsync(request, byte[].class).get(3L * TIMEOUT_SECONDS, TimeUnit.SECONDS);
+                    http.sendAsync(request, byte[].class).get(HEADER_SECONDS + BODY_SECONDS, TimeUnit.SECONDS);
             if (response.code() != 429 || attempt == ATTEMPTS) {
                 return response;
             }

@@ -8,6 +8,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.MethodOrderer;
@@ -153,6 +154,26 @@ class FaultsIT extends OperatorSuite {
         profiles.awaitReady(name);
         assertThat(cluster.user(ADA).can("create", "configmaps", name)).isFalse();
         assertThat(operator.log()).doesNotContain("\tat ", "has stopped");
+    }
+
+    @Test
+    void aListAndAWriteWhoseAnswersStopHalfwayAreHungUpOnAndMadeAgain() {
+        profiles.create("stalled", ADA);
+        profiles.awaitReady("stalled");
+        var hungUp = new AtomicInteger();
+        Fault list = proxy.stall(call -> !call.isWrite() && call.path().endsWith("/v1/rolebindings"), 1, hungUp);
+        proxy.stall(call -> call.isWrite() && call.isFor(Kind.NAMESPACE), 1, hungUp);
+        proxy.expireWatches();
+        list.awaitHit();
+
+        api.delete(Kind.ROLE_BINDING, "stalled/default-editor");
+        profiles.create("stalled-write", ADA);
+
+        eventually(Duration.ofMinutes(3), () -> {
+            assertThat(hungUp).hasValue(2);
+            assertThat(api.exists(Kind.ROLE_BINDING, "stalled/default-editor")).isTrue();
+        });
+        profiles.awaitReady("stalled-write");
     }
 
     @ParameterizedTest

@@ -66,6 +66,18 @@ public final class FaultProxy implements AutoCloseable {
                         .onComplete(done -> request.connection().close()));
     }
 
+    /** Begins an answer and never ends it, without asking the server. Counts the clients that then hang up. */
+    public Fault stall(Predicate<Call> calls, int times, AtomicInteger hungUp) {
+        return add(calls.and(call -> !call.isWatch()), times, request -> {
+            request.connection().closeHandler(closed -> hungUp.incrementAndGet());
+            request.resume()
+                    .response()
+                    .putHeader("Content-Type", "application/json")
+                    .setChunked(true)
+                    .write("{");
+        });
+    }
+
     /** Holds the call back before the server sees it. */
     public Fault delay(Predicate<Call> calls, Duration delay, int times) {
         return add(calls, times, request -> Loopback.VERTX.setTimer(delay.toMillis(), timer -> pass(request)));
