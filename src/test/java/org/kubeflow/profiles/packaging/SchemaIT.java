@@ -178,6 +178,11 @@ class SchemaIT extends ClusterSuite {
                         "resourceQuotaSpec: {scopeSelector: {matchExpressions: [*]}}",
                         "{scopeName: s#, operator: In}",
                         32),
+                Arguments.of(
+                        Kind.PROFILE,
+                        "resourceQuotaSpec: {scopeSelector: {matchExpressions: [{scopeName: s, operator: In, values: [*]}]}}",
+                        "v#",
+                        256),
                 Arguments.of(Kind.PROFILE, "limitRangeSpec: {limits: [*]}", "{type: T#}", 16),
                 Arguments.of(Kind.PROFILE, "limitRangeSpec: {limits: [{type: Pod, max: {*}}]}", "r#: 1", 256),
                 Arguments.of(Kind.PROFILE_CLASS, "maxQuota: {*}", "r#: 1", 256),
@@ -192,6 +197,15 @@ class SchemaIT extends ClusterSuite {
     void acceptsUpToTheLimitAndNoMore(Kind kind, String spec, String entry, int limit) {
         assertThat(refusal(kind, "full", repeated(spec, entry, limit))).isEmpty();
         assertThat(refusal(kind, "over", repeated(spec, entry, limit + 1))).contains("at most " + limit);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"owner: {kind: User, name: *}", "contributors: [{kind: User, name: *, role: view}]"})
+    void acceptsAPersonsNameOf512CharactersAndNoMore(String spec) {
+        assertThat(refusal(Kind.PROFILE, "full", repeated(spec, "n".repeat(512), 1)))
+                .isEmpty();
+        assertThat(refusal(Kind.PROFILE, "over", repeated(spec, "n".repeat(513), 1)))
+                .contains("Too long", "512");
     }
 
     @Test
