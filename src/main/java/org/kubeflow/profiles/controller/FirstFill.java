@@ -1,5 +1,6 @@
 package org.kubeflow.profiles.controller;
 
+import io.fabric8.kubernetes.client.utils.Utils;
 import jakarta.inject.Singleton;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -21,11 +22,9 @@ public class FirstFill {
             outcome = CompletableFuture.completedFuture(null);
             return;
         }
-        CompletableFuture<?> begun = CompletableFuture.runAsync(() -> watches.ensure(watches.always()), task -> {
-            var thread = new Thread(task, "first-fill");
-            thread.setDaemon(true);
-            thread.start();
-        });
+        CompletableFuture<?> begun = CompletableFuture.runAsync(
+                () -> watches.ensure(watches.always()),
+                task -> Utils.daemonThreadFactory(this).newThread(task).start());
         outcome = begun;
         var unused = begun.whenComplete((result, failure) -> whenOver.run());
     }

@@ -1,5 +1,6 @@
 package org.kubeflow.profiles.controller;
 
+import io.fabric8.kubernetes.client.utils.Utils;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ThreadPoolExecutor;
@@ -16,11 +17,8 @@ final class SpareTime {
     /** @param capacity beyond this many tasks, each is done at once */
     SpareTime(BooleanSupplier busy, int capacity) {
         this.busy = busy;
-        later = new ThreadPoolExecutor(0, 1, 1, TimeUnit.SECONDS, new LinkedBlockingQueue<>(capacity), task -> {
-            var thread = new Thread(task, "spare-time");
-            thread.setDaemon(true);
-            return thread;
-        });
+        later = new ThreadPoolExecutor(
+                0, 1, 1, TimeUnit.SECONDS, new LinkedBlockingQueue<>(capacity), Utils.daemonThreadFactory(this));
     }
 
     void run(Runnable task) {

@@ -5,8 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.kubeflow.profiles.harness.Eventually.eventually;
 import static org.kubeflow.profiles.harness.Json.yaml;
 import static org.kubeflow.profiles.harness.Kind.CLAIM;
-import static org.kubeflow.profiles.harness.Kind.CLUSTER_ROLE;
-import static org.kubeflow.profiles.harness.Kind.CLUSTER_ROLE_BINDING;
 import static org.kubeflow.profiles.harness.Kind.CONFIG_MAP;
 import static org.kubeflow.profiles.harness.Kind.EVENT;
 import static org.kubeflow.profiles.harness.Kind.LIMIT_RANGE;
@@ -55,16 +53,13 @@ class ProfileClassIT extends OperatorSuite {
     protected void startOperator() {
         classes = new ProfileClasses(api);
         cluster.kubectl("apply", "-f", "src/main/kubernetes/components/secrets/rbac.yaml");
-        api.create(CLUSTER_ROLE, "class-content", """
+        installation.grant("class-content", """
                 rules:
                 - apiGroups: ["", networking.k8s.io]
                   resources: [configmaps, services, persistentvolumeclaims, podtemplates, networkpolicies]
                   verbs: [get, list, watch, create, patch, delete]
                 """);
-        api.create(CLUSTER_ROLE_BINDING, "class-content", """
-                roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: class-content}
-                subjects: [{kind: User, name: "%s"}]
-                """, installation.user());
+
         proxy = cluster.newProxy();
         operator.through(proxy)
                 .set("namespace.allowed-keys", "cost-centre")

@@ -18,13 +18,10 @@ public final class AtTheLimits {
 
     /** Also makes the sources of its copies, and grants the operator the rights for its content. */
     public static void createClass(Api api, Installation installation) {
-        api.create(Kind.CLUSTER_ROLE, NAME, """
+        installation.grant(NAME, """
                 rules: [{apiGroups: [""], resources: [configmaps], verbs: [get, list, watch, create, patch, delete]}]
                 """);
-        api.create(Kind.CLUSTER_ROLE_BINDING, NAME, """
-                roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: %s}
-                subjects: [{kind: User, name: "%s"}]
-                """, NAME, installation.user());
+
         List<String> sources = many(32, i -> "copied-" + i);
         sources.forEach(name -> api.create(Kind.CONFIG_MAP, installation.namespace() + "/" + name, "data: {a: b}"));
         var spec = Map.of(

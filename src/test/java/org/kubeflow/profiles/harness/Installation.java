@@ -49,6 +49,15 @@ public final class Installation {
         return cluster.serviceAccount(namespace, NAME);
     }
 
+    /** Gives the operator more rights, everywhere, by a ClusterRole and a binding of this name. */
+    public void grant(String name, String rules) {
+        cluster.api().create(Kind.CLUSTER_ROLE, name, rules);
+        cluster.api().create(Kind.CLUSTER_ROLE_BINDING, name, """
+                roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: %s}
+                subjects: [{kind: User, name: "%s"}]
+                """, name, user());
+    }
+
     /** The operator's requests from now on. */
     public AuditLog audit() {
         return cluster.audit(user());

@@ -7,9 +7,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Random;
 import java.util.SplittableRandom;
 import java.util.stream.Stream;
+import org.kubeflow.profiles.harness.Dice;
 import org.kubeflow.profiles.harness.Json;
 
 /**
@@ -30,14 +30,14 @@ final class Trial {
     final List<ObjectNode> wanted = new ArrayList<>();
     final ArrayNode heldEverywhere = (ArrayNode) Json.parse("[]");
     final ArrayNode heldInNamespace = (ArrayNode) Json.parse("[]");
-    private final Random random;
+    private final Dice dice;
 
     Trial(long seed, int number) {
         name = "case-" + number;
-        random = new Random(new SplittableRandom(seed * 1_000_003 + number).nextLong());
-        boolean clusterRole = random.nextBoolean();
+        dice = new Dice(new SplittableRandom(seed * 1_000_003 + number).nextLong());
+        boolean clusterRole = dice.oneIn(2);
         ObjectNode role = role(clusterRole);
-        switch (random.nextInt(7)) {
+        switch (dice.between(0, 6)) {
             case 0, 1 -> wantRole(role);
             case 2, 3 -> {
                 wantRole(role);
@@ -49,7 +49,7 @@ final class Trial {
             }
             default -> wantBinding(role); // to a role that does not exist
         }
-        if (random.nextInt(4) > 0) {
+        if (!dice.oneIn(4)) {
             role.path("rules").forEach(rule -> hold((ObjectNode) rule, clusterRole));
         }
     }
@@ -57,15 +57,15 @@ final class Trial {
     private ObjectNode role(boolean clusterWide) {
         ObjectNode role = object(clusterWide ? "ClusterRole" : "Role");
         ArrayNode rules = role.putArray("rules");
-        for (int i = random.nextInt(2); i >= 0; i--) {
-            if (clusterWide && random.nextInt(4) == 0) {
+        for (int i = dice.between(0, 1); i >= 0; i--) {
+            if (clusterWide && dice.oneIn(4)) {
                 rules.add(Json.tree(Map.of("verbs", List.of("get"), "nonResourceURLs", some(URLS))));
             } else {
-                List<String> names = random.nextInt(3) == 0 ? some(List.of("a", "b")) : List.of();
-                rules.add(rule(some(VERBS), pick(GROUPS), some(RESOURCES), names));
+                List<String> names = dice.oneIn(3) ? some(List.of("a", "b")) : List.of();
+                rules.add(rule(some(VERBS), dice.pick(GROUPS), some(RESOURCES), names));
             }
         }
-        if (clusterWide && random.nextInt(10) == 0) {
+        if (clusterWide && dice.oneIn(10)) {
             role.set("aggregationRule", Json.yaml("clusterRoleSelectors: [{matchLabels: {none: such}}]"));
             rules.removeAll();
         }
@@ -74,28 +74,28 @@ final class Trial {
 
     private void wantRole(ObjectNode role) {
         want(role, role.deepCopy().without(List.of("rules", "aggregationRule")));
-        if (random.nextInt(3) == 0) {
-            holdOn(role, List.of("escalate"), random.nextBoolean(), isClusterWide(role));
+        if (dice.oneIn(3)) {
+            holdOn(role, List.of("escalate"), dice.oneIn(2), isClusterWide(role));
         }
     }
 
     private void wantBinding(ObjectNode role) {
-        ObjectNode binding = object(isClusterWide(role) && random.nextBoolean() ? "ClusterRoleBinding" : "RoleBinding");
+        ObjectNode binding = object(isClusterWide(role) && dice.oneIn(2) ? "ClusterRoleBinding" : "RoleBinding");
         binding.set("roleRef", Json.yaml("{apiGroup: %s, kind: %s, name: %s}", RBAC, role.get("kind"), name));
         ObjectNode before = binding.deepCopy();
         binding.set("subjects", Json.yaml("[{apiGroup: %s, kind: User, name: somebody}]", RBAC));
         want(binding, before);
-        if (random.nextInt(5) < 2) {
-            holdOn(role, List.of("bind"), random.nextBoolean(), isClusterWide(binding));
+        if (dice.between(1, 5) <= 2) {
+            holdOn(role, List.of("bind"), dice.oneIn(2), isClusterWide(binding));
         }
     }
 
     private void want(ObjectNode object, ObjectNode before) {
         wanted.add(object);
-        if (random.nextInt(4) == 0) {
+        if (dice.oneIn(4)) {
             existing.add(before);
         }
-        holdOn(object, List.of("get", "create", "patch"), random.nextInt(8) == 0, isClusterWide(object));
+        holdOn(object, List.of("get", "create", "patch"), dice.oneIn(8), isClusterWide(object));
     }
 
     private void holdOn(ObjectNode object, List<String> verbs, boolean byName, boolean everywhere) {
@@ -106,16 +106,17 @@ final class Trial {
     private void hold(ObjectNode needed, boolean everywhere) {
         ObjectNode rule = needed.deepCopy();
         boolean urls = rule.has("nonResourceURLs");
-        switch (random.nextInt(urls ? 3 : 16)) {
+        switch (dice.between(0, urls ? 2 : 15)) {
             case 0 -> rule.set(urls ? "nonResourceURLs" : "resources", Json.tree(some(urls ? URLS : RESOURCES)));
             case 3 ->
-                rule.putArray(pick(List.of("verbs", "apiGroups", "resources"))).add("*");
+                rule.putArray(dice.pick(List.of("verbs", "apiGroups", "resources")))
+                        .add("*");
             case 4 -> rule.set("resourceNames", Json.tree(some(List.of("a", "b", name))));
             case 5 -> rule.remove("resourceNames");
             case 6 -> rule.putArray("verbs").add(needed.at("/verbs/0"));
             default -> {}
         }
-        (random.nextInt(everywhere ? 8 : 2) == 0 ? heldInNamespace : heldEverywhere).add(rule);
+        (dice.oneIn(everywhere ? 8 : 2) ? heldInNamespace : heldEverywhere).add(rule);
     }
 
     private ObjectNode object(String kind) {
@@ -135,13 +136,9 @@ final class Trial {
                 Map.of("verbs", verbs, "apiGroups", List.of(group), "resources", resources, "resourceNames", names));
     }
 
-    private String pick(List<String> choices) {
-        return choices.get(random.nextInt(choices.size()));
-    }
-
     private List<String> some(List<String> choices) {
-        return Stream.generate(() -> pick(choices))
-                .limit(1 + random.nextInt(2))
+        return Stream.generate(() -> dice.pick(choices))
+                .limit(dice.between(1, 2))
                 .distinct()
                 .toList();
     }

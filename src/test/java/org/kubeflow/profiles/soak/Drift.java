@@ -3,6 +3,7 @@ package org.kubeflow.profiles.soak;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
 import org.kubeflow.profiles.harness.Api;
+import org.kubeflow.profiles.harness.Dice;
 import org.kubeflow.profiles.harness.Kind;
 
 /** The hand edits that a namespace's administrator makes to the operator's objects. */

@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import org.kubeflow.profiles.harness.Addon;
 import org.kubeflow.profiles.harness.Cluster;
+import org.kubeflow.profiles.harness.Dice;
 import org.kubeflow.profiles.harness.FaultProxy;
 import org.kubeflow.profiles.harness.Installation;
 import org.kubeflow.profiles.harness.Io;

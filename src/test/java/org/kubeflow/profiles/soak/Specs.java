@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.kubeflow.profiles.harness.Dice;
 import org.kubeflow.profiles.harness.Json;
 
 /** Random parts of a Profile's spec, each as a merge patch. */

@@ -3,6 +3,7 @@ package org.kubeflow.profiles.soak;
 import java.util.Collections;
 import java.util.List;
 import java.util.stream.Stream;
+import org.kubeflow.profiles.harness.Dice;
 
 /** The faults of a soak. */
 enum Trouble {

@@ -14,6 +14,7 @@ import org.kubeflow.profiles.harness.Addon;
 import org.kubeflow.profiles.harness.Api;
 import org.kubeflow.profiles.harness.Call;
 import org.kubeflow.profiles.harness.Cluster;
+import org.kubeflow.profiles.harness.Dice;
 import org.kubeflow.profiles.harness.Fault;
 import org.kubeflow.profiles.harness.FaultProxy;
 import org.kubeflow.profiles.harness.Installation;

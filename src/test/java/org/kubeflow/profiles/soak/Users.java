@@ -9,6 +9,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 import org.kubeflow.profiles.harness.Api;
+import org.kubeflow.profiles.harness.Dice;
 import org.kubeflow.profiles.harness.Kind;
 import org.kubeflow.profiles.harness.Profiles;
 
