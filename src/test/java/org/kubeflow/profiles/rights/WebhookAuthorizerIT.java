@@ -17,9 +17,13 @@ import org.kubeflow.profiles.harness.Api;
 import org.kubeflow.profiles.harness.AuditLog;
 import org.kubeflow.profiles.harness.ClusterSuite;
 import org.kubeflow.profiles.harness.ControlPlane;
+import org.kubeflow.profiles.harness.Installation;
 import org.kubeflow.profiles.harness.Io;
 import org.kubeflow.profiles.harness.Json;
+import org.kubeflow.profiles.harness.Kind;
 import org.kubeflow.profiles.harness.Loopback;
+import org.kubeflow.profiles.harness.Overlay;
+import org.kubeflow.profiles.harness.Profiles;
 import org.kubeflow.profiles.harness.Result;
 
 /** Preflight on a cluster where a webhook has a say after RBAC, so that no list of rules is complete. */
@@ -32,8 +36,12 @@ class WebhookAuthorizerIT extends ClusterSuite {
             """;
     /** The verbs that the webhook allows each user, on anything. */
     private static final Map<String, List<String>> ALLOWED = Map.of(
-            "writer", List.of("get", "create"),
-            "escalator", List.of("get", "create", "escalate"));
+            "writer",
+            List.of("get", "create"),
+            "escalator",
+            List.of("get", "create", "escalate"),
+            "system:serviceaccount:profile-operator:profile-operator",
+            List.of("get", "list", "watch", "create", "update", "patch", "delete", "bind"));
 
     @BeforeAll
     void addWebhook() {
@@ -98,6 +106,20 @@ class WebhookAuthorizerIT extends ClusterSuite {
 
         assertThat(result.exitCode()).as(result.toString()).isEqualTo(2);
         assertThat(result.out()).isEmpty();
+    }
+
+    @Test
+    void theOperatorWorksOnRightsThatOnlyTheWebhookGives() {
+        Installation installation = Installation.install(cluster, Overlay.DEFAULT);
+        api.delete(Kind.CLUSTER_ROLE_BINDING, Installation.NAME);
+        installation.newOperator().start();
+        var profiles = new Profiles(api);
+
+        profiles.create("hooked", "ada@example.test");
+
+        profiles.awaitReady("hooked");
+        assertThat(cluster.user("ada@example.test").can("create", "configmaps", "hooked"))
+                .isTrue();
     }
 
     private Result assertBothSay(int exitCode, String user, String manifest) {
