@@ -102,6 +102,10 @@ public record Difference(KeyEdit labels, KeyEdit annotations, boolean reference,
         return new Difference(KeyEdit.none(), annotations, false, false);
     }
 
+    public static Difference ofBody() {
+        return new Difference(KeyEdit.none(), KeyEdit.none(), false, true);
+    }
+
     public boolean isEmpty() {
         return labels.isEmpty() && annotations.isEmpty() && !reference && !body;
     }

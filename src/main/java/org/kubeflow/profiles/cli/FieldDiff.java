@@ -48,6 +48,12 @@ final class FieldDiff {
         return diff.entries;
     }
 
+    static ArrayNode ofBodies(ResourceKind kind, JsonNode before, JsonNode after) {
+        var diff = new FieldDiff(kind);
+        diff.fields("", Bodies.of(kind, before), Bodies.of(kind, after), MissingNode.getInstance());
+        return diff.entries;
+    }
+
     private static JsonNode formerFields(JsonNode live) {
         try {
             return Json.parse(

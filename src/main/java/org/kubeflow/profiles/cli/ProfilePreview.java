@@ -23,8 +23,8 @@ import org.kubeflow.profiles.api.ResourceKind;
 import org.kubeflow.profiles.apply.Difference;
 import org.kubeflow.profiles.apply.Observed;
 import org.kubeflow.profiles.apply.Plan;
+import org.kubeflow.profiles.apply.Revocation;
 import org.kubeflow.profiles.controller.Assessment;
-import org.kubeflow.profiles.desired.ContentHash;
 import org.kubeflow.profiles.desired.Wanted;
 import org.kubeflow.profiles.namespaces.WantedNamespace;
 import org.kubeflow.profiles.platform.ApiServer;
@@ -55,7 +55,7 @@ final class ProfilePreview {
             assessment.plan().writes().forEach(write -> previewWrite(write.wanted()));
             assessment.plan().unwanted().forEach(this::previewRemoval);
         } else if (assessment.placement().ours()) {
-            previewRevocation();
+            assessment.revocations().forEach(this::previewRevocation);
         }
         if (suspended && !assessment.nothingToWrite()) {
             notes.add("spec.suspend holds back every change but the loss of access");
@@ -116,33 +116,34 @@ final class ProfilePreview {
     }
 
     /** A Profile that cannot be provisioned gains nothing, and still loses the access that it no longer gives. */
-    private void previewRevocation() {
-
-        assessment.plan().unwanted().stream()
-                .filter(live -> Kinds.grantsAccess(live.kind()) && !assessment.isUndecided(live))
-                .forEach(this::previewRemoval);
-        assessment.plan().writes().stream()
-                .filter(write -> write.wanted().kind().is(Kinds.ROLE_BINDING)
-                        && write.live() != null
-                        && !Plan.clashes(write, assessment.tenancy()))
-                .map(Plan.Write::wanted)
-                .forEach(wanted -> server.get(wanted.kind(), wanted.namespace(), wanted.name())
-                        .ifPresent(live -> previewNarrowing(wanted, live)));
+    private void previewRevocation(Revocation revocation) {
+        Observed live = revocation.live();
+        if (revocation instanceof Revocation.Narrowing narrowing) {
+            whole(live).ifPresent(object -> previewNarrowing(narrowing, object));
+        } else if (revocation instanceof Revocation.IdentityLoss loss) {
+            whole(live)
+                    .ifPresent(object -> change("update", live.kind(), live.name())
+                            .set("diff", FieldDiff.of(loss.wanted(), object, loss.differenceFrom(live))));
+        } else {
+            previewRemoval(live);
+        }
     }
 
-    private void previewNarrowing(Wanted wanted, JsonNode live) {
-        Set<String> allowed = wanted.object()
-                .path("subjects")
-                .valueStream()
-                .map(ContentHash::identity)
-                .collect(Collectors.toSet());
-        ObjectNode narrowed = live.deepCopy();
-        ArrayNode subjects = narrowed.withArrayProperty("subjects")
-                .removeIf(subject -> !allowed.contains(ContentHash.identity(subject)));
-        if (subjects.size() < live.path("subjects").size()) {
-            change(subjects.isEmpty() ? "delete" : "update", wanted.kind(), wanted.name());
-            record(wanted.kind(), wanted.name(), narrowed);
-        }
+    private void previewNarrowing(Revocation.Narrowing narrowing, JsonNode object) {
+        Observed live = narrowing.live();
+        narrowing.narrow(object).ifPresent(narrowed -> {
+            if (narrowing.isWorthKeeping(narrowed)) {
+                change("update", live.kind(), live.name())
+                        .set("diff", FieldDiff.ofBodies(live.kind(), object, narrowed));
+                record(live.kind(), live.name(), narrowed);
+            } else {
+                previewRemoval(live);
+            }
+        });
+    }
+
+    private Optional<JsonNode> whole(Observed live) {
+        return server.get(live.kind(), live.namespace(), live.name());
     }
 
     ObjectNode change(String action, ResourceKind kind, String name) {

@@ -8,6 +8,7 @@ import org.kubeflow.profiles.api.Profile;
 import org.kubeflow.profiles.api.ResourceKind;
 import org.kubeflow.profiles.apply.Observed;
 import org.kubeflow.profiles.apply.Plan;
+import org.kubeflow.profiles.apply.Revocation;
 import org.kubeflow.profiles.apply.Tenancy;
 import org.kubeflow.profiles.classes.ClassResolver;
 import org.kubeflow.profiles.desired.Desired;
@@ -53,8 +54,13 @@ public record Assessment(
         return plan.isEmpty() && namespace.isInPlace();
     }
 
+    /** The access that goes even if nothing else can be written. */
+    public List<Revocation> revocations() {
+        return Revocation.of(desired().objects(), existing, tenancy, this::isUndecided);
+    }
+
     /** Whether the object is a class's, and nobody can say if it is still wanted, since that class is missing or broken. */
-    public boolean isUndecided(Observed live) {
+    private boolean isUndecided(Observed live) {
         boolean classUnknown = !classChoice.known()
                 || !profile().unreadable().isEmpty()
                 || desired().problems().stream()

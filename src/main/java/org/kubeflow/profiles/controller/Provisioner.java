@@ -73,12 +73,7 @@ class Provisioner {
         if (!assessment.placement().ours() || namespace == null) {
             return;
         }
-        pass.attempt(() -> revoker.revoke(
-                assessment.desired().objects(),
-                assessment.existing(),
-                assessment.tenancy(),
-                assessment::isUndecided,
-                pass.changes::add));
+        pass.attempt(() -> revoker.revoke(assessment.revocations(), pass.changes::add));
         if (!namespace.deleting() && Syntax.isLabelValue(pass.profile.name())) {
             pass.attempt(() -> keepData(assessment, namespace, pass));
         }

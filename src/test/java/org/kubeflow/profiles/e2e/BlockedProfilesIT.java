@@ -13,8 +13,10 @@ import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.kubeflow.profiles.harness.Addon;
+import org.kubeflow.profiles.harness.AuditLog;
 import org.kubeflow.profiles.harness.Fault;
 import org.kubeflow.profiles.harness.FaultProxy;
+import org.kubeflow.profiles.harness.Json;
 import org.kubeflow.profiles.harness.ProfileClasses;
 
 /** A Profile that is suspended, invalid or damaged still keeps its data, and still loses the access that it should. */
@@ -131,6 +133,46 @@ class BlockedProfilesIT extends NamespaceSuite {
                         .at("/metadata/annotations")
                         .has("eks.amazonaws.com/role-arn"))
                 .isFalse());
+    }
+
+    @Test
+    void planForetellsEveryLossOfASuspendedProfile() {
+        provision("foretold", """
+                {contributors: [{kind: Group, name: guests, role: view}],
+                 plugins: [{kind: AwsIamForServiceAccount, spec: {awsIamRole: reader}}]}""");
+        String guests = api.names(ROLE_BINDING, "foretold").stream()
+                .filter(name -> name.contains("guests"))
+                .findFirst()
+                .orElseThrow();
+        String edited = """
+                {apiVersion: kubeflow.org/v1, kind: Profile, metadata: {name: foretold},
+                 spec: {owner: {kind: User, name: %s}, suspend: true, contributors: [], plugins: []}}""".formatted(BOB);
+
+        JsonNode changes = Json.parse(cluster.cli()
+                        .stdin(edited)
+                        .run("plan", "-o", "json", "-f", "-")
+                        .out())
+                .at("/profiles/0/changes");
+
+        assertThat(changes.valueStream()
+                        .map(change -> change.path("action").asText() + " "
+                                + change.path("name").asText()))
+                .containsExactlyInAnyOrder(
+                        "delete namespaceAdmin",
+                        "delete " + guests,
+                        "update ns-owner-access-istio",
+                        "update default-editor");
+        assertThat(changes.findValuesAsText("path"))
+                .containsExactlyInAnyOrder("spec.rules", "metadata.annotations.eks.amazonaws.com/role-arn");
+        AuditLog audit = installation.audit();
+        cluster.apply(edited);
+        profiles.awaitReason("foretold", "Suspended");
+        eventually(() -> assertThat(audit.writes().stream()
+                        .map(write -> write.uri().split("\\?", 2)[0])
+                        .filter(path -> path.contains("/namespaces/foretold/") && !path.contains("/events"))
+                        .map(path -> path.substring(path.lastIndexOf('/') + 1))
+                        .distinct())
+                .containsExactlyInAnyOrderElementsOf(changes.findValuesAsText("name")));
     }
 
     @Test
