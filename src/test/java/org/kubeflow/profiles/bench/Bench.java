@@ -6,6 +6,8 @@ import java.util.Map;
 import java.util.function.Consumer;
 import org.kubeflow.profiles.harness.Addon;
 import org.kubeflow.profiles.harness.Cluster;
+import org.kubeflow.profiles.harness.Command;
+import org.kubeflow.profiles.harness.ControlPlanePrograms;
 import org.kubeflow.profiles.harness.Installation;
 import org.kubeflow.profiles.harness.Overlay;
 import org.kubeflow.profiles.harness.Program;
@@ -43,7 +45,7 @@ public final class Bench {
                 "machine",
                 "%d cores, shared with the control plane",
                 Runtime.getRuntime().availableProcessors());
-
+        Report.row("storage", "%s", etcdVersion());
         if (Program.selected() == Program.NATIVE) {
             Report.row("binary", "%.1f MB", Program.NATIVE.file().toFile().length() / 1e6);
         }
@@ -58,6 +60,13 @@ public final class Bench {
                 }
             });
         }
+    }
+
+    /** It decides whether the API server answers lists from its cache, and so how long a restart takes. */
+    private static String etcdVersion() {
+        String output =
+                Command.of(ControlPlanePrograms.path("etcd")).run("--version").orThrow();
+        return output.lines().findFirst().orElseThrow();
     }
 
     private static Installation install(Cluster cluster) {
