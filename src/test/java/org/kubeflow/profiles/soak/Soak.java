@@ -14,6 +14,8 @@ import org.kubeflow.profiles.harness.Dice;
 import org.kubeflow.profiles.harness.FaultProxy;
 import org.kubeflow.profiles.harness.Installation;
 import org.kubeflow.profiles.harness.Io;
+import org.kubeflow.profiles.harness.Json;
+import org.kubeflow.profiles.harness.Kind;
 import org.kubeflow.profiles.harness.Operator;
 import org.kubeflow.profiles.harness.Overlay;
 
@@ -126,6 +128,9 @@ public final class Soak {
                 return aftermath.assertConverged();
             } catch (AssertionError notYet) {
                 if (System.nanoTime() - deadline > 0) {
+                    Io.write(
+                            cluster.workspace().logs().resolve("profiles.json"),
+                            Json.tree(cluster.api().list(Kind.PROFILE, "")).toPrettyString());
                     throw notYet;
                 }
                 Io.write(cluster.workspace().logs().resolve("last-wait.log"), notYet.getMessage() + "\n");
