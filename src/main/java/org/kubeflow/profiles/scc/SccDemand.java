@@ -28,6 +28,20 @@ public class SccDemand {
     }
 
     public Stream<String> askingFor(String scc) {
+        return askers(scc).map(ProfileStore.Summary::name);
+    }
+
+    /** A request keeps nothing alive if the settings refuse it, or if its Profile has turned out to get no namespace. */
+    public boolean isAsked(String scc) {
+        String uid = scc.substring(SccRequest.GENERATED_PREFIX.length());
+        return uid.matches("\\d{1,10}")
+                && settings.sccs().allowsUid(Long.parseLong(uid))
+                && askers(scc)
+                        .anyMatch(profile ->
+                                !profile.settled() || !profile.namespaceUid().isEmpty());
+    }
+
+    private Stream<ProfileStore.Summary> askers(String scc) {
         Set<String> classNames = new HashSet<>();
         for (ProfileClass each : catalog.all()) {
             if (each.spec().securityContextConstraints().stream()
@@ -40,15 +54,6 @@ public class SccDemand {
                 .ifPresent(byDefault -> classNames.add(""));
         return profiles.summaries()
                 .filter(profile -> !profile.deleting()
-                        && (profile.sccs().contains(scc) || classNames.contains(profile.className())))
-                .map(ProfileStore.Summary::name);
-    }
-
-    /** A request that the settings refuse keeps nothing alive. */
-    public boolean isAsked(String scc) {
-        String uid = scc.substring(SccRequest.GENERATED_PREFIX.length());
-        return uid.matches("\\d{1,10}")
-                && settings.sccs().allowsUid(Long.parseLong(uid))
-                && askingFor(scc).findAny().isPresent();
+                        && (profile.sccs().contains(scc) || classNames.contains(profile.className())));
     }
 }

@@ -218,6 +218,25 @@ class SccIT extends OperatorSuite {
     }
 
     @Test
+    void aProfileWithoutANamespaceKeepsNoSccAliveAndGetsOneWithItsNamespace() {
+        create("leaving", "{runAsUser: 550}");
+        profiles.awaitReady("leaving");
+        api.create(NAMESPACE, "occupied", "{}");
+        create("occupied", "{runAsUser: 550}");
+        profiles.awaitReason("occupied", "NamespaceConflict");
+
+        profiles.delete("leaving");
+        awaitSwept(550);
+
+        api.patch(
+                NAMESPACE,
+                "occupied",
+                "metadata: {annotations: {profiles.kubeflow.org/import: '%s'}}",
+                api.text(PROFILE, "occupied", "/metadata/uid"));
+        eventually(() -> assertInForce("occupied", 550));
+    }
+
+    @Test
     void aProfileThatArrivesWhileTheLastOneLeavesKeepsItsScc() {
         create("relay-0", "{runAsUser: 600}");
         profiles.awaitReady("relay-0");
