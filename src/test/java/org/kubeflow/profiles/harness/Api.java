@@ -109,6 +109,16 @@ public final class Api {
 
     /** The answer, whatever its code. The body may be null. */
     public HttpResponse<String> send(String method, String path, String contentType, String body) {
+        var response = sendOnce(method, path, contentType, body);
+        return metRetiredHandler(response) ? sendOnce(method, path, contentType, body) : response;
+    }
+
+    /** A change to a CRD replaces its handler, and the old one turns away, unread, what it had been holding. */
+    private static boolean metRetiredHandler(HttpResponse<String> response) {
+        return response.code() == 503 && response.body().contains("apiserver is shutting down");
+    }
+
+    private HttpResponse<String> sendOnce(String method, String path, String contentType, String body) {
         var request = client.getHttpClient()
                 .newHttpRequestBuilder()
                 .uri(client.getMasterUrl() + path.substring(1))

@@ -7,6 +7,7 @@ import static org.kubeflow.profiles.harness.Kind.CONFIG_MAP;
 
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 
 /** The harness's own test: other tests pass for the wrong reason unless these hold. */
@@ -45,6 +46,27 @@ class ClusterIT extends ClusterSuite {
         assertThat(api.exists(Kind.AUTHORIZATION_POLICY, "default/open")).isFalse();
         cluster.add(Addon.ISTIO);
         assertThat(api.list(Kind.AUTHORIZATION_POLICY, "")).isEmpty();
+    }
+
+    @Test
+    void aCreateOutlivesAChangeToItsCrd() throws InterruptedException {
+        String versions =
+                "[{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object, description: %s}}}]";
+        var widget = Kind.of("example.test/v1", "Widget");
+        api.create(
+                Kind.CRD,
+                "widgets.example.test",
+                "spec: {group: example.test, scope: Cluster, names: {kind: Widget, plural: widgets}, versions: %s}",
+                versions.formatted("old"));
+        Eventually.await("widgets")
+                .until(() -> api.send("GET", widget.collection(""), Api.JSON, null).isSuccessful());
+
+        // The server holds a create for two seconds while its CRD is new.
+        var created = CompletableFuture.supplyAsync(() -> api.create(widget, "held", "{}"));
+        Thread.sleep(200);
+        api.patch(Kind.CRD, "widgets.example.test", "spec: {versions: %s}", versions.formatted("new"));
+
+        assertThat(created.join().at("/metadata/name").asText()).isEqualTo("held");
     }
 
     @Test
