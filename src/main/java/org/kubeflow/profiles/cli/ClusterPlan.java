@@ -35,6 +35,7 @@ final class ClusterPlan {
     private final Proposal proposal;
     private final List<ProfileClass> classes;
     private final List<ProfilePreview> previews = new ArrayList<>();
+    private final ArrayNode deleting = Json.array();
 
     /** @param all whether every stored Profile counts, and not only those that a class in the files reaches */
     ClusterPlan(Proposal proposal, boolean all) {
@@ -55,7 +56,7 @@ final class ClusterPlan {
                 .forEach(profile -> profiles.put(profile.name(), profile));
         for (Profile profile : profiles.values()) {
             if (profile.deleting()) {
-                Output.remark("Profile " + profile.name() + " is being deleted, and is left out");
+                deleting.add(DeletionPreview.of(profile));
             } else {
                 previews.add(new ProfilePreview(
                         server, Launcher.service(Assessor.class).assess(profile)));
@@ -134,6 +135,6 @@ final class ClusterPlan {
                 .addAll(previews.stream()
                         .map(preview -> preview.toJson(proposal))
                         .toList());
-        return json;
+        return json.set("deleting", deleting);
     }
 }

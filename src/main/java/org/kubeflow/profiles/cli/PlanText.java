@@ -21,13 +21,8 @@ final class PlanText {
                 .filter(profile -> Stream.concat(SECTIONS.stream(), Stream.of("notes"))
                         .anyMatch(section -> !profile.path(section).isEmpty()))
                 .toList();
-        for (JsonNode profile : touched) {
-            String namespace = profile.path("namespace").asText();
-            print(
-                    "Profile " + profile.path("name").asText()
-                            + (namespace.isEmpty() ? "" : ", namespace " + namespace),
-                    profile);
-        }
+        touched.forEach(PlanText::printProfile);
+        plan.path("deleting").forEach(PlanText::printProfile);
         if (!plan.path("missing").isEmpty()) {
             Output.line("Rights that " + plan.path("user").asText()
                     + " lacks, so that nothing new is made where they are needed:");
@@ -35,7 +30,16 @@ final class PlanText {
             Output.line("");
         }
         Output.line("Profiles: " + plan.path("profiles").size() + " planned, " + count(touched, "changes")
-                + " with changes, " + count(touched, "problems") + " with problems. Nothing was written.");
+                + " with changes, " + count(touched, "problems") + " with problems. "
+                + (plan.path("deleting").isEmpty() ? "" : plan.path("deleting").size() + " more being deleted. ")
+                + "Nothing was written.");
+    }
+
+    private static void printProfile(JsonNode profile) {
+        String namespace = profile.path("namespace").asText();
+        print(
+                "Profile " + profile.path("name").asText() + (namespace.isEmpty() ? "" : ", namespace " + namespace),
+                profile);
     }
 
     private static long count(List<JsonNode> profiles, String section) {

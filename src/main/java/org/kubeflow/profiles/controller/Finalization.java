@@ -101,6 +101,16 @@ public class Finalization {
         }
     }
 
+    /** What {@link #finish} would do now with the namespace of a Profile that is being deleted, if anything. */
+    public Optional<Result> foresee(Profile profile) {
+        return locator.held(profile)
+                .filter(placement -> profile.finalizers().contains(Marks.FINALIZER))
+                .filter(placement ->
+                        placement.live() != null && !placement.live().deleting())
+                .map(placement -> new Result(
+                        placement.name(), deboarder.foresee(profile, placement, policy(profile, placement))));
+    }
+
     /** @return none when the Profile had no namespace, in which case nothing but its finalizer is touched */
     Optional<Result> finish(Profile profile, Consumer<Change> changes) {
         // A release, or a hand that cleared the finalizer, may be newer than the cache.

@@ -60,13 +60,19 @@ public class Deboarder {
         this.writer = writer;
     }
 
+    /** The way that {@link #deboard} would take now. It writes nothing. */
+    public Way foresee(Profile profile, Placement placement, DeletionPolicy policy) {
+        List<Observed> present = new ArrayList<>();
+        addContent(placement, present);
+        return way(tenancy(profile, placement), Objects.requireNonNull(placement.live()), present, policy);
+    }
+
     /** @param profile one that is being deleted */
     public Way deboard(Profile profile, Placement placement, DeletionPolicy policy, Consumer<Change> changes) {
         Observed namespace = Objects.requireNonNull(placement.live());
-        var tenancy = new Tenancy(profile, placement.created(), (uid, profileUid) -> false);
+        Tenancy tenancy = tenancy(profile, placement);
         List<Observed> present = new ArrayList<>();
-        inventory.basicKinds().forEach(kind -> present.addAll(inventory.thorough(kind, namespace.name())));
-        Optional<ApiException> unseen = addClassContent(placement, present);
+        Optional<ApiException> unseen = addContent(placement, present);
         List<Observed> objects = present.stream()
                 .filter(object -> tenancy.owns(object)
                         || object.refersTo(profile)
@@ -114,8 +120,13 @@ public class Deboarder {
         }
     }
 
-    /** Gives the failure, if there is a kind that cannot be listed now, as with a conversion webhook that is down. */
-    private Optional<ApiException> addClassContent(Placement placement, List<Observed> present) {
+    private static Tenancy tenancy(Profile profile, Placement placement) {
+        return new Tenancy(profile, placement.created(), (uid, profileUid) -> false);
+    }
+
+    /** Gives the failure, if a class's kind cannot be listed now, as with a conversion webhook that is down. */
+    private Optional<ApiException> addContent(Placement placement, List<Observed> present) {
+        inventory.basicKinds().forEach(kind -> present.addAll(inventory.thorough(kind, placement.name())));
         try {
             Batch.tryEach(
                     Ledger.of(placement).kinds(),

@@ -10,8 +10,10 @@ import static org.kubeflow.profiles.harness.Kind.ROLE_BINDING;
 import static org.kubeflow.profiles.harness.Kind.SERVICE_ACCOUNT;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.MethodOrderer;
@@ -99,6 +101,7 @@ class DeboardingIT extends NamespaceSuite {
         api.delete(NAMESPACE, copied.namespace());
         api.awaitGone(NAMESPACE, copied.namespace());
         api.delete(PROFILE, "copied");
+        assertPlanForetellsEachCase();
 
         operator.start();
         assertEachCase(data);
@@ -274,6 +277,23 @@ class DeboardingIT extends NamespaceSuite {
 
     private static String caseName(String prefix, String policy, String propagation) {
         return String.join("-", prefix, policy, propagation).toLowerCase(Locale.ROOT);
+    }
+
+    private void assertPlanForetellsEachCase() {
+        Map<String, String> actions = new HashMap<>();
+        Json.parse(cluster.cli().run("plan", "--all", "-o", "json").out())
+                .path("deleting")
+                .forEach(profile -> actions.put(
+                        profile.path("name").asText(),
+                        profile.at("/changes/0/action").asText()));
+        assertThat(actions)
+                .containsEntry("down-delete-background", "delete")
+                .containsEntry("down-delete-foreground", "delete")
+                .containsEntry("down-delete-orphan", "release")
+                .containsEntry("down-retain-background", "release")
+                .containsEntry("down-retain-foreground", "release")
+                .containsEntry("down-retain-orphan", "release")
+                .containsEntry("copied", "");
     }
 
     private void assertEachCase(List<UserData> cases) {

@@ -82,6 +82,10 @@ class TakeoverIT extends OperatorSuite {
         profiles.create("adopted", ADA);
         Upstream.file("kubeflow-profiles.crd.yaml").ifPresent(crd -> cluster.kubectl("replace", "-f", crd.toString()));
         List<String> uids = uids("healthy");
+        assertThat(cluster.cli()
+                        .run("plan", "--all", "--operator-namespace", "kubeflow")
+                        .out())
+                .contains("delete   Namespace hanging", "release hanging --keep-objects", "1 more being deleted");
 
         int probes = Loopback.freePort();
         AuditLog audit = installation.audit();

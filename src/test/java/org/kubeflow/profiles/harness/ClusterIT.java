@@ -59,7 +59,8 @@ class ClusterIT extends ClusterSuite {
                 "spec: {group: example.test, scope: Cluster, names: {kind: Widget, plural: widgets}, versions: %s}",
                 versions.formatted("old"));
         Eventually.await("widgets")
-                .until(() -> api.send("GET", widget.collection(""), Api.JSON, null).isSuccessful());
+                .until(() ->
+                        api.send("GET", widget.collection(""), Api.JSON, null).isSuccessful());
 
         // The server holds a create for two seconds while its CRD is new.
         var created = CompletableFuture.supplyAsync(() -> api.create(widget, "held", "{}"));
