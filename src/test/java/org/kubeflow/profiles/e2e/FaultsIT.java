@@ -27,6 +27,7 @@ import org.kubeflow.profiles.harness.FaultProxy;
 import org.kubeflow.profiles.harness.Kind;
 import org.kubeflow.profiles.harness.OperatorSuite;
 import org.kubeflow.profiles.harness.Overlay;
+import org.kubeflow.profiles.harness.ProfileClasses;
 import org.kubeflow.profiles.harness.Profiles;
 
 /** Single faults and loads, each in the smallest form that shows how the operator bears it. */
@@ -112,17 +113,17 @@ class FaultsIT extends OperatorSuite {
                 Duration.ofMinutes(3),
                 () -> assertThat(Profiles.isReady(profiles.get("largest"))).isTrue());
 
-        assertThat(cluster.user("499@example.test").can("create", "configmaps", "largest"))
-                .isTrue();
-        assertThat(cluster.account("largest", "account-63")
-                        .can("use", "securitycontextconstraints.security.openshift.io", "largest", "profile-uid-1015"))
-                .isTrue();
+        cluster.user("499@example.test").awaitAllowed("create", "configmaps", "largest");
+        cluster.account("largest", "account-63")
+                .awaitAllowed("use", "securitycontextconstraints.security.openshift.io", "largest", "profile-uid-1015");
         assertThat(api.names(Kind.AUTHORIZATION_POLICY, "largest")).hasSize(501);
         assertThat(api.names(Kind.CONFIG_MAP, "largest"))
                 .filteredOn(name -> name.matches("(made|copied)-.*"))
                 .hasSize(96);
         assertThat(api.get(Kind.NAMESPACE, "largest").at("/metadata/labels").has("example.test/key-63"))
                 .isTrue();
+
+        new ProfileClasses(api).awaitCounts("largest", 1, 1);
 
         // Its lists have several pages, each long enough to be compressed.
         operator.stop();
@@ -152,7 +153,7 @@ class FaultsIT extends OperatorSuite {
         fault.close();
         operator.awaitReady();
         profiles.awaitReady(name);
-        assertThat(cluster.user(ADA).can("create", "configmaps", name)).isFalse();
+        cluster.user(ADA).awaitDenied("create", "configmaps", name);
         assertThat(operator.log()).doesNotContain("\tat ", "has stopped");
     }
 
@@ -218,7 +219,7 @@ class FaultsIT extends OperatorSuite {
         proxy.garbleWatches();
 
         eventually(() -> assertThat(operator.get("/q/health/live").statusCode()).isEqualTo(503));
-        assertThat(operator.get("/q/health/live").body()).contains("Profile", "stopped");
+        eventually(() -> assertThat(operator.get("/q/health/live").body()).contains("Profile", "stopped"));
         operator.stop();
         assertThat(operator.log()).as("a shutdown while informers reconnect").doesNotContain("Client is closed");
         operator.start().awaitLive();

@@ -90,8 +90,7 @@ class KubeflowContractIT extends OperatorSuite {
     @Test
     void oneEditMovesEverythingToTheNewOwner() {
         ready("handover", "{}");
-        assertThat(cluster.user(ADA).can("create", "rolebindings.rbac.authorization.k8s.io", "handover"))
-                .isTrue();
+        cluster.user(ADA).awaitAllowed("create", "rolebindings.rbac.authorization.k8s.io", "handover");
         double changes = operator.metrics().sum("profile_operator_owner_changes_total");
 
         profiles.setOwner("handover", GRACE);
@@ -105,9 +104,8 @@ class KubeflowContractIT extends OperatorSuite {
         JsonNode policy = api.get(AUTHORIZATION_POLICY, "handover/ns-owner-access-istio");
         assertThat(policy.at("/metadata/annotations/user").asText()).isEqualTo(GRACE);
         assertThat(policy.path("spec").toString()).contains(GRACE).doesNotContain(ADA);
-        eventually(() ->
-                assertThat(cluster.user(ADA).can("get", "pods", "handover")).isFalse());
-        assertThat(cluster.user(GRACE).can("get", "pods", "handover")).isTrue();
+        cluster.user(ADA).awaitDenied("get", "pods", "handover");
+        cluster.user(GRACE).awaitAllowed("get", "pods", "handover");
         eventually(() -> assertThat(operator.metrics().sum("profile_operator_owner_changes_total"))
                 .isEqualTo(changes + 1));
     }

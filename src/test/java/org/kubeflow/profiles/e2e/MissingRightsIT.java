@@ -95,16 +95,16 @@ class MissingRightsIT extends OperatorSuite {
     void withoutBindNothingIsMadeButAccessStillGoesAndDeletionGoesAhead() {
         Stream.of("least", "leaving").forEach(name -> profiles.create(name, ADA));
         Stream.of("least", "leaving").forEach(profiles::awaitReady);
-        assertThat(cluster.user(ADA).can("create", "pods", "least")).isTrue();
+        cluster.user(ADA).awaitAllowed("create", "pods", "least");
 
         ArrayNode rules = without(shippedRules, "bind", "clusterroles").add(Json.yaml("""
                 {apiGroups: [rbac.authorization.k8s.io], resources: [clusterroles], verbs: [bind],
                  resourceNames: [kubeflow-edit, kubeflow-view]}"""));
         setRules(without(rules, "create", "resourcequotas"));
+        installation.account().awaitDenied("bind", "clusterroles.rbac.authorization.k8s.io", "", "kubeflow-admin");
         profiles.setOwner("least", KIM);
         profiles.awaitReason("least", "MissingPermissions");
-        eventually(() ->
-                assertThat(cluster.user(ADA).can("create", "pods", "least")).isFalse());
+        cluster.user(ADA).awaitDenied("create", "pods", "least");
 
         profiles.create("second", ADA, "resourceQuotaSpec: {hard: {pods: '3'}}");
         profiles.awaitReason("second", "MissingPermissions");
@@ -119,7 +119,7 @@ class MissingRightsIT extends OperatorSuite {
 
         setRules(shippedRules);
         awaitRecovery("second", "least");
-        assertThat(cluster.user(KIM).can("create", "pods", "least")).isTrue();
+        cluster.user(KIM).awaitAllowed("create", "pods", "least");
         assertThat(missing(PROFILE, "second")).isEmpty();
         assertThat(profiles.events("second"))
                 .filteredOn(event -> event.startsWith("Warning MissingPermissions"))
@@ -196,8 +196,7 @@ class MissingRightsIT extends OperatorSuite {
                 .isEqualTo("4");
         assertThat(api.exists(NETWORK_POLICY, "sandbox/profile-isolation")).isTrue();
         assertThat(api.text(SECRET, "vision/registry", "/type")).isEqualTo("kubernetes.io/dockerconfigjson");
-        assertThat(cluster.account("vision", "trainer").can("create", "jobs.batch", "vision"))
-                .isTrue();
+        cluster.account("vision", "trainer").awaitAllowed("create", "jobs.batch", "vision");
         assertThat(api.text(NAMESPACE, "kim-dev", "/metadata/annotations/che.eclipse.org~1username"))
                 .isEqualTo(KIM);
         assertThat(api.exists(CLAIM, "kim-dev/home")).isTrue();

@@ -7,7 +7,6 @@ import static org.kubeflow.profiles.harness.Kind.NAMESPACE;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.kubeflow.profiles.harness.AuditLog;
-import org.kubeflow.profiles.harness.Installation;
 import org.kubeflow.profiles.harness.Overlay;
 import org.kubeflow.profiles.harness.Subject;
 
@@ -25,7 +24,7 @@ class PreCreatedIT extends NamespaceSuite {
 
     @Test
     void aMissingNamespaceComesWithTheCommandsThatMakeIt() {
-        Subject account = cluster.account(installation.namespace(), Installation.NAME);
+        Subject account = installation.account();
         assertThat(account.can("create", "namespaces", "")).isFalse();
         assertThat(account.can("delete", "namespaces", "")).isFalse();
 

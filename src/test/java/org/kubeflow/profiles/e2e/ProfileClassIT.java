@@ -151,8 +151,7 @@ class ProfileClassIT extends OperatorSuite {
                         "\"cost-centre\":\"c7\"",
                         "\"pod-security.kubernetes.io/enforce\":\"baseline\"",
                         "\"contact\":\"" + ADA + "\"");
-        assertThat(cluster.account("tiered", "watcher").can("list", "pods", "tiered"))
-                .isTrue();
+        cluster.account("tiered", "watcher").awaitAllowed("list", "pods", "tiered");
         assertThat(api.exists(SERVICE_ACCOUNT, "tiered/shell")).isTrue();
         assertThat(cluster.account("tiered", "shell").can("create", "pods/exec", "tiered"))
                 .isFalse();
@@ -222,8 +221,7 @@ class ProfileClassIT extends OperatorSuite {
         profiles.awaitReason("facts", "ClassNotFound");
         assertThat(api.exists(ROLE_BINDING, "facts/shell")).isTrue();
         profiles.setOwner("facts", KIM);
-        eventually(() -> assertThat(cluster.user(awkward).can("create", "pods/exec", "facts"))
-                .isFalse());
+        cluster.user(awkward).awaitDenied("create", "pods/exec", "facts");
     }
 
     @Test

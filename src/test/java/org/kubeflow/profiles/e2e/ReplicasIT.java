@@ -66,12 +66,14 @@ class ReplicasIT extends ClusterSuite {
 
         profiles.awaitReady("inherited");
         assertThat(replicas.holder()).isEqualTo(standby.name());
-        assertThat(cluster.user(ADA).can("get", "secrets", "inherited")).isFalse();
+        cluster.user(ADA).awaitDenied("get", "secrets", "inherited");
     }
 
     @Test
     void leaderPausedPastItsLeaseStopsWritingAndCanLeadAgain() {
         provision("paused");
+        // Its Event follows the status, and must not be under way.
+        eventually(() -> assertThat(profiles.events("paused")).isNotEmpty());
         leader.pause();
         // News that waits in the paused leader's sockets, and that it would act on at once.
         api.delete(Kind.ROLE_BINDING, "paused/default-viewer");

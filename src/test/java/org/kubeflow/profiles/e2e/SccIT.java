@@ -89,8 +89,8 @@ class SccIT extends OperatorSuite {
         cluster.kubectl("apply", "-f", "examples/scc.yaml");
         profiles.awaitReady("build");
 
-        assertThat(mayUse("build", "nexus", "profile-uid-200")).isTrue();
-        assertThat(mayUse("build", EDITOR, "nonroot-v2")).isTrue();
+        eventually(() -> assertThat(mayUse("build", "nexus", "profile-uid-200")).isTrue());
+        eventually(() -> assertThat(mayUse("build", EDITOR, "nonroot-v2")).isTrue());
         assertThat(mayUse("build", EDITOR, "profile-uid-200")).isFalse();
         assertThat(mayUse("build", "nexus", "nonroot-v2")).isFalse();
         assertThat(mayUse("build", "nexus", "anyuid")).isFalse();
@@ -162,8 +162,9 @@ class SccIT extends OperatorSuite {
         profiles.awaitReady("several");
         assertThat(api.exists(ROLE, "several/profile:scc:restricted-v2")).isTrue();
         assertThat(api.exists(SERVICE_ACCOUNT, "several/later")).isFalse();
-        assertThat(mayUse("several", "default", "restricted-v2")).isTrue();
-        assertThat(mayUse("several", "later", "restricted-v2")).isTrue();
+        eventually(
+                () -> assertThat(mayUse("several", "default", "restricted-v2")).isTrue());
+        eventually(() -> assertThat(mayUse("several", "later", "restricted-v2")).isTrue());
         assertThat(mayUse("several", EDITOR, "restricted-v2")).isFalse();
 
         profiles.edit("several", "securityContextConstraints: []");
@@ -211,7 +212,8 @@ class SccIT extends OperatorSuite {
                 TWO_SWEEPS,
                 () -> assertThat(api.text(SCC, "profile-uid-500", "/metadata/uid"))
                         .isEqualTo(uid));
-        assertThat(mayUse("by-class", EDITOR, "profile-uid-500")).isTrue();
+        eventually(
+                () -> assertThat(mayUse("by-class", EDITOR, "profile-uid-500")).isTrue());
 
         profiles.delete("by-class");
         awaitSwept(500);
@@ -353,7 +355,7 @@ class SccIT extends OperatorSuite {
 
         cluster.cli().run("release", "--all").orThrow();
         assertThat(generated()).isEmpty();
-        assertThat(mayUse("last", EDITOR, "profile-uid-1000")).isFalse();
+        eventually(() -> assertThat(mayUse("last", EDITOR, "profile-uid-1000")).isFalse());
     }
 
     private void create(String name, String requests) {

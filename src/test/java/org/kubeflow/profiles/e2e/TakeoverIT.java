@@ -142,8 +142,7 @@ class TakeoverIT extends OperatorSuite {
         assertThat(api.text(ROLE_BINDING, "frozen/namespaceAdmin", "/metadata/annotations/user"))
                 .isEqualTo(GRACE);
         assertThat(api.names(RESOURCE_QUOTA, "frozen")).isEmpty();
-        eventually(
-                () -> assertThat(cluster.user(ADA).can("get", "pods", "frozen")).isFalse());
+        cluster.user(ADA).awaitDenied("get", "pods", "frozen");
         api.awaitGone(PROFILE, "hanging");
         assertThat(audit.writes())
                 .anyMatch(write -> write.verb().equals("delete")

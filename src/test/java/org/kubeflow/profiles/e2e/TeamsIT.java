@@ -180,6 +180,7 @@ class TeamsIT extends NamespaceSuite {
         withoutBind.removeIf(rule -> rule.path("verbs").toString().contains("bind"));
         api.patch(CLUSTER_ROLE, Installation.NAME, "rules: %s", withoutBind);
         try {
+            installation.account().awaitDenied("bind", "clusterroles.rbac.authorization.k8s.io", "", "admin");
             handOver("unbound");
             assertFormerMembersAreOut("unbound");
             assertThat(profiles.awaitReason("unbound", "MissingPermissions")).contains("bind");
@@ -267,13 +268,11 @@ class TeamsIT extends NamespaceSuite {
         assertThat(workspace.can("list", "pods", "default")).isFalse();
         assertThat(cluster.account("studio", "nightly").can("list", "pods", "studio"))
                 .isFalse();
-        assertThat(cluster.account(installation.namespace(), Installation.NAME).can("create", "pods/exec", "studio"))
-                .isFalse();
+        assertThat(installation.account().can("create", "pods/exec", "studio")).isFalse();
 
         profiles.edit("studio", "serviceAccounts: [{name: workspace, clusterRoles: [admin]}]");
         assertThat(profiles.awaitReason("studio", "NotAllowed")).contains("spec.serviceAccounts[0].clusterRoles");
-        eventually(
-                () -> assertThat(workspace.can("create", "pods/exec", "studio")).isFalse());
+        workspace.awaitDenied("create", "pods/exec", "studio");
     }
 
     @Test

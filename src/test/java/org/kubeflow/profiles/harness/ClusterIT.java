@@ -26,8 +26,7 @@ class ClusterIT extends ClusterSuite {
                 .hasMessageContaining("forbidden");
 
         cluster.kubectl("create", "rolebinding", "editor", "--clusterrole=kubeflow-edit", "--user=" + editor.user());
-        eventually(() ->
-                assertThat(editor.can("create", "deployments.apps", "default")).isTrue());
+        editor.awaitAllowed("create", "deployments.apps", "default");
         assertThat(editor.can("create", "deployments.apps", "kube-system")).isFalse();
 
         AuditLog audit = cluster.audit(editor.user());
@@ -45,7 +44,8 @@ class ClusterIT extends ClusterSuite {
         cluster.remove(Addon.ISTIO);
         assertThat(api.exists(Kind.AUTHORIZATION_POLICY, "default/open")).isFalse();
         cluster.add(Addon.ISTIO);
-        assertThat(api.list(Kind.AUTHORIZATION_POLICY, "")).isEmpty();
+        // A list is answered with 429 until the server has filled its cache.
+        eventually(() -> assertThat(api.list(Kind.AUTHORIZATION_POLICY, "")).isEmpty());
     }
 
     @Test

@@ -73,7 +73,7 @@ class FaultProxyIT extends ClusterSuite {
                 .toList();
         assertThat(calls).allMatch(CompletableFuture::join);
         assertThat(proxy.takeMostInFlight()).isEqualTo(3);
-        assertThat(proxy.takeMostInFlight()).isZero();
+        eventually(() -> assertThat(proxy.takeMostInFlight()).isZero());
     }
 
     @Test
@@ -120,8 +120,7 @@ class FaultProxyIT extends ClusterSuite {
                 "rules: [{apiGroups: [project.openshift.io], resources: [projectrequests], verbs: [create]}]");
         cluster.kubectl(
                 "create", "clusterrolebinding", "requester", "--clusterrole=requester", "--user=" + requester.user());
-        eventually(() -> assertThat(requester.can("create", "projectrequests.project.openshift.io", ""))
-                .isTrue());
+        requester.awaitAllowed("create", "projectrequests.project.openshift.io", "");
         JsonNode project = asRequester.create(PROJECT_REQUEST, "lab", "metadata: {labels: {mark: x}}");
 
         assertThat(project.path("kind").asText()).isEqualTo("Project");

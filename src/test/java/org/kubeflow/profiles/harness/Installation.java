@@ -40,9 +40,13 @@ public final class Installation {
         return namespace;
     }
 
+    public Subject account() {
+        return cluster.account(namespace, NAME);
+    }
+
     /** The operator's name in reviews and in the audit log. */
     public String user() {
-        return cluster.account(namespace, NAME).user();
+        return account().user();
     }
 
     public Kubeconfig kubeconfig() {

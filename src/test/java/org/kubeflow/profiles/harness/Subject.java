@@ -1,5 +1,8 @@
 package org.kubeflow.profiles.harness;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.kubeflow.profiles.harness.Eventually.eventually;
+
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -36,5 +39,28 @@ public record Subject(Api api, String user, List<String> groups) {
         return api.create(Kind.ACCESS_REVIEW, "", Json.tree(review))
                 .at("/status/allowed")
                 .asBoolean();
+    }
+
+    /** The server authorizes from a cache, so a binding counts a moment after it is written. */
+    public void awaitAllowed(String verb, String resource, String namespace) {
+        awaitAllowed(verb, resource, namespace, "");
+    }
+
+    public void awaitAllowed(String verb, String resource, String namespace, String name) {
+        awaitAnswer(true, verb, resource, namespace, name);
+    }
+
+    public void awaitDenied(String verb, String resource, String namespace) {
+        awaitDenied(verb, resource, namespace, "");
+    }
+
+    public void awaitDenied(String verb, String resource, String namespace, String name) {
+        awaitAnswer(false, verb, resource, namespace, name);
+    }
+
+    private void awaitAnswer(boolean allowed, String verb, String resource, String namespace, String name) {
+        eventually(() -> assertThat(can(verb, resource, namespace, name))
+                .as("%s can %s %s %s in %s", user, verb, resource, name, namespace)
+                .isEqualTo(allowed));
     }
 }

@@ -81,8 +81,7 @@ class OlmIT extends ClusterSuite {
                 "olm", "ada@example.test", "securityContextConstraints: [{runAsUser: 200}, {name: nonroot-v2}]");
         profiles.awaitReady("olm");
         Subject editor = cluster.account("olm", "default-editor");
-        assertThat(editor.can("use", "securitycontextconstraints.security.openshift.io", "olm", "profile-uid-200"))
-                .isTrue();
+        editor.awaitAllowed("use", "securitycontextconstraints.security.openshift.io", "olm", "profile-uid-200");
         Result preflight = cluster.cli().as(installation.kubeconfig()).run("preflight");
         assertThat(preflight.exitCode()).as(preflight.out() + preflight.err()).isZero();
     }

@@ -84,7 +84,6 @@ class DifferentialIT extends ClusterSuite {
                 "{roleRef: {kind: ClusterRole, name: %s}, subjects: [{kind: User, name: %s}]}",
                 role,
                 user);
-        eventually(() ->
-                assertThat(cluster.user(user).can(role, MARKER, namespace)).isTrue());
+        cluster.user(user).awaitAllowed(role, MARKER, namespace);
     }
 }

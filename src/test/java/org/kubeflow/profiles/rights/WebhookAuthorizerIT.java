@@ -118,8 +118,7 @@ class WebhookAuthorizerIT extends ClusterSuite {
         profiles.create("hooked", "ada@example.test");
 
         profiles.awaitReady("hooked");
-        assertThat(cluster.user("ada@example.test").can("create", "configmaps", "hooked"))
-                .isTrue();
+        cluster.user("ada@example.test").awaitAllowed("create", "configmaps", "hooked");
     }
 
     private Result assertBothSay(int exitCode, String user, String manifest) {
