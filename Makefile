@@ -50,7 +50,7 @@ differential: ## Hold preflight against the server's answer, on generated cases:
 	$(MAKE) e2e PROGRAM=native TEST=DifferentialIT E2E_FLAGS='-Ddifferential.cases=$(CASES) -Ddifferential.seed=$(SEED)'
 
 bench: $($(BENCH_PROGRAM)_program) tools ## Measure the native binary against plain clients: PROFILES=300, SCENARIOS=restart,latency,class,foreign,limits
-	@$(call tool,bench.Bench,$(PROFILES) $(SCENARIOS),-De2e.program=$(BENCH_PROGRAM) -Dbench.floor=$(FLOOR))
+	@$(call tool,bench.Bench,$(PROFILES) $(SCENARIOS),-De2e.program=$(BENCH_PROGRAM) -Dbench.floor=$(FLOOR) -Dbench.foreign=$(FOREIGN))
 
 lint: ## Check formatting, and run Error Prone and NullAway
 	rm -rf target/lint/classes target/lint/test-classes

@@ -173,7 +173,8 @@ final class Scenarios {
     /** Compares two fresh starts, since a start is when an unfiltered cache would fill. */
     void foreignObjects() {
         double without = anonymousAfterRestart();
-        var foreign = new Load("foreign", Math.min(2 * load.size(), 2000));
+        int objects = Integer.getInteger("bench.foreign", Math.min(16 * load.size(), 16_000));
+        var foreign = new Load("foreign", objects / 8);
         foreign.forEach(client::createForeignObjects);
         double with = anonymousAfterRestart();
         Report.row(
