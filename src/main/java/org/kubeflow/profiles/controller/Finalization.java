@@ -103,8 +103,10 @@ public class Finalization {
 
     /** What {@link #finish} would do now with the namespace of a Profile that is being deleted, if anything. */
     public Optional<Result> foresee(Profile profile) {
+        if (!profile.finalizers().contains(Marks.FINALIZER)) {
+            return Optional.empty();
+        }
         return locator.held(profile)
-                .filter(placement -> profile.finalizers().contains(Marks.FINALIZER))
                 .filter(placement ->
                         placement.live() != null && !placement.live().deleting())
                 .map(placement -> new Result(
