@@ -1,7 +1,5 @@
 package org.kubeflow.profiles.e2e;
 
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.kubeflow.profiles.harness.Eventually.eventually;
 import static org.kubeflow.profiles.harness.Kind.NAMESPACE;
 import static org.kubeflow.profiles.harness.Kind.PROFILE;
 import static org.kubeflow.profiles.harness.Kind.ROLE_BINDING;
@@ -49,15 +47,11 @@ abstract class NamespaceSuite extends OperatorSuite {
     }
 
     void awaitAccess(String user, String namespace) {
-        eventually(() -> assertThat(hasAccess(user, namespace))
-                .as("%s has access to %s", user, namespace)
-                .isTrue());
+        cluster.user(user).awaitAllowed("get", "pods", namespace);
     }
 
     void awaitNoAccess(String user, String namespace) {
-        eventually(() -> assertThat(hasAccess(user, namespace))
-                .as("%s has access to %s", user, namespace)
-                .isFalse());
+        cluster.user(user).awaitDenied("get", "pods", namespace);
     }
 
     /** Runs the kubectl commands that a condition's message ends with. */
