@@ -20,6 +20,7 @@ import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestMethodOrder;
+import org.kubeflow.profiles.harness.FaultProxy;
 import org.kubeflow.profiles.harness.Json;
 import org.kubeflow.profiles.harness.Kind;
 
@@ -102,6 +103,7 @@ class DeboardingIT extends NamespaceSuite {
         api.awaitGone(NAMESPACE, copied.namespace());
         api.delete(PROFILE, "copied");
         assertPlanForetellsEachCase();
+        assertPlanWarnsWhereItMayNotLook("down-delete-background");
 
         operator.start();
         assertEachCase(data);
@@ -294,6 +296,19 @@ class DeboardingIT extends NamespaceSuite {
                 .containsEntry("down-retain-foreground", "release")
                 .containsEntry("down-retain-orphan", "release")
                 .containsEntry("copied", "");
+    }
+
+    private void assertPlanWarnsWhereItMayNotLook(String name) {
+        FaultProxy proxy = cluster.newProxy();
+        proxy.fail(call -> call.path().contains("/namespaces/" + name + "/"), 403, FaultProxy.ALWAYS);
+        String plan = cluster.cli()
+                .as(cluster.admin().through(proxy))
+                .run("plan", "--all")
+                .out();
+        assertThat(plan)
+                .containsOnlyOnce("its namespace may go with it")
+                .contains("injected fault", "delete   Namespace down-delete-foreground")
+                .doesNotContain("Namespace " + name);
     }
 
     private void assertEachCase(List<UserData> cases) {
