@@ -4,9 +4,11 @@ import jakarta.inject.Singleton;
 import java.util.HashSet;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.kubeflow.profiles.api.Marks;
 import org.kubeflow.profiles.api.Profile;
 import org.kubeflow.profiles.api.ProfileClass;
 import org.kubeflow.profiles.api.SccRequest;
+import org.kubeflow.profiles.apply.Inventory;
 import org.kubeflow.profiles.apply.ProfileStore;
 import org.kubeflow.profiles.classes.ClassCatalog;
 import org.kubeflow.profiles.config.Settings;
@@ -19,11 +21,13 @@ public class SccDemand {
 
     private final ProfileStore profiles;
     private final ClassCatalog catalog;
+    private final Inventory inventory;
     private final Settings settings;
 
-    public SccDemand(ProfileStore profiles, ClassCatalog catalog, Settings settings) {
+    public SccDemand(ProfileStore profiles, ClassCatalog catalog, Inventory inventory, Settings settings) {
         this.profiles = profiles;
         this.catalog = catalog;
+        this.inventory = inventory;
         this.settings = settings;
     }
 
@@ -36,9 +40,15 @@ public class SccDemand {
         String uid = scc.substring(SccRequest.GENERATED_PREFIX.length());
         return uid.matches("\\d{1,10}")
                 && settings.sccs().allowsUid(Long.parseLong(uid))
-                && askers(scc)
-                        .anyMatch(profile ->
-                                !profile.settled() || !profile.namespaceUid().isEmpty());
+                && askers(scc).anyMatch(profile -> !profile.settled() || hasNamespace(profile));
+    }
+
+    /** The namespace is marked before the SCC is made, but the status names it only afterwards. */
+    private boolean hasNamespace(ProfileStore.Summary profile) {
+        return !profile.namespaceUid().isEmpty()
+                || inventory.namespacesLabelled(profile.name()).stream()
+                        .anyMatch(namespace ->
+                                namespace.annotation(Marks.PROFILE_UID).equals(profile.uid()));
     }
 
     private Stream<ProfileStore.Summary> askers(String scc) {

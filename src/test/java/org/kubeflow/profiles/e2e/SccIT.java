@@ -230,12 +230,30 @@ class SccIT extends OperatorSuite {
         profiles.delete("leaving");
         awaitSwept(550);
 
-        api.patch(
-                NAMESPACE,
-                "occupied",
-                "metadata: {annotations: {profiles.kubeflow.org/import: '%s'}}",
-                api.text(PROFILE, "occupied", "/metadata/uid"));
+        consentToImport("occupied");
         eventually(() -> assertInForce("occupied", 550));
+    }
+
+    /** Until the import ends, the status names no namespace and no binding names the SCC. */
+    @Test
+    void anSccIsNotSweptWhileItsProfileImportsItsNamespace() {
+        api.create(NAMESPACE, "slow-import", "{}");
+        create("slow-import", "{runAsUser: 560}");
+        profiles.awaitReason("slow-import", "NamespaceConflict");
+
+        AuditLog audit = installation.audit();
+        Predicate<Call> bindingWrite = call ->
+                call.isWrite() && call.isFor(ROLE_BINDING) && call.path().contains("/slow-import/");
+        try (Fault held = proxy.delay(bindingWrite, TWO_SWEEPS, ALWAYS)) {
+            consentToImport("slow-import");
+            held.awaitHit();
+            profiles.awaitReady("slow-import");
+        }
+        eventually(() -> assertInForce("slow-import", 560));
+        assertThat(audit.writes())
+                .filteredOn(write -> write.name().equals("profile-uid-560"))
+                .isNotEmpty()
+                .noneMatch(write -> write.verb().equals("delete"));
     }
 
     @Test
@@ -360,6 +378,14 @@ class SccIT extends OperatorSuite {
 
     private void create(String name, String requests) {
         profiles.create(name, ADA, "securityContextConstraints: [%s]", requests);
+    }
+
+    private void consentToImport(String name) {
+        api.patch(
+                NAMESPACE,
+                name,
+                "metadata: {annotations: {profiles.kubeflow.org/import: '%s'}}",
+                api.text(PROFILE, name, "/metadata/uid"));
     }
 
     private void stopBefore(Predicate<Call> write, int uid) {
