@@ -105,6 +105,10 @@ public record Observed(
         return reference != null && reference.uid().equals(profile.uid());
     }
 
+    public boolean markedFor(String profileUid) {
+        return annotation(Marks.PROFILE_UID).equals(profileUid);
+    }
+
     public boolean labelledFor(Profile profile) {
         return label(Marks.PROFILE).equals(profile.name())
                 && label(Marks.MANAGED_BY).equals(Marks.OPERATOR);

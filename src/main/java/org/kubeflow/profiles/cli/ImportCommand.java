@@ -136,7 +136,9 @@ final class ImportCommand extends ActingCommand {
         for (Profile other : storedProfiles()) {
             String consent = live.annotation(Marks.IMPORT);
             if (!other.name().equals(profileName())
-                    && (holds(other, live) || consent.equals(other.uid()) || consent.equals(other.name()))) {
+                    && (Ownership.provablyOurs(other, live)
+                            || consent.equals(other.uid())
+                            || consent.equals(other.name()))) {
                 throw new CannotRun("Namespace " + namespace + " belongs to Profile " + other.name()
                         + "; free it with: profile-operator release " + other.name());
             }
@@ -144,18 +146,12 @@ final class ImportCommand extends ActingCommand {
         return live;
     }
 
-    private static boolean holds(Profile profile, Observed namespace) {
-        return namespace.refersTo(profile)
-                || namespace.annotation(Marks.PROFILE_UID).equals(profile.uid())
-                || namespace.uid().equals(profile.status().namespaceUID());
-    }
-
     /** The Profile of an earlier run. Consent goes to no other that exists, since somebody else may have written it. */
     private Optional<Profile> begun(Profile wanted, Observed live) {
         Optional<Profile> existing = Launcher.service(ProfileStore.class).latest(wanted.name());
         existing.filter(profile -> profile.deleting()
                         || !profile.spec().equals(wanted.spec())
-                        || !(holds(profile, live)
+                        || !(Ownership.provablyOurs(profile, live)
                                 || (namespace.equals(profile.annotations().get(Marks.IMPORT_FROM))
                                         && profile.status().namespaceUID().isEmpty())))
                 .ifPresent(profile -> {
@@ -170,7 +166,7 @@ final class ImportCommand extends ActingCommand {
         for (int attempt = 1; ; attempt++) {
             try {
                 Observed live = importable();
-                if (!holds(profile, live)) {
+                if (!Ownership.provablyOurs(profile, live)) {
                     ObjectNode patch = consentPatch(profile.uid());
                     patch.withObjectProperty("metadata").put("resourceVersion", live.version());
                     server.patch(Kinds.NAMESPACE, "", namespace, patch);

@@ -35,7 +35,7 @@ public class NamespaceWriter {
     public Observed ensure(WantedNamespace namespace, Consumer<Change> changes) {
         Observed live = namespace.placement().live();
         if (live != null) {
-            if (!live.annotation(Marks.PROFILE_UID).equals(namespace.profile().uid())) {
+            if (!live.markedFor(namespace.profile().uid())) {
                 writer.requireLiving(
                         namespace.profile().name(), namespace.profile().uid());
             }

@@ -111,10 +111,10 @@ public record Ownership(
         return "kubectl annotate namespace " + namespace + " " + Marks.IMPORT + "=" + profile.uid() + " --overwrite";
     }
 
-    static boolean provablyOurs(Profile profile, Observed namespace) {
+    public static boolean provablyOurs(Profile profile, Observed namespace) {
         return !profile.uid().isEmpty()
                 && (namespace.refersTo(profile)
-                        || namespace.annotation(Marks.PROFILE_UID).equals(profile.uid())
+                        || namespace.markedFor(profile.uid())
                         || namespace.uid().equals(profile.status().namespaceUID()));
     }
 

@@ -4,7 +4,6 @@ import jakarta.inject.Singleton;
 import java.util.HashSet;
 import java.util.Set;
 import java.util.stream.Stream;
-import org.kubeflow.profiles.api.Marks;
 import org.kubeflow.profiles.api.Profile;
 import org.kubeflow.profiles.api.ProfileClass;
 import org.kubeflow.profiles.api.SccRequest;
@@ -47,8 +46,7 @@ public class SccDemand {
     private boolean hasNamespace(ProfileStore.Summary profile) {
         return !profile.namespaceUid().isEmpty()
                 || inventory.namespacesLabelled(profile.name()).stream()
-                        .anyMatch(namespace ->
-                                namespace.annotation(Marks.PROFILE_UID).equals(profile.uid()));
+                        .anyMatch(namespace -> namespace.markedFor(profile.uid()));
     }
 
     private Stream<ProfileStore.Summary> askers(String scc) {

@@ -381,11 +381,7 @@ class SccIT extends OperatorSuite {
     }
 
     private void consentToImport(String name) {
-        api.patch(
-                NAMESPACE,
-                name,
-                "metadata: {annotations: {profiles.kubeflow.org/import: '%s'}}",
-                api.text(PROFILE, name, "/metadata/uid"));
+        api.patch(NAMESPACE, name, "metadata: {annotations: {profiles.kubeflow.org/import: '%s'}}", profiles.uid(name));
     }
 
     private void stopBefore(Predicate<Call> write, int uid) {
