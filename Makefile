@@ -36,14 +36,14 @@ build: $(jvm_program) ## Build for the JVM
 
 native: $(native_program) ## Build the native binary, with GraalVM or Mandrel 25 or else in a container
 
-test: ## Run all tests: pure, wiring, and end to end on the JVM
-	$(MVN) verify
+test: ## Run the unit tests, and the end-to-end smoke set on the JVM
+	$(MVN) verify -De2e.groups=smoke
 
 e2e: $($(PROGRAM)_program) ## Run the end-to-end tests, or some: TEST=TeamsIT or 'TeamsIT#method', PROGRAM=native
 	$(MVN) test-compile failsafe:integration-test failsafe:verify -De2e.program=$(PROGRAM) \
 		$(if $(TEST),'-Dit.test=$(TEST)') $(E2E_FLAGS)
 
-test-native: ## Run the end-to-end tests on the native binary
+test-native: ## Run all end-to-end tests on the native binary
 	$(MAKE) e2e PROGRAM=native
 
 differential: ## Hold preflight against the server's answer, on generated cases: CASES=500, SEED=1

@@ -22,6 +22,7 @@
     <operator-sdk.version>7.7.3</operator-sdk.version>
     <surefire.version>3.5.4</surefire.version>
     <e2e.program>jvm</e2e.program>
+    <e2e.groups/>
     <native.cpu/>
   </properties>
 
@@ -187,6 +188,7 @@
           <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
           <classesDirectory>${project.build.outputDirectory}</classesDirectory>
           <failIfNoTests>true</failIfNoTests>
+          <groups>${e2e.groups}</groups>
           <systemPropertyVariables>
             <e2e.program>${e2e.program}</e2e.program>
             <java.util.logging.manager>org.jboss.logmanager.LogManager</java.util.logging.manager>

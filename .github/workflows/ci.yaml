@@ -28,7 +28,7 @@ jobs:
         path: target/logs
   native:
     runs-on: ubuntu-24.04
-    timeout-minutes: 40
+    timeout-minutes: 60
     steps:
     - uses: actions/checkout@v4
     - uses: graalvm/setup-graalvm@v1

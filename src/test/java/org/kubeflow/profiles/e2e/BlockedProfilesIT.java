@@ -92,7 +92,7 @@ class BlockedProfilesIT extends NamespaceSuite {
 
         profiles.delete("tinkered");
 
-        awaitNoAccess(ADA, "tinkered");
+        assertNoAccess(ADA, "tinkered");
         data.assertIntact();
     }
 
@@ -186,7 +186,7 @@ class BlockedProfilesIT extends NamespaceSuite {
                 api.get(AUTHORIZATION_POLICY, "ownerless/ns-owner-access-istio").at("/spec/rules");
         assertThat(rules).hasSize(3);
         assertThat(rules.toString()).doesNotContain(ADA);
-        awaitNoAccess(ADA, "ownerless");
+        assertNoAccess(ADA, "ownerless");
     }
 
     @Test
@@ -201,7 +201,7 @@ class BlockedProfilesIT extends NamespaceSuite {
             assertThat(fault.hits()).isPositive();
         }
 
-        awaitNoAccess(ADA, "unlisted");
+        assertNoAccess(ADA, "unlisted");
         api.awaitGone(ROLE, "unlisted/empty");
         data.assertIntact();
     }

@@ -23,6 +23,7 @@ import org.junit.jupiter.api.TestMethodOrder;
 import org.kubeflow.profiles.harness.FaultProxy;
 import org.kubeflow.profiles.harness.Json;
 import org.kubeflow.profiles.harness.Kind;
+import org.kubeflow.profiles.harness.Smoke;
 
 /** Every way in which a Profile can go, and what is left of its namespace. The uninstalls come last. */
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
@@ -47,6 +48,7 @@ class DeboardingIT extends NamespaceSuite {
     }
 
     @Test
+    @Smoke
     void retainReleasesTheNamespaceAndAttachingAgainNeedsConsent() {
         applyExample("namespaces/retain");
         UserData data = UserData.putIn(api, namespaceOf("archive"));
@@ -66,6 +68,7 @@ class DeboardingIT extends NamespaceSuite {
     }
 
     @Test
+    @Smoke
     void eachPropagationDoesWhatThePolicySays() {
         List<UserData> data = provisionEachCase("up");
         deleteEachCase("up");
@@ -172,13 +175,14 @@ class DeboardingIT extends NamespaceSuite {
                 .contains("To import it"));
         followAdvice(profiles.awaitReason("successor", "NamespaceConflict"));
         assertThat(policyOf("successor")).isEqualTo("Retain");
-        awaitNoAccess(ADA, "holder");
+        assertNoAccess(ADA, "holder");
         eventually(() -> assertThat(api.list(ROLE_BINDING, "holder"))
                 .allMatch(binding ->
                         binding.at("/metadata/ownerReferences/0/name").asText().equals("successor")));
     }
 
     @Test
+    @Smoke
     void releaseKeepsANamespaceWhoseProfileSaysDelete() {
         UserData data = provision("leaver", "Delete");
         assertThat(cluster.cli().run("release", "leaver").orThrow()).contains("leaver");
@@ -335,7 +339,7 @@ class DeboardingIT extends NamespaceSuite {
     }
 
     private void assertReleased(UserData data) {
-        awaitNoAccess(ADA, data.namespace());
+        assertNoAccess(ADA, data.namespace());
         data.assertIntact();
         assertThat(annotation(data.namespace(), OURS + "former-owner")).isEqualTo(ADA);
         assertThat(api.names(RESOURCE_QUOTA, data.namespace())).isEmpty();

@@ -153,7 +153,7 @@ class FaultsIT extends OperatorSuite {
         fault.close();
         operator.awaitReady();
         profiles.awaitReady(name);
-        cluster.user(ADA).awaitDenied("create", "configmaps", name);
+        cluster.user(ADA).assertDenied("create", "configmaps", name);
         assertThat(operator.log()).doesNotContain("\tat ", "has stopped");
     }
 

@@ -41,7 +41,7 @@ class ImportIT extends NamespaceSuite {
         data.assertIntact();
 
         profiles.delete("legacy");
-        awaitNoAccess(ADA, "legacy");
+        assertNoAccess(ADA, "legacy");
         data.assertIntact();
         assertThat(metadataOf("legacy").at("/labels/team").asText()).isEqualTo("blue");
     }

@@ -27,9 +27,11 @@ import org.kubeflow.profiles.harness.Json;
 import org.kubeflow.profiles.harness.Kind;
 import org.kubeflow.profiles.harness.OperatorSuite;
 import org.kubeflow.profiles.harness.Overlay;
+import org.kubeflow.profiles.harness.Smoke;
 import org.kubeflow.profiles.harness.Upstream;
 
 /** What Kubeflow's users and components expect of a Profile, under the kubeflow overlay. */
+@Smoke
 class KubeflowContractIT extends OperatorSuite {
     private static final String ADA = "ada@example.test";
     private static final String GRACE = "grace@example.test";
@@ -104,7 +106,7 @@ class KubeflowContractIT extends OperatorSuite {
         JsonNode policy = api.get(AUTHORIZATION_POLICY, "handover/ns-owner-access-istio");
         assertThat(policy.at("/metadata/annotations/user").asText()).isEqualTo(GRACE);
         assertThat(policy.path("spec").toString()).contains(GRACE).doesNotContain(ADA);
-        cluster.user(ADA).awaitDenied("get", "pods", "handover");
+        cluster.user(ADA).assertDenied("get", "pods", "handover");
         cluster.user(GRACE).awaitAllowed("get", "pods", "handover");
         eventually(() -> assertThat(operator.metrics().sum("profile_operator_owner_changes_total"))
                 .isEqualTo(changes + 1));

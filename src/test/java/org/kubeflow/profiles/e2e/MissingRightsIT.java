@@ -104,7 +104,7 @@ class MissingRightsIT extends OperatorSuite {
         installation.account().awaitDenied("bind", "clusterroles.rbac.authorization.k8s.io", "", "kubeflow-admin");
         profiles.setOwner("least", KIM);
         profiles.awaitReason("least", "MissingPermissions");
-        cluster.user(ADA).awaitDenied("create", "pods", "least");
+        cluster.user(ADA).assertDenied("create", "pods", "least");
 
         profiles.create("second", ADA, "resourceQuotaSpec: {hard: {pods: '3'}}");
         profiles.awaitReason("second", "MissingPermissions");

@@ -50,6 +50,11 @@ abstract class NamespaceSuite extends OperatorSuite {
         cluster.user(user).awaitAllowed("get", "pods", namespace);
     }
 
+    /** For access that must have ended by now, as it must once the Profile reports on the change or is gone. */
+    void assertNoAccess(String user, String namespace) {
+        cluster.user(user).assertDenied("get", "pods", namespace);
+    }
+
     void awaitNoAccess(String user, String namespace) {
         cluster.user(user).awaitDenied("get", "pods", namespace);
     }

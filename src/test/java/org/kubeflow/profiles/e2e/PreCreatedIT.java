@@ -36,7 +36,7 @@ class PreCreatedIT extends NamespaceSuite {
 
         UserData data = UserData.putIn(api, "wen-dev");
         profiles.delete("waiting");
-        awaitNoAccess("wen", "wen-dev");
+        assertNoAccess("wen", "wen-dev");
         data.assertIntact();
 
         // Naming the owner was consent once, and is not after a release.

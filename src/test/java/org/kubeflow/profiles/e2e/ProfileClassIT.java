@@ -221,7 +221,8 @@ class ProfileClassIT extends OperatorSuite {
         profiles.awaitReason("facts", "ClassNotFound");
         assertThat(api.exists(ROLE_BINDING, "facts/shell")).isTrue();
         profiles.setOwner("facts", KIM);
-        cluster.user(awkward).awaitDenied("create", "pods/exec", "facts");
+        profiles.awaitReason("facts", "ClassNotFound");
+        cluster.user(awkward).assertDenied("create", "pods/exec", "facts");
     }
 
     @Test

@@ -66,7 +66,7 @@ class ReplicasIT extends ClusterSuite {
 
         profiles.awaitReady("inherited");
         assertThat(replicas.holder()).isEqualTo(standby.name());
-        cluster.user(ADA).awaitDenied("get", "secrets", "inherited");
+        cluster.user(ADA).assertDenied("get", "secrets", "inherited");
     }
 
     @Test

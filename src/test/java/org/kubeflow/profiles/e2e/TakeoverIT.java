@@ -1,6 +1,7 @@
 package org.kubeflow.profiles.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.kubeflow.profiles.harness.Eventually.consistently;
 import static org.kubeflow.profiles.harness.Eventually.eventually;
 import static org.kubeflow.profiles.harness.Kind.AUTHORIZATION_POLICY;
@@ -26,9 +27,11 @@ import org.kubeflow.profiles.harness.AuditLog;
 import org.kubeflow.profiles.harness.Loopback;
 import org.kubeflow.profiles.harness.OperatorSuite;
 import org.kubeflow.profiles.harness.Overlay;
+import org.kubeflow.profiles.harness.Smoke;
 import org.kubeflow.profiles.harness.Upstream;
 
 /** Changing the image in Kubeflow's Deployment, on a cluster that its controller has filled. */
+@Smoke
 class TakeoverIT extends OperatorSuite {
     private static final String ADA = "ada@example.test";
     private static final String GRACE = "grace@example.test";
@@ -68,7 +71,8 @@ class TakeoverIT extends OperatorSuite {
     void adoptsEverythingInPlace() {
         JsonNode ourVersions = api.get(CRD, PROFILES).at("/spec/versions");
         api.patch(CRD, PROFILES, LAX_VERSIONS);
-        eventually(() -> profiles.create("bad", ADA, "resourceQuotaSpec: {hard: {memory: 8gi}}"));
+        eventually(() -> assertThatCode(() -> profiles.create("bad", ADA, "resourceQuotaSpec: {hard: {memory: 8gi}}"))
+                .doesNotThrowAnyException());
         profiles.create("garbled", ADA, "{resourceQuotaSpec: {hard: {cpu: {cores: 2}}}, suspend: perhaps}");
         profiles.create("ada.quill", ADA);
         profiles.create(LONG_NAME, ADA);
@@ -142,7 +146,7 @@ class TakeoverIT extends OperatorSuite {
         assertThat(api.text(ROLE_BINDING, "frozen/namespaceAdmin", "/metadata/annotations/user"))
                 .isEqualTo(GRACE);
         assertThat(api.names(RESOURCE_QUOTA, "frozen")).isEmpty();
-        cluster.user(ADA).awaitDenied("get", "pods", "frozen");
+        cluster.user(ADA).assertDenied("get", "pods", "frozen");
         api.awaitGone(PROFILE, "hanging");
         assertThat(audit.writes())
                 .anyMatch(write -> write.verb().equals("delete")

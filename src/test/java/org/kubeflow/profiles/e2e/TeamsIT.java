@@ -80,11 +80,13 @@ class TeamsIT extends NamespaceSuite {
                 .allMatch(binding -> binding.path("subjects").size() == 1);
 
         profiles.edit("crew", editors(all.subList(0, 3)));
-        awaitNoAccess(KIM_DASH, "crew");
+        profiles.awaitReady("crew");
+        assertNoAccess(KIM_DASH, "crew");
         assertThat(all).filteredOn(user -> hasAccess(user, "crew")).isEqualTo(all.subList(0, 3));
 
         profiles.edit("crew", editors(List.of(KIM_DASH)));
-        awaitNoAccess(KIM_DOT, "crew");
+        profiles.awaitReady("crew");
+        assertNoAccess(KIM_DOT, "crew");
         awaitAccess(KIM_DASH, "crew");
         eventually(() -> assertThat(meshUsers("crew")).containsExactlyInAnyOrder(ADA, KIM_DASH));
     }
@@ -100,7 +102,8 @@ class TeamsIT extends NamespaceSuite {
         profiles.edit("mixed", editors(List.of(KIM_DASH)));
         awaitAccess(KIM_DASH, "mixed");
         profiles.edit("mixed", "contributors: null");
-        awaitNoAccess(KIM_DASH, "mixed");
+        profiles.awaitReady("mixed");
+        assertNoAccess(KIM_DASH, "mixed");
         assertThat(api.get(ROLE_BINDING, kfams)).isEqualTo(before);
     }
 
@@ -272,7 +275,7 @@ class TeamsIT extends NamespaceSuite {
 
         profiles.edit("studio", "serviceAccounts: [{name: workspace, clusterRoles: [admin]}]");
         assertThat(profiles.awaitReason("studio", "NotAllowed")).contains("spec.serviceAccounts[0].clusterRoles");
-        workspace.awaitDenied("create", "pods/exec", "studio");
+        workspace.assertDenied("create", "pods/exec", "studio");
     }
 
     @Test
@@ -289,7 +292,7 @@ class TeamsIT extends NamespaceSuite {
 
         profiles.edit("homemade", "serviceAccounts: null");
         profiles.awaitReady("homemade");
-        awaitNoAccess(account, "homemade");
+        assertNoAccess(account, "homemade");
         assertThat(api.exists(SERVICE_ACCOUNT, "homemade/yours")).isFalse();
         JsonNode after = api.get(SERVICE_ACCOUNT, "homemade/mine");
         for (String pointer :
@@ -316,8 +319,8 @@ class TeamsIT extends NamespaceSuite {
     }
 
     private void assertFormerMembersAreOut(String namespace) {
-        awaitNoAccess(ADA, namespace);
-        awaitNoAccess(KIM_DOT, namespace);
+        assertNoAccess(ADA, namespace);
+        assertNoAccess(KIM_DOT, namespace);
         eventually(() -> assertThat(meshUsers(namespace)).doesNotContain(ADA, KIM_DOT));
     }
 

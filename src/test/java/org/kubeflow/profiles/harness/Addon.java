@@ -1,5 +1,7 @@
 package org.kubeflow.profiles.harness;
 
+import static org.kubeflow.profiles.harness.Kind.SCC;
+
 import java.nio.file.Path;
 import java.util.List;
 

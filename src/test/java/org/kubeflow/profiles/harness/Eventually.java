@@ -15,9 +15,9 @@ public final class Eventually {
         eventually(PATIENCE, assertion);
     }
 
-    /** Tries again after a refusal or any other exception too, and reports the last one when the time is up. */
+    /** Tries again only after a failed assertion. Any other exception is a fault, and ends the test at once. */
     public static void eventually(Duration limit, ThrowingRunnable assertion) {
-        polling().atMost(limit).ignoreExceptions().untilAsserted(assertion);
+        polling().atMost(limit).untilAsserted(assertion);
     }
 
     /** Fails as soon as the assertion does, at any moment of the period. */

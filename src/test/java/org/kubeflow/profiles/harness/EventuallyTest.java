@@ -10,22 +10,29 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 
 class EventuallyTest {
+    private final AtomicInteger attempts = new AtomicInteger();
+
     @Test
-    void waitsOutARefusal() {
-        var attempts = new AtomicInteger();
-        eventually(() -> {
-            if (attempts.incrementAndGet() < 3) {
-                throw new KubernetesClientException("not yet");
-            }
-        });
+    void waitsOutAFailedAssertion() {
+        eventually(() -> assertThat(attempts.incrementAndGet()).isEqualTo(3));
+
         assertThat(attempts).hasValue(3);
     }
 
     @Test
-    void failsWithARefusalThatLasts() {
-        assertThatThrownBy(() -> eventually(Duration.ofMillis(200), () -> {
-                    throw new KubernetesClientException("never");
+    void failsWithAnAssertionThatNeverHolds() {
+        assertThatThrownBy(() -> eventually(
+                        Duration.ofMillis(200), () -> assertThat("never").isEmpty()))
+                .hasMessageContaining("never");
+    }
+
+    @Test
+    void doesNotRetryAnException() {
+        assertThatThrownBy(() -> eventually(() -> {
+                    attempts.incrementAndGet();
+                    throw new KubernetesClientException("refused");
                 }))
-                .hasRootCauseMessage("never");
+                .hasMessage("refused");
+        assertThat(attempts).hasValue(1);
     }
 }
