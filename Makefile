@@ -21,7 +21,7 @@ tool = $(JAVA) -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Djava.util.logging.mana
 
 .DEFAULT_GOAL := help
 .NOTPARALLEL:
-.PHONY: help demo demo-up build native test e2e test-native differential bench lint format clean tools
+.PHONY: help demo demo-up build native test e2e test-native differential bench record-format lint format clean tools
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z][a-z0-9-]*:.*## / {printf "%-14s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -51,6 +51,9 @@ differential: ## Hold preflight against the server's answer, on generated cases:
 
 bench: $($(BENCH_PROGRAM)_program) tools ## Measure the native binary against plain clients: PROFILES=300, SCENARIOS=restart,latency,class,foreign,limits
 	@$(call tool,bench.Bench,$(PROFILES) $(SCENARIOS),-De2e.program=$(BENCH_PROGRAM) -Dbench.floor=$(FLOOR) -Dbench.foreign=$(FOREIGN))
+
+record-format: build tools ## Record what this build stores, for the upgrade test: FORMAT=2
+	@$(call tool,upgrade.FormatRecorder,$(FORMAT))
 
 lint: ## Check formatting, and run Error Prone and NullAway
 	rm -rf target/lint/classes target/lint/test-classes

@@ -181,6 +181,9 @@ properties:
           description: The Profile's namespace. It is chosen once.
           x-descriptors:
           - urn:alm:descriptor:io.kubernetes:Namespace
+        - path: namespaceCreatedByOperator
+          displayName: Namespace Created By Operator
+          description: Whether this operator created that namespace, and not Kubeflow's controller.
         - path: namespaceOrigin
           displayName: Namespace Origin
           description: Whether that namespace was created for the Profile, or imported.
@@ -235,7 +238,9 @@ properties:
 
           kubectl apply -f admission-policies.yaml
 
-      Every setting is an environment variable, to be set in the Subscription's `spec.config.env`.
+      Every setting is an environment variable. Put them in the ConfigMap `profile-operator-settings`, in the operator's
+      namespace, before you install: OLM may start the operator for a moment without the Subscription's `spec.config.env`.
+      Labels for every namespace go in the ConfigMap `profile-operator-namespace-labels`, as `namespace-labels.yaml`.
 
       ## Before uninstalling
 

@@ -74,7 +74,9 @@ spec:
 
         kubectl apply -f admission-policies.yaml
 
-    Every setting is an environment variable, to be set in the Subscription's `spec.config.env`.
+    Every setting is an environment variable. Put them in the ConfigMap `profile-operator-settings`, in the operator's
+    namespace, before you install: OLM may start the operator for a moment without the Subscription's `spec.config.env`.
+    Labels for every namespace go in the ConfigMap `profile-operator-namespace-labels`, as `namespace-labels.yaml`.
 
     ## Before uninstalling
 
@@ -207,6 +209,9 @@ spec:
         description: The Profile's namespace. It is chosen once.
         x-descriptors:
         - urn:alm:descriptor:io.kubernetes:Namespace
+      - path: namespaceCreatedByOperator
+        displayName: Namespace Created By Operator
+        description: Whether this operator created that namespace, and not Kubeflow's controller.
       - path: namespaceOrigin
         displayName: Namespace Origin
         description: Whether that namespace was created for the Profile, or imported.
@@ -250,6 +255,22 @@ spec:
           - profiles.kubeflow.org
           verbs:
           - get
+        - apiGroups:
+          - apps
+          resources:
+          - deployments
+          resourceNames:
+          - profiles-deployment
+          verbs:
+          - list
+        - apiGroups:
+          - coordination.k8s.io
+          resources:
+          - leases
+          resourceNames:
+          - kubeflow-profile-controller
+          verbs:
+          - list
         - apiGroups:
           - kubeflow.org
           resources:
@@ -411,6 +432,8 @@ spec:
                   value: 'true'
                 - name: PROFILE_OPERATOR_MONITORING_SERVICE_MONITOR
                   value: 'true'
+                - name: PROFILE_OPERATOR_OLM
+                  value: 'true'
                 image: profile-operator:0.1.0
                 livenessProbe:
                   httpGet:
@@ -450,6 +473,13 @@ spec:
                 volumeMounts:
                 - mountPath: /tmp
                   name: tmp
+                - name: namespace-labels
+                  mountPath: /etc/profile-controller
+                  readOnly: true
+                envFrom:
+                - configMapRef:
+                    name: profile-operator-settings
+                    optional: true
               enableServiceLinks: false
               nodeSelector:
                 kubernetes.io/os: linux
@@ -462,3 +492,7 @@ spec:
               - emptyDir:
                   sizeLimit: 16Mi
                 name: tmp
+              - name: namespace-labels
+                configMap:
+                  name: profile-operator-namespace-labels
+                  optional: true

@@ -195,16 +195,20 @@ spec:
                     type: string
                   kind:
                     description: User, Group or ServiceAccount.
-                    enum:
-                    - Group
-                    - ServiceAccount
-                    - User
+                    maxLength: 253
                     type: string
+                    x-kubernetes-validations:
+                    - message: must be User, Group or ServiceAccount
+                      optionalOldSelf: true
+                      rule: (oldSelf.hasValue() && oldSelf.value() == self) || self in ['User', 'Group', 'ServiceAccount']
                   name:
                     description: The name, exactly as the cluster authenticates it.
                     maxLength: 512
-                    minLength: 1
                     type: string
+                    x-kubernetes-validations:
+                    - message: must not be empty
+                      optionalOldSelf: true
+                      rule: (oldSelf.hasValue() && oldSelf.value() == self) || self != ''
                   namespace:
                     description: For a ServiceAccount only. Defaults to the Profile's namespace.
                     maxLength: 63
@@ -370,21 +374,20 @@ spec:
                       type: string
                     status:
                       description: True, False or Unknown.
-                      pattern: ^(True|False|Unknown)$
+                      maxLength: 63
                       type: string
                     type:
                       description: Ready, Reconciling, Stalled, Suspended, or the name of an optional part.
                       maxLength: 316
                       type: string
-                  required:
-                  - status
-                  - type
                   type: object
                 maxItems: 16
                 type: array
-                x-kubernetes-list-map-keys:
-                - type
-                x-kubernetes-list-type: map
+                x-kubernetes-list-type: atomic
+                x-kubernetes-validations:
+                - message: each condition needs a type of its own, and a status of True, False or Unknown
+                  optionalOldSelf: true
+                  rule: (oldSelf.hasValue() && oldSelf.value() == self) || self.all(c, has(c.type) && has(c.status) && c.status in ['True', 'False', 'Unknown'] && self.exists_one(other, has(other.type) && other.type == c.type))
               deletionPolicy:
                 description: 'The policy in force: Retain or Delete.'
                 enum:
@@ -436,6 +439,9 @@ spec:
                 description: The Profile's namespace. It is chosen once.
                 maxLength: 253
                 type: string
+              namespaceCreatedByOperator:
+                description: Whether this operator created that namespace, and not Kubeflow's controller.
+                type: boolean
               namespaceOrigin:
                 description: Whether that namespace was created for the Profile, or imported.
                 maxLength: 32
@@ -641,16 +647,20 @@ spec:
                     type: string
                   kind:
                     description: User, Group or ServiceAccount.
-                    enum:
-                    - Group
-                    - ServiceAccount
-                    - User
+                    maxLength: 253
                     type: string
+                    x-kubernetes-validations:
+                    - message: must be User, Group or ServiceAccount
+                      optionalOldSelf: true
+                      rule: (oldSelf.hasValue() && oldSelf.value() == self) || self in ['User', 'Group', 'ServiceAccount']
                   name:
                     description: The name, exactly as the cluster authenticates it.
                     maxLength: 512
-                    minLength: 1
                     type: string
+                    x-kubernetes-validations:
+                    - message: must not be empty
+                      optionalOldSelf: true
+                      rule: (oldSelf.hasValue() && oldSelf.value() == self) || self != ''
                   namespace:
                     description: For a ServiceAccount only. Defaults to the Profile's namespace.
                     maxLength: 63
@@ -816,21 +826,20 @@ spec:
                       type: string
                     status:
                       description: True, False or Unknown.
-                      pattern: ^(True|False|Unknown)$
+                      maxLength: 63
                       type: string
                     type:
                       description: Ready, Reconciling, Stalled, Suspended, or the name of an optional part.
                       maxLength: 316
                       type: string
-                  required:
-                  - status
-                  - type
                   type: object
                 maxItems: 16
                 type: array
-                x-kubernetes-list-map-keys:
-                - type
-                x-kubernetes-list-type: map
+                x-kubernetes-list-type: atomic
+                x-kubernetes-validations:
+                - message: each condition needs a type of its own, and a status of True, False or Unknown
+                  optionalOldSelf: true
+                  rule: (oldSelf.hasValue() && oldSelf.value() == self) || self.all(c, has(c.type) && has(c.status) && c.status in ['True', 'False', 'Unknown'] && self.exists_one(other, has(other.type) && other.type == c.type))
               deletionPolicy:
                 description: 'The policy in force: Retain or Delete.'
                 enum:
@@ -882,6 +891,9 @@ spec:
                 description: The Profile's namespace. It is chosen once.
                 maxLength: 253
                 type: string
+              namespaceCreatedByOperator:
+                description: Whether this operator created that namespace, and not Kubeflow's controller.
+                type: boolean
               namespaceOrigin:
                 description: Whether that namespace was created for the Profile, or imported.
                 maxLength: 32

@@ -166,16 +166,20 @@ spec:
                     type: string
                   kind:
                     description: User, Group or ServiceAccount.
-                    enum:
-                    - Group
-                    - ServiceAccount
-                    - User
                     type: string
+                    maxLength: 253
+                    x-kubernetes-validations:
+                    - rule: (oldSelf.hasValue() && oldSelf.value() == self) || self in ['User', 'Group', 'ServiceAccount']
+                      optionalOldSelf: true
+                      message: must be User, Group or ServiceAccount
                   name:
                     description: The name, exactly as the cluster authenticates it.
                     maxLength: 512
-                    minLength: 1
                     type: string
+                    x-kubernetes-validations:
+                    - rule: (oldSelf.hasValue() && oldSelf.value() == self) || self != ''
+                      optionalOldSelf: true
+                      message: must not be empty
                   namespace:
                     description: For a ServiceAccount only. Defaults to the Profile's namespace.
                     maxLength: 63
@@ -341,21 +345,20 @@ spec:
                       type: string
                     status:
                       description: True, False or Unknown.
-                      pattern: ^(True|False|Unknown)$
                       type: string
+                      maxLength: 63
                     type:
                       description: Ready, Reconciling, Stalled, Suspended, or the name of an optional part.
                       maxLength: 316
                       type: string
-                  required:
-                  - status
-                  - type
                   type: object
                 maxItems: 16
                 type: array
-                x-kubernetes-list-type: map
-                x-kubernetes-list-map-keys:
-                - type
+                x-kubernetes-list-type: atomic
+                x-kubernetes-validations:
+                - rule: (oldSelf.hasValue() && oldSelf.value() == self) || self.all(c, has(c.type) && has(c.status) && c.status in ['True', 'False', 'Unknown'] && self.exists_one(other, has(other.type) && other.type == c.type))
+                  optionalOldSelf: true
+                  message: each condition needs a type of its own, and a status of True, False or Unknown
               deletionPolicy:
                 description: 'The policy in force: Retain or Delete.'
                 enum:
@@ -407,6 +410,9 @@ spec:
                 description: The Profile's namespace. It is chosen once.
                 maxLength: 253
                 type: string
+              namespaceCreatedByOperator:
+                description: Whether this operator created that namespace, and not Kubeflow's controller.
+                type: boolean
               namespaceOrigin:
                 description: Whether that namespace was created for the Profile, or imported.
                 maxLength: 32
@@ -612,16 +618,20 @@ spec:
                     type: string
                   kind:
                     description: User, Group or ServiceAccount.
-                    enum:
-                    - Group
-                    - ServiceAccount
-                    - User
                     type: string
+                    maxLength: 253
+                    x-kubernetes-validations:
+                    - rule: (oldSelf.hasValue() && oldSelf.value() == self) || self in ['User', 'Group', 'ServiceAccount']
+                      optionalOldSelf: true
+                      message: must be User, Group or ServiceAccount
                   name:
                     description: The name, exactly as the cluster authenticates it.
                     maxLength: 512
-                    minLength: 1
                     type: string
+                    x-kubernetes-validations:
+                    - rule: (oldSelf.hasValue() && oldSelf.value() == self) || self != ''
+                      optionalOldSelf: true
+                      message: must not be empty
                   namespace:
                     description: For a ServiceAccount only. Defaults to the Profile's namespace.
                     maxLength: 63
@@ -787,21 +797,20 @@ spec:
                       type: string
                     status:
                       description: True, False or Unknown.
-                      pattern: ^(True|False|Unknown)$
                       type: string
+                      maxLength: 63
                     type:
                       description: Ready, Reconciling, Stalled, Suspended, or the name of an optional part.
                       maxLength: 316
                       type: string
-                  required:
-                  - status
-                  - type
                   type: object
                 maxItems: 16
                 type: array
-                x-kubernetes-list-type: map
-                x-kubernetes-list-map-keys:
-                - type
+                x-kubernetes-list-type: atomic
+                x-kubernetes-validations:
+                - rule: (oldSelf.hasValue() && oldSelf.value() == self) || self.all(c, has(c.type) && has(c.status) && c.status in ['True', 'False', 'Unknown'] && self.exists_one(other, has(other.type) && other.type == c.type))
+                  optionalOldSelf: true
+                  message: each condition needs a type of its own, and a status of True, False or Unknown
               deletionPolicy:
                 description: 'The policy in force: Retain or Delete.'
                 enum:
@@ -853,6 +862,9 @@ spec:
                 description: The Profile's namespace. It is chosen once.
                 maxLength: 253
                 type: string
+              namespaceCreatedByOperator:
+                description: Whether this operator created that namespace, and not Kubeflow's controller.
+                type: boolean
               namespaceOrigin:
                 description: Whether that namespace was created for the Profile, or imported.
                 maxLength: 32

@@ -61,7 +61,9 @@ spec:
 
         kubectl apply -f admission-policies.yaml
 
-    Every setting is an environment variable, to be set in the Subscription's `spec.config.env`.
+    Every setting is an environment variable. Put them in the ConfigMap `profile-operator-settings`, in the operator's
+    namespace, before you install: OLM may start the operator for a moment without the Subscription's `spec.config.env`.
+    Labels for every namespace go in the ConfigMap `profile-operator-namespace-labels`, as `namespace-labels.yaml`.
 
     ## Before uninstalling
 

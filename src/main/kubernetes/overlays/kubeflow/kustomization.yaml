@@ -22,4 +22,4 @@ patches:
   patch: |-
     - op: replace
       path: /spec/variables/0/expression
-      value: "'cert-manager,istio-system,knative-eventing,knative-serving,kubeflow-system'"
+      value: "'auth,cert-manager,istio-system,knative-eventing,knative-serving,kubeflow-system,oauth2-proxy'"

@@ -41,6 +41,22 @@ rules:
   verbs:
   - get
 - apiGroups:
+  - apps
+  resources:
+  - deployments
+  resourceNames:
+  - profiles-deployment
+  verbs:
+  - list
+- apiGroups:
+  - coordination.k8s.io
+  resources:
+  - leases
+  resourceNames:
+  - kubeflow-profile-controller
+  verbs:
+  - list
+- apiGroups:
   - kubeflow.org
   resources:
   - profileclasses/status

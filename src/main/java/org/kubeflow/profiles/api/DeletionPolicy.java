@@ -9,5 +9,9 @@ public enum DeletionPolicy {
     @JsonProperty("Retain")
     RETAIN,
     @JsonProperty("Delete")
-    DELETE
+    DELETE;
+
+    public String text() {
+        return this == RETAIN ? "Retain" : "Delete";
+    }
 }

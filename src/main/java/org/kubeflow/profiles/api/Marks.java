@@ -41,6 +41,17 @@ public final class Marks {
     public static final String PROFILE_UID = PREFIX + "profile-uid";
     public static final String ORIGIN = PREFIX + "origin";
     public static final String IMPORT = PREFIX + "import";
+    /** The name of the namespace that the other annotations were written on, which tells it from a copy. */
+    public static final String NAMESPACE_NAME = PREFIX + "namespace-name";
+    /** The deletion policy in force. Unlike the Profile's status, no CRD prunes it. */
+    public static final String DELETION_POLICY = PREFIX + "deletion-policy";
+    /** The Profile has lost fields to another CRD, and its spec has named no deletion policy since. */
+    public static final String FIELDS_LOST = PREFIX + "fields-lost";
+    /** This operator created the namespace. The origin does not say so, since Kubeflow's count as created too. */
+    public static final String CREATED_BY = PREFIX + "created-by";
+    /** The operator's account has been taken out of the bindings that OpenShift's project template made. */
+    public static final String REQUESTER_REMOVED = PREFIX + "requester-removed";
+
     public static final String UNMANAGED_LABELS = PREFIX + "unmanaged-labels";
     /** The further kinds that may have objects of ours here, so that they are pruned after any restart. */
     public static final String KINDS = PREFIX + "kinds";

@@ -5,6 +5,9 @@ public record Notice(Topic topic, String message) {
     public enum Topic {
         ISTIO_ABSENT("IstioPolicies", "IstioNotInstalled"),
         ISTIO_SUBJECT_SKIPPED("IstioPolicies", "SubjectSkipped"),
+        ISTIO_IMPORTED("IstioPolicies", "NamespaceImported"),
+        ISTIO_DISABLED("IstioPolicies", "PoliciesDisabled"),
+        FIELDS_LOST("SpecIntact", "FieldsLost"),
         NAME_FIXED("NamespaceRenamed", "NameChosenOnce"),
         SCC_API_ABSENT("SecurityContextConstraints", "SccApiNotServed"),
         POD_SECURITY_STRICTER("PodSecurityCompatible", "PodSecurityStricter"),

@@ -22,7 +22,42 @@ public record Profile(
         Map<String, String> annotations,
         ProfileSpec spec,
         ProfileStatus status,
-        List<String> unreadable) {
+        List<String> unreadable,
+        StoredStatus storedStatus) {
+    /** What the stored status says about the CRD under which the Profile was read, or last written. */
+    public enum StoredStatus {
+        ABSENT,
+        /** There is one, without the fields that the operator always writes. Kubeflow's CRD leaves it so. */
+        PRUNED,
+        INTACT
+    }
+
+    public Profile(
+            String name,
+            String uid,
+            String resourceVersion,
+            long generation,
+            String creationTimestamp,
+            boolean deleting,
+            List<String> finalizers,
+            Map<String, String> annotations,
+            ProfileSpec spec,
+            ProfileStatus status,
+            List<String> unreadable) {
+        this(
+                name,
+                uid,
+                resourceVersion,
+                generation,
+                creationTimestamp,
+                deleting,
+                finalizers,
+                annotations,
+                spec,
+                status,
+                unreadable,
+                status.observedGeneration() > 0 ? StoredStatus.INTACT : StoredStatus.ABSENT);
+    }
 
     /** Never fails, whatever is stored. */
     public static Profile read(JsonNode object) {
@@ -39,7 +74,15 @@ public record Profile(
                 Json.stringMap(metadata.path("annotations")),
                 Json.readLeniently(object.path("spec"), ProfileSpec.class, path -> unreadable.add("spec" + path)),
                 Json.readLeniently(object.path("status"), ProfileStatus.class, path -> {}),
-                unreadable);
+                unreadable,
+                storedStatus(object.path("status")));
+    }
+
+    private static StoredStatus storedStatus(JsonNode status) {
+        if (!status.isObject()) {
+            return StoredStatus.ABSENT;
+        }
+        return status.has("observedGeneration") ? StoredStatus.INTACT : StoredStatus.PRUNED;
     }
 
     public String ownerName() {

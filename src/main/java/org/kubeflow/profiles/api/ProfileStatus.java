@@ -1,5 +1,6 @@
 package org.kubeflow.profiles.api;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import io.fabric8.generator.annotation.Size;
 import io.quarkus.runtime.annotations.RegisterForReflection;
@@ -27,11 +28,32 @@ public record ProfileStatus(
         @JsonPropertyDescription(
                 "Ready is always present. Other conditions show only while they have something to say.")
         @Size(max = 16)
-        @Schema.Keys("type")
         List<Condition> conditions,
 
         @JsonPropertyDescription("The rights that the operator needs for this and lacks.") @Size(max = 64)
-        List<PermissionRule> missingPermissions) {
+        List<PermissionRule> missingPermissions,
+
+        @JsonPropertyDescription("Whether this operator created that namespace, and not Kubeflow's controller.")
+        @JsonInclude(JsonInclude.Include.NON_DEFAULT)
+        boolean namespaceCreatedByOperator) {
+    public ProfileStatus(
+            long observedGeneration,
+            String namespace,
+            String namespaceUID,
+            String namespaceOrigin,
+            @Nullable DeletionPolicy deletionPolicy,
+            List<Condition> conditions,
+            List<PermissionRule> missingPermissions) {
+        this(
+                observedGeneration,
+                namespace,
+                namespaceUID,
+                namespaceOrigin,
+                deletionPolicy,
+                conditions,
+                missingPermissions,
+                false);
+    }
 
     public Optional<Condition> condition(String type) {
         return conditions.stream()

@@ -13,12 +13,11 @@ import org.kubeflow.profiles.api.Kinds;
 import org.kubeflow.profiles.api.Marks;
 import org.kubeflow.profiles.api.ResourceKind;
 import org.kubeflow.profiles.api.Syntax;
-import org.kubeflow.profiles.desired.Members;
 import org.kubeflow.profiles.platform.ApiException;
 import org.kubeflow.profiles.platform.ApiServer;
 import org.kubeflow.profiles.platform.Discovery;
 
-/** Reads what exists: from the caches where they run, else from the server. */
+/** Reads what exists: from the caches where they run, else from the server. A refused read throws, and is never "none". */
 @Singleton
 public class Inventory {
     private static final Set<String> BASIC = basicKinds(Kinds.AUTHORIZATION_POLICY).stream()
@@ -71,6 +70,11 @@ public class Inventory {
         return list(kind, namespace, isBasic(kind) ? "" : Caches.selector(kind));
     }
 
+    /** None on a miss, which proves nothing. */
+    public Optional<Observed> cached(ResourceKind kind, String namespace, String name) {
+        return caches.of(kind).flatMap(cache -> cache.find(namespace, name));
+    }
+
     public List<Observed> namespacesLabelled(String profile) {
         return caches.of(Kinds.NAMESPACE)
                 .map(cache -> cache.namespacesOf(profile))
@@ -93,7 +97,7 @@ public class Inventory {
                 .findFirst();
     }
 
-    /** The names of our objects of a kind, in any namespace. Unlike the other reads, this fails without the right. */
+    /** The names of our objects of a kind, in any namespace.  */
     public Set<String> names(ResourceKind kind) {
         Set<String> names = new HashSet<>();
         caches.of(kind)
@@ -108,17 +112,14 @@ public class Inventory {
         return names;
     }
 
-    /** Without the right to list, the owner's access can still be found by name and taken away. Preflight names the gap. */
     private List<Observed> list(ResourceKind kind, String namespace, String selector) {
         List<Observed> found = new ArrayList<>();
         try {
             server.forEach(kind, namespace, selector, object -> found.add(Observed.of(kind, object)));
         } catch (ApiException e) {
-            if (!e.deniedByRbac() && !e.notFound()) {
+            // A kind that is no longer served has no objects.
+            if (!e.notFound()) {
                 throw e;
-            }
-            if (e.deniedByRbac() && kind.is(Kinds.ROLE_BINDING)) {
-                fresh(kind, namespace, Members.OWNER_BINDING).ifPresent(found::add);
             }
         }
         return found;

@@ -15,6 +15,14 @@ public record KeyEdit(Map<String, String> set, Set<String> remove) {
         return set.isEmpty() && remove.isEmpty();
     }
 
+    /** The part of it that would change these keys. */
+    public KeyEdit neededOn(Map<String, String> live) {
+        KeyEdit needed = new KeyEdit(new TreeMap<>(set), new TreeSet<>(remove));
+        needed.set.entrySet().removeAll(live.entrySet());
+        needed.remove.retainAll(live.keySet());
+        return needed;
+    }
+
     public Map<String, String> appliedTo(Map<String, String> live) {
         Map<String, String> result = new TreeMap<>(live);
         result.putAll(set);

@@ -139,7 +139,7 @@ final class ObjectCache implements Informers.Mirror {
                 .toList();
     }
 
-    private Optional<Observed> find(String namespace, String name) {
+    Optional<Observed> find(String namespace, String name) {
         return Stream.of(byHome.getOrDefault(Packing.home(namespace, name), NONE))
                 .filter(packed -> Packing.name(packed).equals(name))
                 .findFirst()

@@ -3,6 +3,7 @@ package org.kubeflow.profiles.apply;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.kubeflow.profiles.api.Json;
 import org.kubeflow.profiles.api.Kinds;
@@ -117,6 +118,11 @@ public record Observed(
     /** Whether it holds data or is the user's, and must never be deleted. */
     public boolean kept() {
         return kind.is(Kinds.CLAIM) || (annotations.containsKey(Marks.KEEP) && !Kinds.grantsAccess(kind));
+    }
+
+    public Observed withoutAnnotations(Set<String> keys) {
+        Map<String, String> rest = new KeyEdit(Map.of(), keys).appliedTo(annotations);
+        return new Observed(kind, namespace, name, uid, version, deleting, labels, rest, reference, fields, body);
     }
 
     Observed atVersion(String other) {

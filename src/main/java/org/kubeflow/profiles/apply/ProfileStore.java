@@ -38,6 +38,7 @@ public class ProfileStore implements ItemStore<ProfileResource> {
     public record Summary(
             String name,
             String uid,
+            String namespace,
             String namespaceUid,
             String className,
             List<String> sccs,
@@ -114,6 +115,9 @@ public class ProfileStore implements ItemStore<ProfileResource> {
         var summary = new Summary(
                 profile.name(),
                 profile.uid(),
+                profile.status().namespace().equals(profile.name())
+                        ? profile.name()
+                        : profile.status().namespace(),
                 profile.status().namespaceUID(),
                 profile.spec().className(),
                 List.copyOf(profile.spec().securityContextConstraints().stream()
@@ -132,7 +136,12 @@ public class ProfileStore implements ItemStore<ProfileResource> {
     @Override
     public synchronized @Nullable ProfileResource put(String key, ProfileResource resource) {
 
-        Stored offered = pack(Json.tree(resource));
+        ObjectNode tree = Json.tree(resource);
+        // An empty status is left out of the tree, but tells of a CRD that pruned it.
+        Stream.ofNullable(resource.getStatus())
+                .filter(JsonNode::isObject)
+                .forEach(status -> tree.set("status", status));
+        Stored offered = pack(tree);
         Stored held = profiles.get(key);
         boolean stale = held != null && Observed.newer(held.version(), offered.version());
         profiles.merge(offered.summary().name(), offered, ProfileStore::later);

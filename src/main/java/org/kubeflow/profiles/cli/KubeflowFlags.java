@@ -8,8 +8,10 @@ import java.util.function.BiConsumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 import org.kubeflow.profiles.api.Marks;
+import org.kubeflow.profiles.config.BadSetting;
 import org.kubeflow.profiles.runtime.KubeflowEndpoints;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.Option;
@@ -18,6 +20,7 @@ import picocli.CommandLine.TypeConversionException;
 /** The flags and variables of Kubeflow's controller, so that its Deployment runs this binary unchanged. */
 final class KubeflowFlags {
     private static final String SETTING = Marks.OPERATOR + ".";
+    private static final KubeflowEndpoints.Address DEFAULT_PROBES = new KubeflowEndpoints.Address("", 9876);
     private static final Map<String, String> VARIABLES = Map.of(
             "ISTIO_INGRESS_GATEWAY_PRINCIPAL", "istio.ingress-gateway-principal",
             "KFP_UI_PRINCIPAL", "istio.pipelines-ui-principal",
@@ -71,7 +74,7 @@ final class KubeflowFlags {
             names = {"-health-probe-bind-address", "--health-probe-bind-address"},
             paramLabel = "ADDRESS",
             converter = AddressConverter.class,
-            description = "Also serves /healthz and /readyz there.")
+            description = "Also serves /healthz and /readyz there. Default: :9876, with any of Kubeflow's flags.")
     KubeflowEndpoints.@Nullable Address probeAddress;
 
     @Option(
@@ -85,6 +88,10 @@ final class KubeflowFlags {
             names = {
                 "-leader-election-namespace",
                 "--leader-election-namespace",
+                "-waypoint-name",
+                "--waypoint-name",
+                "-waypoint-namespace",
+                "--waypoint-namespace",
                 "-zap-encoder",
                 "--zap-encoder",
                 "-zap-log-level",
@@ -99,14 +106,25 @@ final class KubeflowFlags {
     String withoutEffect;
 
     @Option(
-            names = {"-zap-devel", "--zap-devel"},
+            names = {"-zap-devel", "--zap-devel", "-create-waypoint", "--create-waypoint"},
             arity = "0..1",
             fallbackValue = "true",
             hidden = true)
     @Nullable
-    Boolean zapDevel;
+    Boolean switchWithoutEffect;
+
+    @Option(
+            names = {"-service-mesh-mode", "--service-mesh-mode"},
+            paramLabel = "MODE",
+            description = "Only istio-sidecar is supported.")
+    @Nullable
+    String meshMode;
 
     Map<String, String> asProperties() {
+        if (meshMode != null && !meshMode.isEmpty() && !meshMode.equals("istio-sidecar")) {
+            throw new CannotRun("-service-mesh-mode " + meshMode
+                    + " is not supported: the operator has no ambient mode; use istio-sidecar");
+        }
         Map<String, String> properties = new HashMap<>();
         BiConsumer<String, @Nullable Object> set =
                 (name, value) -> Stream.ofNullable(value).forEach(given -> properties.put(name, given.toString()));
@@ -115,10 +133,7 @@ final class KubeflowFlags {
         set.accept(SETTING + "plugins.workload-identity", workloadIdentity);
         set.accept(SETTING + "namespace.labels-file", labelsPath);
         set.accept(SETTING + "leader-election.enabled", leaderElect);
-        boolean anyGiven = !properties.isEmpty()
-                || Stream.of(metricsAddress, probeAddress, withoutEffect, zapDevel)
-                        .anyMatch(Objects::nonNull);
-        if (anyGiven
+        if (anyGiven()
                 && OperatorCommand.beforeStart(SETTING + "preset")
                         .filter(preset -> !preset.isEmpty() && !preset.equalsIgnoreCase("auto"))
                         .isEmpty()) {
@@ -129,6 +144,7 @@ final class KubeflowFlags {
                 .forEach(value -> properties.put(SETTING + setting, value)));
         if (metricsAddress != null
                 && metricsAddress.port() == ownPort()
+                && !metricsAddress.host().isEmpty()
                 && OperatorCommand.beforeStart("quarkus.http.host").isEmpty()) {
             properties.put("quarkus.http.host", metricsAddress.host());
         }
@@ -136,15 +152,47 @@ final class KubeflowFlags {
         return properties;
     }
 
+    private boolean anyGiven() {
+        return Stream.of(
+                        useridHeader,
+                        useridPrefix,
+                        workloadIdentity,
+                        labelsPath,
+                        leaderElect,
+                        metricsAddress,
+                        probeAddress,
+                        meshMode,
+                        withoutEffect,
+                        switchWithoutEffect)
+                .anyMatch(Objects::nonNull);
+    }
+
     void serveEndpoints() {
         KubeflowEndpoints endpoints = Launcher.service(KubeflowEndpoints.class);
-        if (probeAddress != null && probeAddress.port() != 0) {
-            endpoints.serveProbes(probeAddress);
+        KubeflowEndpoints.Address probes = probeAddress == null && anyGiven() ? DEFAULT_PROBES : probeAddress;
+        if (probes != null && probes.port() != 0) {
+            serveProbes(endpoints, probes);
         }
         if (metricsAddress == null || metricsAddress.port() == ownPort()) {
             endpoints.serveMetrics();
         } else if (metricsAddress.port() != 0) {
             endpoints.serveMetrics(metricsAddress);
+        }
+    }
+
+    private void serveProbes(KubeflowEndpoints endpoints, KubeflowEndpoints.Address address) {
+        try {
+            if (address.port() == ownPort()) {
+                endpoints.serveProbes();
+            } else {
+                endpoints.serveProbes(address);
+            }
+        } catch (BadSetting e) {
+            if (probeAddress != null) {
+                throw e;
+            }
+            // Nobody asked for this port, and a second process on one host must still start.
+            Logger.getLogger(KubeflowFlags.class).warn(e.getMessage());
         }
     }
 
@@ -166,8 +214,7 @@ final class KubeflowFlags {
             if (!parts.matches() || Integer.parseInt(parts.group(2)) > 65_535) {
                 throw new TypeConversionException("\"" + text + "\" is not an address such as :9876 or 127.0.0.1:8080");
             }
-            return new KubeflowEndpoints.Address(
-                    parts.group(1).isEmpty() ? "0.0.0.0" : parts.group(1), Integer.parseInt(parts.group(2)));
+            return new KubeflowEndpoints.Address(parts.group(1), Integer.parseInt(parts.group(2)));
         }
     }
 }

@@ -11,9 +11,11 @@ import java.util.Objects;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import org.eclipse.microprofile.config.ConfigProvider;
+import org.jboss.logging.Logger;
 import org.kubeflow.profiles.api.Marks;
 import org.kubeflow.profiles.apply.Outdated;
 import org.kubeflow.profiles.config.BadSetting;
+import org.kubeflow.profiles.config.SettingVariables;
 import org.kubeflow.profiles.config.Settings;
 import org.kubeflow.profiles.platform.ApiException;
 
@@ -35,6 +37,9 @@ public final class Launcher implements QuarkusApplication {
         return start(properties, () -> {
             // Read first, so that a bad setting is reported as such, and not as a bean that could not be made.
             service(Settings.class);
+            SettingVariables.unknownAmong(System.getenv())
+                    .forEach(name ->
+                            Logger.getLogger(Launcher.class).warnf("%s is not a setting, and is ignored", name));
             return task.run();
         });
     }

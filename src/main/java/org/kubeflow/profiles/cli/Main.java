@@ -19,10 +19,8 @@ public final class Main {
         var operator = new OperatorCommand();
         operator.plugin = plugin;
         CommandLine commandLine = new CommandLine(operator)
-                // Kubeflow's flags are long names behind a single dash, and Go lets the last of two win.
-                .setPosixClusteredShortOptionsAllowed(false)
-                .setOverwrittenOptionsAllowed(true)
                 .setCommandName(plugin ? "kubectl profile" : Marks.OPERATOR)
+                .addSubcommand(new RunCommand())
                 .addSubcommand(new PreflightCommand())
                 .addSubcommand(new PlanCommand())
                 .addSubcommand(new RbacCommand())
@@ -30,11 +28,15 @@ public final class Main {
                 .addSubcommand(new ReleaseCommand())
                 .addSubcommand(new AccessCommand())
                 .addSubcommand(new CompletionCommand())
+                .addSubcommand(new VersionCommand())
+                // Kubeflow's flags are long names behind a single dash, and Go lets the last of two win.
+                .setPosixClusteredShortOptionsAllowed(false)
+                .setOverwrittenOptionsAllowed(true)
                 .setExpandAtFiles(false)
                 .setCaseInsensitiveEnumValuesAllowed(true)
                 .setParameterExceptionHandler(Main::explainUsage)
                 .setExecutionExceptionHandler((failure, command, parsed) -> Launcher.explain(failure));
-        commandLine.getCommandSpec().versionProvider(() -> new String[] {Marks.OPERATOR + " " + Launcher.version()});
+        commandLine.getCommandSpec().versionProvider(() -> new String[] {VersionCommand.text()});
         System.exit(commandLine.execute(args));
     }
 

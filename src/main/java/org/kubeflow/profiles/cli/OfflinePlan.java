@@ -70,8 +70,9 @@ final class OfflinePlan {
         List<ProfileClass> classes = proposal.all(Kinds.PROFILE_CLASS)
                 .map(manifest -> ProfileClass.read(manifest.object()))
                 .toList();
-        classes.forEach(each ->
-                desired(Specimen.plain(), Specimen.NAME, each).problems().forEach(problem -> report("", problem)));
+        classes.forEach(each -> desired(Specimen.plain(), Specimen.NAME, false, each)
+                .problems()
+                .forEach(problem -> report("", problem)));
         proposal.all(Kinds.PROFILE).forEach(manifest -> add(Profile.read(manifest.object()), classes));
     }
 
@@ -86,7 +87,10 @@ final class OfflinePlan {
     private void add(Profile profile, List<ProfileClass> classes) {
         ProfileClass chosen = ProfileClass.chosenBy(profile, classes).orElse(null);
         String namespace = namespaceOf(profile);
-        Desired desired = desired(profile, namespace, chosen);
+        boolean imported = profile.annotations().containsKey(Marks.IMPORT_FROM)
+                || profile.status().namespaceOrigin().equals(Placement.IMPORTED)
+                || settings.namespaces().strategy() == Settings.Strategy.PRE_CREATED;
+        Desired desired = desired(profile, namespace, imported, chosen);
         List<Problem> faults = new ArrayList<>(desired.problems());
         if (chosen == null && !profile.spec().className().isEmpty()) {
             faults.add(new Problem(
@@ -103,10 +107,12 @@ final class OfflinePlan {
         desired.notices().stream()
                 .filter(notice -> notice.topic() != Notice.Topic.ISTIO_ABSENT)
                 .forEach(notice -> Output.remark("Profile " + profile.name() + ": " + notice.message()));
-        boolean imported = profile.annotations().containsKey(Marks.IMPORT_FROM)
-                || profile.status().namespaceOrigin().equals(Placement.IMPORTED)
-                || settings.namespaces().strategy() == Settings.Strategy.PRE_CREATED;
-        var placement = new Placement(Placement.Standing.TO_CREATE, namespace, null, !imported, null);
+        var placement = new Placement(
+                imported ? Placement.Standing.CLAIMABLE : Placement.Standing.TO_CREATE,
+                namespace,
+                null,
+                !imported,
+                null);
         String defaultClass = chosen != null && profile.spec().className().isEmpty() ? chosen.name() : "";
         WantedNamespace wanted = WantedNamespace.of(
                 profile,
@@ -170,7 +176,7 @@ final class OfflinePlan {
                                 + " too; choose another name"));
     }
 
-    private Desired desired(Profile profile, String namespace, @Nullable ProfileClass chosen) {
+    private Desired desired(Profile profile, String namespace, boolean imported, @Nullable ProfileClass chosen) {
         return Desired.of(new Inputs(
                 profile,
                 namespace,
@@ -180,7 +186,7 @@ final class OfflinePlan {
                 istio ? Kinds.AUTHORIZATION_POLICY : null,
                 sccs,
                 Set.of(),
-                Map.of()));
+                new Inputs.NamespaceState(Map.of(), !imported, imported)));
     }
 
     /** A source that is not in the files stands in as an empty one. */

@@ -1,11 +1,11 @@
 package org.kubeflow.profiles.cli;
 
 import java.util.HashMap;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.kubeflow.profiles.api.Marks;
+import org.kubeflow.profiles.config.SettingVariables;
 import org.kubeflow.profiles.platform.Transport;
 import org.kubeflow.profiles.runtime.OperatorProcess;
 import picocli.CommandLine.Command;
@@ -16,7 +16,7 @@ import picocli.CommandLine.Spec;
 @Command(
         name = Marks.OPERATOR,
         mixinStandardHelpOptions = true,
-        description = "Gives each person or team a namespace from one Profile. With no command, runs the operator.",
+        description = "Gives each person or team a namespace from one Profile. ",
         usageHelpWidth = 110,
         abbreviateSynopsis = true,
         footer = {
@@ -35,11 +35,27 @@ final class OperatorCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
+        // Somebody who types the bare name wants to read about it, and their kubeconfig is often an administrator's.
+        if (!plugin
+                && spec.commandLine().getParseResult().originalArgs().isEmpty()
+                && System.getenv("KUBERNETES_SERVICE_HOST") == null
+                && System.console() != null) {
+            Output.line(spec.commandLine().getUsageMessage().stripTrailing());
+            return Launcher.FINE;
+        }
+        return runOperator(kubeflow);
+    }
+
+    int runOperator(KubeflowFlags flags) {
         if (plugin) {
             Output.remark(spec.commandLine().getUsageMessage());
             return Launcher.COULD_NOT_RUN;
         }
-        Map<String, String> properties = new HashMap<>(kubeflow.asProperties());
+        Map<String, String> properties = new HashMap<>(flags.asProperties());
+        // OLM v0 sets this in every pod that it runs, whichever bundle that came from.
+        if (System.getenv("OPERATOR_CONDITION_NAME") != null && setting("olm").isEmpty()) {
+            properties.put(Marks.OPERATOR + ".olm", "true");
+        }
         // Quarkus needs these two before our settings can be checked. A bad value is refused then, in one line.
         setting("max-requests-in-flight")
                 .filter(bound -> bound.matches("[1-9]\\d{0,2}"))
@@ -48,7 +64,7 @@ final class OperatorCommand implements Callable<Integer> {
                 .ifPresent(format -> properties.put(
                         "quarkus.log.console.json.enabled", String.valueOf(format.equalsIgnoreCase("json"))));
         return Launcher.launch(properties, () -> {
-            kubeflow.serveEndpoints();
+            flags.serveEndpoints();
             Launcher.service(OperatorProcess.class).run();
             return Launcher.FINE;
         });
@@ -60,9 +76,7 @@ final class OperatorCommand implements Callable<Integer> {
 
     /** A configuration value as Quarkus will find it, from a system property or a variable. */
     static Optional<String> beforeStart(String property) {
-        return Optional.ofNullable(System.getProperty(
-                        property,
-                        System.getenv(property.toUpperCase(Locale.ROOT).replaceAll("[.-]", "_"))))
+        return Optional.ofNullable(System.getProperty(property, System.getenv(SettingVariables.variableOf(property))))
                 .map(String::strip);
     }
 }

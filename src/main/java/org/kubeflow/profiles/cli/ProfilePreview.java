@@ -48,6 +48,9 @@ final class ProfilePreview {
             throw new CannotRun("To plan the copies of a class, you need these rights: "
                     + Gap.describe(assessment.classChoice().gaps()));
         }
+        if (!assessment.unread().isEmpty()) {
+            throw new CannotRun("To see what exists, you need these permissions: " + Gap.describe(assessment.unread()));
+        }
         problems.addAll(assessment.problems());
         boolean suspended = assessment.profile().spec().suspend();
         if (problems.isEmpty() && !suspended) {
@@ -61,7 +64,7 @@ final class ProfilePreview {
             notes.add("spec.suspend holds back every change but the loss of access");
         }
         problems.addAll(assessment.desired().complaints());
-        assessment.desired().notices().stream()
+        assessment.notices().stream()
                 .filter(notice -> notice.topic() != Notice.Topic.ISTIO_ABSENT)
                 .forEach(notice -> notes.add(notice.message()));
         DeletionPolicy policy = assessment.namespace().retention().policy();

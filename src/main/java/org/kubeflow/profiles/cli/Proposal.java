@@ -76,7 +76,8 @@ final class Proposal {
                 annotations,
                 given.spec(),
                 stored.status(),
-                given.unreadable());
+                given.unreadable(),
+                stored.storedStatus());
     }
 
     /** The problem's message, with the file and line of its field where that is in the files. */

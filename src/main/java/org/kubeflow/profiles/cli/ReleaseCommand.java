@@ -45,7 +45,9 @@ final class ReleaseCommand extends ActingCommand {
             ObjectNode report = Json.object();
             ArrayNode released = report.putArray("released");
             ArrayNode failed = report.putArray("failed");
-            for (Profile profile : chosen()) {
+            List<Profile> chosen = chosen();
+            chosen.forEach(this::requireReadable);
+            for (Profile profile : chosen) {
                 try {
                     ObjectNode row = release(profile);
                     released.add(row);
@@ -62,11 +64,19 @@ final class ReleaseCommand extends ActingCommand {
             }
             ArrayNode swept = report.putArray("swept");
             loadProfiles();
-            Launcher.service(SccSweeper.class)
-                    .sweep(Launcher.service(SccDemand.class)::isAsked, all && !keepObjects, change -> {
-                        swept.add(change.describe());
-                        say(format, change.describe());
-                    });
+            try {
+                Launcher.service(SccSweeper.class)
+                        .sweep(Launcher.service(SccDemand.class)::isAsked, all && !keepObjects, change -> {
+                            swept.add(change.describe());
+                            say(format, change.describe());
+                        });
+            } catch (ApiException e) {
+                if (!e.deniedByRbac()) {
+                    throw e;
+                }
+                Output.remark("Generated SCCs that are no longer used, if there are any, are left. Could not "
+                        + e.getMessage());
+            }
             format.print(report, () -> {
                 if (released.isEmpty() && failed.isEmpty()) {
                     Output.line("There are no Profiles.");
@@ -87,6 +97,16 @@ final class ReleaseCommand extends ActingCommand {
                                 .orElseThrow(() -> new CannotRun("There is no Profile " + name
                                         + ", so nothing was released; see kubectl get profiles")))
                         .toList();
+    }
+
+    /** What cannot be seen would keep its owner reference, and the garbage collector would take it. */
+    private void requireReadable(Profile profile) {
+        try {
+            Launcher.service(Finalization.class).requireReadable(profile, keepObjects);
+        } catch (ApiException e) {
+            throw new CannotRun("Nothing was released, since the objects of Profile " + profile.name()
+                    + " cannot all be read. Could not " + e.getMessage());
+        }
     }
 
     private ObjectNode release(Profile profile) {

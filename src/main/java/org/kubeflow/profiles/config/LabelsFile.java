@@ -16,14 +16,21 @@ public final class LabelsFile {
     private final @Nullable Path path;
     private volatile Map<String, String> labels = Map.of();
     private volatile String fault = "";
+    private boolean awaited;
     private byte[] lastRead = {};
 
     /** @throws BadSetting when the file is broken from the start, as there are no good labels to keep */
     public LabelsFile(Settings settings) {
+        this(settings, KUBEFLOW_PATH);
+    }
+
+    LabelsFile(Settings settings, Path defaultPath) {
         String configured = settings.namespaces().labelsFile();
-        boolean kubeflowDefault = settings.kubeflow() && Files.exists(KUBEFLOW_PATH);
-        path = configured.isEmpty() ? (kubeflowDefault ? KUBEFLOW_PATH : null) : Path.of(configured);
-        if (path != null) {
+        boolean atDefaultPath = settings.olm() || (settings.kubeflow() && !Files.notExists(defaultPath));
+        path = configured.isEmpty() ? (atDefaultPath ? defaultPath : null) : Path.of(configured);
+        // Under OLM the file comes from an optional ConfigMap, which may be created at any time.
+        awaited = settings.olm() && path != null && Files.notExists(path) && configured.isEmpty();
+        if (path != null && !awaited) {
             try {
                 lastRead = Files.readAllBytes(path);
                 labels = LabelsFormat.parse(lastRead);
@@ -48,9 +55,10 @@ public final class LabelsFile {
      * @return whether the labels changed
      */
     public synchronized boolean reload() {
-        if (path == null) {
+        if (path == null || (awaited && Files.notExists(path))) {
             return false;
         }
+        awaited = false;
         try {
             byte[] before = lastRead;
             lastRead = Files.readAllBytes(path);

@@ -28,6 +28,8 @@ public interface OperatorConfig {
 
     ConfigValue deletionPolicy();
 
+    ConfigValue olm();
+
     Istio istio();
 
     @WithName("plugins.workload-identity")
@@ -76,6 +78,8 @@ public interface OperatorConfig {
     }
 
     interface Istio {
+        ConfigValue policies();
+
         ConfigValue useridHeader();
 
         ConfigValue useridPrefix();

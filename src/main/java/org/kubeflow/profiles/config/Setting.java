@@ -2,7 +2,6 @@ package org.kubeflow.profiles.config;
 
 import io.smallrye.config.ConfigValue;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Predicate;
@@ -67,7 +66,8 @@ record Setting(String name, @Nullable String given) {
     }
 
     BadSetting bad(String text, String expected) {
-        String variable = name.toUpperCase(Locale.ROOT).replaceAll("[.-]", "_");
-        return new BadSetting(name + " (" + variable + ")", "\"" + text + "\" is not " + expected);
+
+        return new BadSetting(
+                name + " (" + SettingVariables.variableOf(name) + ")", "\"" + text + "\" is not " + expected);
     }
 }

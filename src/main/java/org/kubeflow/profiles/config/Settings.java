@@ -10,7 +10,12 @@ import org.kubeflow.profiles.api.Contributor;
 import org.kubeflow.profiles.api.DeletionPolicy;
 import org.kubeflow.profiles.api.Syntax;
 
-/** The checked settings, with their defaults filled in. */
+/**
+ * The checked settings, with their defaults filled in.
+ *
+ * @param deletionPolicyIsSet whether somebody chose the deletion policy, and it is not just the default
+ * @param olm whether OLM runs the operator, which may start it for a moment without the Subscription's variables
+ */
 public record Settings(
         OperatorConfig given,
         boolean presetIsAuto,
@@ -18,6 +23,8 @@ public record Settings(
         Roles roles,
         Namespaces namespaces,
         DeletionPolicy deletionPolicy,
+        boolean deletionPolicyIsSet,
+        boolean olm,
         Istio istio,
         String workloadIdentity,
         Sccs sccs,
@@ -31,6 +38,7 @@ public record Settings(
     /** Kubeflow's name for it, so that its controller and ours never write together. */
     public static final String LEASE = "kubeflow-profile-controller";
 
+    public static final String KUBEFLOW_DEPLOYMENT = "profiles-deployment";
     public static final String METRICS_SERVICE = "profile-operator-metrics";
 
     private static final String ROLE_NAME = "the name of a ClusterRole";
@@ -65,7 +73,15 @@ public record Settings(
             boolean ownerReference,
             Globs reserved) {}
 
+    /** Where AuthorizationPolicies are made. */
+    public enum IstioPolicies {
+        AUTO,
+        ALWAYS,
+        NEVER
+    }
+
     public record Istio(
+            IstioPolicies policies,
             String useridHeader,
             String useridPrefix,
             String ingressGateway,
@@ -76,6 +92,11 @@ public record Settings(
         public boolean allowsUid(long uid) {
             return uid >= minUid && uid <= maxUid;
         }
+    }
+
+    /** Kubeflow's mesh denies by default. On another, a namespace's first ALLOW policy shuts out all that it does not name. */
+    public boolean sparesImportsIstioPolicies() {
+        return istio.policies() == IstioPolicies.AUTO && !kubeflow;
     }
 
     /** From variables as a Deployment sets them. */
@@ -110,12 +131,15 @@ public record Settings(
                 new Setting(config.deletionPolicy()).oneOf("Delete", "Retain").equals("Delete")
                         ? DeletionPolicy.DELETE
                         : DeletionPolicy.RETAIN,
+                !new Setting(config.deletionPolicy()).text("").isEmpty(),
+                new Setting(config.olm()).flag(false),
                 istio(config.istio()),
                 new Setting(config.workloadIdentity()).text(""),
                 sccs(config),
                 new Setting(config.systemNamespaces())
                         .list(
-                                "kube-system,istio-system,knative-serving,kubeflow,openshift-ingress,openshift-monitoring",
+                                "kube-system,istio-system,knative-serving,kubeflow,openshift-ingress,openshift-host-network,"
+                                        + "openshift-monitoring,openshift-user-workload-monitoring",
                                 Syntax::isDnsLabel,
                                 "a namespace name"),
                 new Setting(config.leaderElection()).flag(false),
@@ -162,6 +186,9 @@ public record Settings(
 
     private static Istio istio(OperatorConfig.Istio config) {
         return new Istio(
+                IstioPolicies.valueOf(new Setting(config.policies())
+                        .oneOf("auto", "always", "never")
+                        .toUpperCase(Locale.ROOT)),
                 new Setting(config.useridHeader())
                         .text("kubeflow-userid", name -> name.matches("[\\w.-]+"), "an HTTP header name"),
                 new Setting(config.useridPrefix())

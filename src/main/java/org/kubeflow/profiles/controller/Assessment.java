@@ -1,8 +1,10 @@
 package org.kubeflow.profiles.controller;
 
 import java.util.List;
+import java.util.stream.Stream;
 import org.kubeflow.profiles.api.Kinds;
 import org.kubeflow.profiles.api.Marks;
+import org.kubeflow.profiles.api.Notice;
 import org.kubeflow.profiles.api.Problem;
 import org.kubeflow.profiles.api.Profile;
 import org.kubeflow.profiles.api.ResourceKind;
@@ -12,6 +14,7 @@ import org.kubeflow.profiles.apply.Revocation;
 import org.kubeflow.profiles.apply.Tenancy;
 import org.kubeflow.profiles.classes.ClassResolver;
 import org.kubeflow.profiles.desired.Desired;
+import org.kubeflow.profiles.namespaces.LostFields;
 import org.kubeflow.profiles.namespaces.Placement;
 import org.kubeflow.profiles.namespaces.WantedNamespace;
 import org.kubeflow.profiles.preflight.Gap;
@@ -23,6 +26,7 @@ import org.kubeflow.profiles.preflight.Gap;
  * @param kinds those whose objects the Profile has or needs
  * @param problems while there is one, nothing is provisioned
  * @param gaps the same, for missing rights
+ * @param unread those of them that kept existing objects from being listed
  */
 public record Assessment(
         WantedNamespace namespace,
@@ -32,7 +36,8 @@ public record Assessment(
         List<ResourceKind> kinds,
         Plan plan,
         List<Problem> problems,
-        List<Gap> gaps) {
+        List<Gap> gaps,
+        List<Gap> unread) {
 
     public Profile profile() {
         return namespace.profile();
@@ -50,8 +55,20 @@ public record Assessment(
         return !problems.isEmpty() || !gaps.isEmpty() || !classChoice.known();
     }
 
+    /** Whether the deletion policy in force can be told, which a missing class may prevent. */
+    public boolean knowsPolicy() {
+        return classChoice.known() || profile().spec().deletionPolicy() != null;
+    }
+
+    public List<Notice> notices() {
+        return Stream.concat(
+                        desired().notices().stream(),
+                        Stream.of(LostFields.NOTICE).filter(notice -> LostFields.of(profile(), placement())))
+                .toList();
+    }
+
     public boolean nothingToWrite() {
-        return plan.isEmpty() && namespace.isInPlace();
+        return plan.isEmpty() && namespace.lacksOnlyRecords();
     }
 
     /** The access that goes even if nothing else can be written. */

@@ -9,11 +9,13 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.kubeflow.profiles.api.Condition;
 import org.kubeflow.profiles.api.Kinds;
 import org.kubeflow.profiles.api.Marks;
+import org.kubeflow.profiles.api.Notice;
 import org.kubeflow.profiles.api.Problem;
 import org.kubeflow.profiles.api.Profile;
 import org.kubeflow.profiles.api.ProfileClass;
@@ -29,6 +31,7 @@ import org.kubeflow.profiles.classes.ClassResolver;
 import org.kubeflow.profiles.config.ActiveSettings;
 import org.kubeflow.profiles.desired.Desired;
 import org.kubeflow.profiles.desired.Inputs;
+import org.kubeflow.profiles.desired.Members;
 import org.kubeflow.profiles.desired.ResolvedClass;
 import org.kubeflow.profiles.desired.Wanted;
 import org.kubeflow.profiles.namespaces.Ledger;
@@ -37,11 +40,13 @@ import org.kubeflow.profiles.namespaces.Ownership;
 import org.kubeflow.profiles.namespaces.Placement;
 import org.kubeflow.profiles.namespaces.Retention;
 import org.kubeflow.profiles.namespaces.WantedNamespace;
+import org.kubeflow.profiles.platform.ApiException;
 import org.kubeflow.profiles.platform.Discovery;
 import org.kubeflow.profiles.preflight.Gap;
 import org.kubeflow.profiles.preflight.Intent;
 import org.kubeflow.profiles.preflight.OperatorNeeds;
 import org.kubeflow.profiles.preflight.Preflight;
+import org.kubeflow.profiles.preflight.Right;
 import org.kubeflow.profiles.scc.SccRoles;
 
 /** Decides what a Profile needs: its namespace, its objects, the writes and the rights for them. It writes nothing. */
@@ -86,11 +91,7 @@ public class Assessor {
         Placement placement = locator.locate(profile);
         Ledger ledger = Ledger.of(placement);
         ClassResolver.Choice choice = classes.choose(profile, ledger.defaultClass());
-        Desired desired = desired(
-                profile,
-                placement.name(),
-                placement.live() == null ? Map.of() : placement.live().labels(),
-                choice.resolved());
+        Desired desired = desired(profile, placement.name(), namespaceState(profile, placement), choice.resolved());
         List<Problem> problems = problems(placement, choice, desired);
 
         List<ResourceKind> kinds = placement.refusal() == null ? kinds(desired, ledger) : List.of();
@@ -103,14 +104,16 @@ public class Assessor {
         var namespace = WantedNamespace.of(
                 profile, placement, desired, retention, settings.get(), ledger.during(desired, defaultClass));
         var tenancy = new Tenancy(profile, placement.created(), caches::wasOurs);
-        List<Observed> existing = existing(profile, placement, kinds, desired);
+        List<Gap> unread = new ArrayList<>();
+        List<Observed> existing = existing(profile, placement, kinds, desired, unread);
+        gaps.addAll(unread);
         List<Wanted> objects = Stream.concat(desired.shared().stream(), desired.objects().stream())
                 .toList();
         Plan plan = applier.withoutRepeats(Plan.of(objects, existing, tenancy, ledger.createdOnce()), profile);
         if (problems.isEmpty() && !profile.spec().suspend()) {
             gaps.addAll(missingRights(namespace, plan));
         }
-        return new Assessment(namespace, choice, tenancy, existing, kinds, plan, problems, List.copyOf(gaps));
+        return new Assessment(namespace, choice, tenancy, existing, kinds, plan, problems, List.copyOf(gaps), unread);
     }
 
     /** What to go by when even assessing has failed: enough to take away the access that the spec itself rules out. */
@@ -128,11 +131,17 @@ public class Assessor {
                 discovery.authorizationPolicy().orElse(null),
                 discovery.serves(Kinds.SCC),
                 Set.of(),
-                Map.of()));
+                new Inputs.NamespaceState(Map.of(), false, false)));
         List<ResourceKind> kinds =
                 inventory.basicKinds().stream().filter(Kinds::grantsAccess).toList();
         List<Observed> existing = kinds.stream()
-                .flatMap(kind -> inventory.labelled(kind, placement.name()).stream())
+                .flatMap(kind ->
+                        asFarAsAllowed(
+                                kind,
+                                placement.name(),
+                                () -> inventory.labelled(kind, placement.name()),
+                                new ArrayList<>())
+                                .stream())
                 .toList();
         var namespace = WantedNamespace.of(
                 profile,
@@ -150,6 +159,7 @@ public class Assessor {
                 kinds,
                 new Plan(List.of(), List.of()),
                 List.of(),
+                List.of(),
                 List.of()));
     }
 
@@ -157,7 +167,7 @@ public class Assessor {
     public Desired desired(
             Profile profile,
             String namespace,
-            Map<String, String> namespaceLabels,
+            Inputs.NamespaceState namespaceState,
             @Nullable ResolvedClass profileClass) {
         boolean sccServed = discovery.serves(Kinds.SCC);
         Stream<String> sccs = Stream.concat(
@@ -175,7 +185,36 @@ public class Assessor {
                 discovery.authorizationPolicy().orElse(null),
                 sccServed,
                 sccRoles.absentAmong(sccs),
-                namespaceLabels));
+                namespaceState));
+    }
+
+    private Inputs.NamespaceState namespaceState(Profile profile, Placement placement) {
+        Observed live = placement.live();
+        return new Inputs.NamespaceState(
+                live == null ? Map.of() : live.labels(),
+                placement.createdByOperator(profile),
+                settings.get().sparesImportsIstioPolicies()
+                        && !placement.created()
+                        && placement.refusal() == null
+                        && !hasOwnerPolicy(profile, placement));
+    }
+
+    /** A cache miss is confirmed with the server, until the status has reported it. */
+    private boolean hasOwnerPolicy(Profile profile, Placement placement) {
+        boolean reported = profile.ready()
+                && profile.status()
+                        .condition(Notice.Topic.ISTIO_IMPORTED.conditionType())
+                        .filter(condition -> condition.reason().equals(Notice.Topic.ISTIO_IMPORTED.reason()))
+                        .isPresent();
+        return discovery
+                .authorizationPolicy()
+                .filter(kind -> placement.live() != null)
+                .flatMap(kind -> inventory
+                        .cached(kind, placement.name(), Members.OWNER_POLICY)
+                        .or(() -> reported
+                                ? Optional.empty()
+                                : inventory.fresh(kind, placement.name(), Members.OWNER_POLICY)))
+                .isPresent();
     }
 
     private static List<Problem> problems(Placement placement, ClassResolver.Choice choice, Desired desired) {
@@ -204,7 +243,8 @@ public class Assessor {
      * A converged Profile is compared with the caches. Any other gets a look at the server, which finds what
      * Kubeflow's controller wrote; after an edit, that look is for bindings that have shed their label to outlive it.
      */
-    private List<Observed> existing(Profile profile, Placement placement, List<ResourceKind> kinds, Desired desired) {
+    private List<Observed> existing(
+            Profile profile, Placement placement, List<ResourceKind> kinds, Desired desired, List<Gap> unread) {
         Observed namespace = placement.live();
         boolean wasReady = placement.ours()
                 && namespace != null
@@ -217,18 +257,42 @@ public class Assessor {
         for (ResourceKind kind : kinds) {
             if (namespace != null && kind.namespaced()) {
                 boolean thorough = wasReady ? !profile.ready() && Kinds.grantsAccess(kind) : Inventory.isBasic(kind);
-                existing.addAll(
-                        thorough
+                existing.addAll(asFarAsAllowed(
+                        kind,
+                        namespace.name(),
+                        () -> thorough
                                 ? inventory.thorough(kind, namespace.name())
-                                : inventory.labelled(kind, namespace.name()));
+                                : inventory.labelled(kind, namespace.name()),
+                        unread));
             }
         }
         if (placement.refusal() == null) {
             desired.shared()
-                    .forEach(wanted ->
-                            inventory.shared(wanted.kind(), wanted.name()).ifPresent(existing::add));
+                    .forEach(wanted -> existing.addAll(asFarAsAllowed(
+                            wanted.kind(),
+                            "",
+                            () -> inventory.shared(wanted.kind(), wanted.name()).stream()
+                                    .toList(),
+                            unread)));
         }
         return existing;
+    }
+
+    /** A refused list becomes a missing permission, which stops provisioning. The owner's access can still be taken away. */
+    private List<Observed> asFarAsAllowed(
+            ResourceKind kind, String namespace, Supplier<List<Observed>> list, List<Gap> unread) {
+        try {
+            return list.get();
+        } catch (ApiException e) {
+            if (!e.deniedByRbac()) {
+                throw e;
+            }
+            unread.add(new Gap(Right.on("list", kind, "", ""), "to list " + kind.kind()));
+            return kind.is(Kinds.ROLE_BINDING)
+                    ? inventory.fresh(kind, namespace, Members.OWNER_BINDING).stream()
+                            .toList()
+                    : List.of();
+        }
     }
 
     /** What is in place needs no review, and pruning goes ahead in any case. */

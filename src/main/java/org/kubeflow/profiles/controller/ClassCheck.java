@@ -2,10 +2,10 @@ package org.kubeflow.profiles.controller;
 
 import jakarta.inject.Singleton;
 import java.util.List;
-import java.util.Map;
 import org.kubeflow.profiles.api.ProfileClass;
 import org.kubeflow.profiles.classes.ClassResolver;
 import org.kubeflow.profiles.desired.Desired;
+import org.kubeflow.profiles.desired.Inputs;
 import org.kubeflow.profiles.desired.Specimen;
 import org.kubeflow.profiles.preflight.Gap;
 import org.kubeflow.profiles.preflight.OperatorNeeds;
@@ -28,7 +28,7 @@ public class ClassCheck {
         return assessor.desired(
                 Specimen.plain(),
                 Specimen.NAME,
-                Map.of(),
+                Inputs.NamespaceState.NEW,
                 resolver.resolve(profileClass).resolved());
     }
 

@@ -42,11 +42,20 @@ public class Finalization {
     private final Deboarder deboarder;
     private final NamespaceWriter namespaceWriter;
     private final ProfileWriter profileWriter;
+    private final CrdGuard guard;
 
-    /** What became of a namespace. */
-    public record Result(String namespace, Deboarder.Way way) {
+    /**
+     * What became of a namespace.
+     *
+     * @param doubt why it is kept, where no policy says so plainly; otherwise empty
+     */
+    public record Result(String namespace, Deboarder.Way way, String doubt) {
+        Result(String namespace, Deboarder.Way way) {
+            this(namespace, way, "");
+        }
+
         public String describe() {
-            return "namespace " + namespace + " is " + way.result();
+            return "namespace " + namespace + " is " + way.result() + (doubt.isEmpty() ? "" : ", since " + doubt);
         }
     }
 
@@ -60,7 +69,9 @@ public class Finalization {
             SccSweeper sweeper,
             Deboarder deboarder,
             NamespaceWriter namespaceWriter,
-            ProfileWriter profileWriter) {
+            ProfileWriter profileWriter,
+            CrdGuard guard) {
+        this.guard = guard;
         this.settings = settings;
         this.server = server;
         this.locator = locator;
@@ -71,6 +82,16 @@ public class Finalization {
         this.deboarder = deboarder;
         this.namespaceWriter = namespaceWriter;
         this.profileWriter = profileWriter;
+    }
+
+    /** Reads all that {@link #release} would, so that a missing permission shows before any write. */
+    public void requireReadable(Profile profile, boolean keepObjects) {
+        locator.held(profile).ifPresent(placement -> {
+            deboarder.requireReadable(placement, keepObjects);
+            if (keepObjects && !generatedSccBindings(placement.name()).isEmpty()) {
+                sweeper.generated();
+            }
+        });
     }
 
     /**
@@ -109,8 +130,8 @@ public class Finalization {
         return locator.held(profile)
                 .filter(placement ->
                         placement.live() != null && !placement.live().deleting())
-                .map(placement -> new Result(
-                        placement.name(), deboarder.foresee(profile, placement, policy(profile, placement))));
+                .map(placement ->
+                        result(profile, placement, deboarder.foresee(profile, placement, policy(profile, placement))));
     }
 
     /** @return none when the Profile had no namespace, in which case nothing but its finalizer is touched */
@@ -118,6 +139,7 @@ public class Finalization {
         // A release, or a hand that cleared the finalizer, may be newer than the cache.
         return reread(profile)
                 .filter(now -> now.finalizers().contains(Marks.FINALIZER))
+                .map(guard::confirm)
                 .flatMap(now -> deboard(now, changes));
     }
 
@@ -141,8 +163,8 @@ public class Finalization {
             if (Marks.RELEASE_KEEP_OBJECTS.equals(profile.annotations().get(Marks.RELEASE))) {
                 keepSccs(placement.name());
             }
-            return new Result(
-                    placement.name(), deboarder.deboard(profile, placement, policy(profile, placement), changes));
+            return result(
+                    profile, placement, deboarder.deboard(profile, placement, policy(profile, placement), changes));
         });
         // The collector edits a Profile while it orphans or waits, so the version at hand is often old.
         for (int attempt = 1; attempt <= ATTEMPTS; attempt++) {
@@ -166,18 +188,31 @@ public class Finalization {
 
     private DeletionPolicy policy(Profile profile, Placement placement) {
         ProfileClass chosen = ProfileClass.chosenBy(profile, catalog.all()).orElse(null);
-        boolean classKnown = classes.seesAllClasses()
-                && (chosen != null || profile.spec().className().isEmpty());
-        return Retention.atDeletion(profile, placement, chosen, classKnown, settings.get());
+        return Retention.atDeletion(profile, placement, chosen, isClassKnown(profile), settings.get());
+    }
+
+    private Result result(Profile profile, Placement placement, Deboarder.Way way) {
+        Optional<String> doubt = Retention.doubtAtDeletion(profile, placement, isClassKnown(profile), settings.get());
+        return new Result(placement.name(), way, way == Deboarder.Way.RELEASE ? doubt.orElse("") : "");
+    }
+
+    private boolean isClassKnown(Profile profile) {
+        return classes.seesAllClasses()
+                && (profile.spec().className().isEmpty()
+                        || ProfileClass.chosenBy(profile, catalog.all()).isPresent());
     }
 
     private void keepSccs(String namespace) {
-        Set<String> bindings = inventory.labelled(Kinds.ROLE_BINDING, namespace).stream()
-                .map(Observed::name)
-                .collect(Collectors.toSet());
-        if (bindings.stream()
-                .anyMatch(name -> name.startsWith(SccGrants.BINDING_PREFIX + SccRequest.GENERATED_PREFIX))) {
+        Set<String> bindings = generatedSccBindings(namespace);
+        if (!bindings.isEmpty()) {
             sweeper.keep(scc -> bindings.contains(SccGrants.BINDING_PREFIX + scc));
         }
+    }
+
+    private Set<String> generatedSccBindings(String namespace) {
+        return inventory.labelled(Kinds.ROLE_BINDING, namespace).stream()
+                .map(Observed::name)
+                .filter(name -> name.startsWith(SccGrants.BINDING_PREFIX + SccRequest.GENERATED_PREFIX))
+                .collect(Collectors.toSet());
     }
 }

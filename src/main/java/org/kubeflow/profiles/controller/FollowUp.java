@@ -70,11 +70,7 @@ class FollowUp {
     Optional<Duration> next(Pass pass) {
         String name = pass.before.name();
         metrics.reconciled(pass.problems.stream().map(Problem::reason).toList());
-        if (pass.profile.status().observedGeneration() == 0
-                && !pass.profile.resourceVersion().equals(pass.before.resourceVersion())
-                && pass.succeeded()) {
-            standing.doubtSchema();
-        }
+
         if (changedMeanwhile(pass)) {
             triggers.now(name);
         }

@@ -33,6 +33,7 @@ public class ProfileReconciler implements Reconciler<ProfileResource> {
     private final Finalization finalization;
     private final Reporter reporter;
     private final FollowUp followUp;
+    private final CrdGuard guard;
 
     ProfileReconciler(
             ProfileStore store,
@@ -43,7 +44,9 @@ public class ProfileReconciler implements Reconciler<ProfileResource> {
             Provisioner provisioner,
             Finalization finalization,
             Reporter reporter,
-            FollowUp followUp) {
+            FollowUp followUp,
+            CrdGuard guard) {
+        this.guard = guard;
         this.store = store;
         this.firstFill = firstFill;
         this.triggers = triggers;
@@ -71,8 +74,10 @@ public class ProfileReconciler implements Reconciler<ProfileResource> {
             if (profile.isEmpty()) {
                 followUp.gone(name);
             } else if (transport.mayWrite()) {
-                var pass = new Pass(profile.get());
-                run(pass);
+                Pass pass = confirmed(profile.get());
+                if (pass.succeeded()) {
+                    run(pass);
+                }
                 followUp.explainRefusal(pass);
                 reporter.report(pass, disturbed);
                 followUp.next(pass).ifPresent(control::rescheduleAfter);
@@ -81,6 +86,18 @@ public class ProfileReconciler implements Reconciler<ProfileResource> {
         } finally {
             triggers.finished(name);
         }
+    }
+
+    /** A Profile that cannot be confirmed gets no status either, which would replace the evidence. */
+    private Pass confirmed(Profile cached) {
+        var unconfirmed = new Pass(cached);
+        unconfirmed.attempt(() -> unconfirmed.profile = guard.confirm(cached));
+        if (unconfirmed.succeeded()) {
+            return new Pass(unconfirmed.profile);
+        }
+        unconfirmed.problems.forEach(problem -> LOG.warnf("Profile %s: %s", cached.name(), problem.message()));
+        unconfirmed.outdated = true;
+        return unconfirmed;
     }
 
     private void run(Pass pass) {
@@ -121,7 +138,7 @@ public class ProfileReconciler implements Reconciler<ProfileResource> {
             pass.problems.add(new Problem(
                     Reason.SUSPENDED, "There are changes to make, which wait until spec.suspend is removed"));
         }
-        if (!pass.succeeded()) {
+        if (!pass.succeeded() || pass.before.spec().suspend()) {
             provisioner.protect(assessment, pass);
         }
         pass.problems.addAll(assessment.desired().complaints());

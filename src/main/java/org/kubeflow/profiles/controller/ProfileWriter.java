@@ -1,8 +1,10 @@
 package org.kubeflow.profiles.controller;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import jakarta.inject.Singleton;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.kubeflow.profiles.api.Json;
 import org.kubeflow.profiles.api.Kinds;
@@ -19,16 +21,27 @@ import org.kubeflow.profiles.platform.ApiServer;
 public class ProfileWriter {
     private final ApiServer server;
     private final ProfileStore store;
+    private final CrdGuard guard;
 
-    public ProfileWriter(ApiServer server, ProfileStore store) {
+    public ProfileWriter(ApiServer server, ProfileStore store, CrdGuard guard) {
+        this.guard = guard;
         this.server = server;
         this.store = store;
     }
 
+    /** @throws Outdated also when the answer shows that the Profile had been read under another CRD */
     Profile addFinalizer(Profile profile) {
-        return profile.finalizers().contains(Marks.FINALIZER)
-                ? profile
-                : patchMetadata(profile, Json.object().set("finalizers", withFinalizer(profile)));
+        if (profile.finalizers().contains(Marks.FINALIZER)) {
+            return profile;
+        }
+        Profile written = patchMetadata(
+                profile,
+                Json.object().set("finalizers", withFinalizer(profile)),
+                patch -> guard.patchUnderOurCrd(profile.name(), patch, false));
+        if (!written.spec().equals(profile.spec())) {
+            throw new Outdated("Profile " + profile.name());
+        }
+        return written;
     }
 
     void removeFinalizer(Profile profile) {
@@ -51,11 +64,13 @@ public class ProfileWriter {
     }
 
     Profile writeStatus(Profile profile, ProfileStatus status) {
-        return status.equals(profile.status())
+        ObjectNode storable = guard.storable(status);
+        return storable.equals(Json.tree(profile.status())) && profile.storedStatus() == Profile.StoredStatus.INTACT
                 ? profile
                 : store.write(
                         profile.name(),
-                        () -> server.replaceStatus(Kinds.PROFILE, profile.name(), profile.uid(), Json.tree(status)));
+                        () -> guard.unlessForeign(
+                                () -> server.replaceStatus(Kinds.PROFILE, profile.name(), profile.uid(), storable)));
     }
 
     private static ArrayNode withFinalizer(Profile profile) {
@@ -65,9 +80,13 @@ public class ProfileWriter {
     }
 
     private Profile patchMetadata(Profile profile, ObjectNode metadata) {
+        return patchMetadata(profile, metadata, patch -> server.patch(Kinds.PROFILE, "", profile.name(), patch));
+    }
+
+    private Profile patchMetadata(Profile profile, ObjectNode metadata, Function<ObjectNode, JsonNode> request) {
         ObjectNode patch = Json.object().set("metadata", metadata.put("resourceVersion", profile.resourceVersion()));
         try {
-            return store.write(profile.name(), () -> server.patch(Kinds.PROFILE, "", profile.name(), patch));
+            return store.write(profile.name(), () -> request.apply(patch));
         } catch (ApiException e) {
             throw e.conflict() || e.notFound() ? new Outdated("Profile " + profile.name()) : e;
         }

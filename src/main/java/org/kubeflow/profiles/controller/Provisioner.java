@@ -19,6 +19,7 @@ import org.kubeflow.profiles.desired.Wanted;
 import org.kubeflow.profiles.namespaces.Ledger;
 import org.kubeflow.profiles.namespaces.NamespaceWriter;
 import org.kubeflow.profiles.namespaces.Placement;
+import org.kubeflow.profiles.namespaces.RequesterGrant;
 import org.kubeflow.profiles.namespaces.Retention;
 
 /** Carries out an assessment, in the order that keeps the promises: access goes first and comes last. */
@@ -29,13 +30,16 @@ class Provisioner {
     private final Applier applier;
     private final Writer writer;
     private final Revoker revoker;
+    private final RequesterGrant requesterGrant;
 
     Provisioner(
             ProfileWriter profileWriter,
             NamespaceWriter namespaceWriter,
             Applier applier,
             Writer writer,
-            Revoker revoker) {
+            Revoker revoker,
+            RequesterGrant requesterGrant) {
+        this.requesterGrant = requesterGrant;
         this.profileWriter = profileWriter;
         this.namespaceWriter = namespaceWriter;
         this.applier = applier;
@@ -61,9 +65,14 @@ class Provisioner {
             prune(assessment, pass, object -> !Kinds.grantsAccess(object.kind()));
         }
         Ledger ledger = assessment.namespace().ledger();
-        if (pass.succeeded() && !ledger.after(assessment.desired()).equals(ledger)) {
-            namespaceWriter.update(
-                    assessment.namespace().with(ledger.after(assessment.desired())), namespace, change -> {});
+        Ledger after = pass.succeeded() ? ledger.after(assessment.desired()) : ledger;
+        if (!ledger.requesterRemoved()
+                && requesterGrant.wasMadeIn(namespace)
+                && pass.attempt(() -> requesterGrant.remove(namespace, pass.changes::add))) {
+            after = after.withRequesterRemoved();
+        }
+        if (!after.equals(ledger)) {
+            namespaceWriter.update(assessment.namespace().with(after), namespace, change -> {});
         }
     }
 
@@ -91,9 +100,7 @@ class Provisioner {
             pass.profile = profileWriter.addFinalizer(pass.profile);
             namespaceWriter.putOutOfCollectorsReach(pass.profile, assessment.placement(), namespace);
         }
-        if (retention.byClass()) {
-            namespaceWriter.recordRetentionByClass(namespace);
-        }
+        namespaceWriter.recordRetention(assessment.namespace(), namespace, assessment.knowsPolicy());
     }
 
     private void prune(Assessment assessment, Pass pass, Predicate<Observed> which) {

@@ -1,13 +1,11 @@
 package org.kubeflow.profiles.controller;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import jakarta.inject.Singleton;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import org.jboss.logging.Logger;
-import org.kubeflow.profiles.api.Kinds;
 import org.kubeflow.profiles.api.Syntax;
 import org.kubeflow.profiles.config.ActiveSettings;
 import org.kubeflow.profiles.config.Settings;
@@ -18,7 +16,7 @@ import org.kubeflow.profiles.preflight.Intent;
 import org.kubeflow.profiles.preflight.OperatorNeeds;
 import org.kubeflow.profiles.preflight.Preflight;
 
-/** Checks the operator as a whole: whether it has its rights, and whether the installed CRD can hold what it writes. */
+/** Checks the operator as a whole: whether it has its rights. */
 @Singleton
 public class StandingCheck {
     private static final Logger LOG = Logger.getLogger(StandingCheck.class);
@@ -33,8 +31,6 @@ public class StandingCheck {
     private volatile List<Gap> gaps = List.of();
     private volatile List<Gap> gapsToBegin = List.of();
     private volatile List<Gap> gapsToWatch = List.of();
-    private volatile String schemaFault = "";
-    private volatile boolean schemaChecked;
 
     public StandingCheck(
             Settings configured,
@@ -89,51 +85,12 @@ public class StandingCheck {
         return true;
     }
 
-    /** Kubeflow's CRD would prune our status, and with it what we know of each namespace. */
-    public void checkSchema() {
-        if (schemaChecked && schemaFault.isEmpty()) {
-            return;
-        }
-        String fault = server.get(Kinds.CRD, "", Kinds.PROFILE_CRD)
-                .map(StandingCheck::faultOf)
-                .orElse("is not installed");
-        if (!fault.isEmpty() && !fault.equals(schemaFault)) {
-            LOG.warn(describe(fault));
-        }
-        schemaFault = fault;
-        schemaChecked = true;
-    }
-
-    void doubtSchema() {
-        schemaChecked = false;
-    }
-
-    private static String faultOf(JsonNode crd) {
-        boolean ours = crd.path("spec")
-                .path("versions")
-                .valueStream()
-                .filter(version -> version.path("name").asText().equals(Kinds.PROFILE.version()))
-                .map(version -> version.at("/schema/openAPIV3Schema/properties"))
-                .anyMatch(fields -> fields.at("/spec/properties").has("deletionPolicy")
-                        && fields.at("/status/properties").has("namespaceUID"));
-        return ours ? "" : "lacks this operator's fields";
-    }
-
-    private static String describe(String schemaFault) {
-        return "The CRD " + Kinds.PROFILE_CRD + " " + schemaFault
-                + ", so the operator writes nothing. Apply the CRD that comes with it";
-    }
-
     public List<Gap> gaps() {
         return gaps;
     }
 
     public boolean hasRightsToBegin() {
         return gapsToBegin.isEmpty();
-    }
-
-    public boolean schemaFits() {
-        return schemaFault.isEmpty();
     }
 
     boolean holdsUpEveryone(List<Gap> missing) {
@@ -147,6 +104,6 @@ public class StandingCheck {
         if (!gapsToBegin.isEmpty() || !gapsToWatch.isEmpty()) {
             return Optional.of("Missing permissions: " + Gap.describe(gaps));
         }
-        return schemaFits() ? Optional.empty() : Optional.of(describe(schemaFault));
+        return Optional.empty();
     }
 }

@@ -9,6 +9,7 @@ import org.kubeflow.profiles.api.Profile;
 import org.kubeflow.profiles.api.ProfileStatus;
 import org.kubeflow.profiles.api.Reason;
 import org.kubeflow.profiles.apply.Observed;
+import org.kubeflow.profiles.namespaces.LostFields;
 
 /** A Profile's status, from what a pass found. */
 final class Statuses {
@@ -30,7 +31,8 @@ final class Statuses {
                 origin,
                 before.deletionPolicy(),
                 conditions.build(),
-                List.of());
+                List.of(),
+                before.namespaceCreatedByOperator());
     }
 
     static ProfileStatus after(Pass pass, Instant now) {
@@ -54,14 +56,19 @@ final class Statuses {
         }
         String origin = before.namespaceOrigin();
         DeletionPolicy policy = before.deletionPolicy();
+        boolean createdByOperator = before.namespaceCreatedByOperator();
         if (namespace != null && assessment != null) {
             origin = assessment.placement().origin();
-            if (assessment.classChoice().known() || pass.before.spec().deletionPolicy() != null) {
+            createdByOperator = assessment.placement().createdByOperator(pass.before);
+            if (assessment.knowsPolicy()) {
                 policy = assessment.namespace().retention().policy();
             }
         }
         if (assessment != null && assessment.placement().refusal() == null) {
-            conditions.notices(assessment.desired().notices());
+            conditions.notices(assessment.notices());
+        } else if (LostFields.shownBy(pass.before)) {
+            // This write replaces the pruned status, which may be the only trace so far.
+            conditions.notices(List.of(LostFields.NOTICE));
         }
         return new ProfileStatus(
                 generation,
@@ -70,6 +77,7 @@ final class Statuses {
                 origin,
                 policy,
                 conditions.build(),
-                ConditionLists.capped(pass.gaps));
+                ConditionLists.capped(pass.gaps),
+                createdByOperator);
     }
 }

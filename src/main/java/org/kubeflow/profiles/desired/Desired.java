@@ -14,6 +14,7 @@ import org.kubeflow.profiles.api.Profile;
  * What a Profile should have.
  *
  * @param namespaceLabels an empty value asks for the label's removal
+ * @param labelsLeftAlone the namespace's labels that are neither set nor removed, even if we once set them
  * @param shared cluster-scoped objects that other Profiles may want too, in the order of writing
  * @param problems while there is one, nothing is provisioned and {@code objects} lacks the faulty parts
  * @param complaints faults that keep the Profile from being ready while the rest is provisioned
@@ -21,6 +22,7 @@ import org.kubeflow.profiles.api.Profile;
  */
 public record Desired(
         Map<String, String> namespaceLabels,
+        Set<String> labelsLeftAlone,
         Map<String, String> namespaceAnnotations,
         List<Wanted> objects,
         List<Wanted> shared,

@@ -19,6 +19,7 @@ import org.kubeflow.profiles.api.ResourceKind;
 /** Collects what each concern asks for, and puts our marks on it. */
 final class Draft {
     final Map<String, String> namespaceLabels = new TreeMap<>();
+    final Set<String> labelsLeftAlone = new TreeSet<>();
     final Map<String, String> namespaceAnnotations = new TreeMap<>();
     final List<Problem> problems = new ArrayList<>();
     final List<Problem> complaints = new ArrayList<>();
@@ -84,6 +85,7 @@ final class Draft {
                 .toList();
         return new Desired(
                 namespaceLabels,
+                labelsLeftAlone,
                 namespaceAnnotations,
                 ordered,
                 shared,

@@ -14,7 +14,7 @@ import org.kubeflow.profiles.config.Settings;
  * @param fileLabels the content of the labels file
  * @param authorizationPolicy Istio's kind; none without Istio
  * @param sccsWithoutRole the requested SCCs for which OpenShift ships no ClusterRole
- * @param namespaceLabels those that the namespace has now
+ *
  */
 public record Inputs(
         Profile profile,
@@ -25,7 +25,16 @@ public record Inputs(
         @Nullable ResourceKind authorizationPolicy,
         boolean sccServed,
         Set<String> sccsWithoutRole,
-        Map<String, String> namespaceLabels) {
+        NamespaceState namespaceState) {
+    /**
+     * What is known of the namespace itself.
+     *
+     * @param labels those that it has now
+     * @param importedWithoutPolicy whether it was imported, and does not have the owner's AuthorizationPolicy
+     */
+    public record NamespaceState(Map<String, String> labels, boolean createdByOperator, boolean importedWithoutPolicy) {
+        public static final NamespaceState NEW = new NamespaceState(Map.of(), true, false);
+    }
 
     /** The class's spec; an empty one without a class. */
     ProfileClassSpec defaults() {

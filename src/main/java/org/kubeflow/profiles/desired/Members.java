@@ -8,9 +8,9 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 import org.kubeflow.profiles.api.Contributor;
 import org.kubeflow.profiles.api.Kinds;
-import org.kubeflow.profiles.api.Notice;
 import org.kubeflow.profiles.api.Problem;
 import org.kubeflow.profiles.api.ResourceKind;
 import org.kubeflow.profiles.api.Subject;
@@ -28,13 +28,9 @@ public final class Members {
     private Members() {}
 
     static void add(Inputs inputs, Draft draft) {
-        if (inputs.authorizationPolicy() == null) {
-            draft.notices.add(new Notice(
-                    Notice.Topic.ISTIO_ABSENT,
-                    "Istio's AuthorizationPolicy is not served, so the mesh policies are skipped until it is"));
-        }
+
         Subject owner = inputs.profile().spec().owner();
-        ResourceKind policy = inputs.authorizationPolicy();
+        ResourceKind policy = MeshPolicies.kindToMake(inputs, draft);
         if (owner != null && ProfileRules.subjectFault(owner).isEmpty()) {
             ObjectNode binding = Bindings.of(
                     inputs.namespace(), OWNER_BINDING, inputs.settings().roles().admin(), owner);
@@ -61,13 +57,18 @@ public final class Members {
             }
             String identity = Bindings.subject(contributor.subject(), inputs.namespace()) + role.text();
             if (seen.add(identity)) {
-                addContributor(contributor.subject(), role, ContentHash.brief(identity), inputs, draft);
+                addContributor(contributor.subject(), role, ContentHash.brief(identity), policy, inputs, draft);
             }
         }
     }
 
     private static void addContributor(
-            Subject subject, Contributor.Role role, String suffix, Inputs inputs, Draft draft) {
+            Subject subject,
+            Contributor.Role role,
+            String suffix,
+            @Nullable ResourceKind policy,
+            Inputs inputs,
+            Draft draft) {
         String words =
                 Objects.requireNonNull(subject.kind()).text() + "-" + subject.name() + "-clusterrole-" + role.text();
         String plain = NOT_IN_NAMES.matcher(words).replaceAll("-").toLowerCase(Locale.ROOT);
@@ -81,7 +82,6 @@ public final class Members {
         boolean user = subject.kind() == SubjectKind.USER;
         draft.add(new Wanted(
                 Kinds.ROLE_BINDING, user ? forKfam(binding, subject.name(), role) : binding, clash, unique, false));
-        ResourceKind policy = inputs.authorizationPolicy();
         if (user && policy != null) {
             MeshPolicies.forContributor(draft.newObject(policy, name), subject.name(), inputs, draft)
                     .ifPresent(object ->

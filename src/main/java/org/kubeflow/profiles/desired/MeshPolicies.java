@@ -3,13 +3,43 @@ package org.kubeflow.profiles.desired;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import org.kubeflow.profiles.api.Json;
 import org.kubeflow.profiles.api.Notice;
+import org.kubeflow.profiles.api.ResourceKind;
 import org.kubeflow.profiles.config.Settings;
 
 /** The rules of Kubeflow's Istio AuthorizationPolicies. */
 final class MeshPolicies {
     private MeshPolicies() {}
+
+    /** None where no policies are made, with a notice that says why. */
+    static @Nullable ResourceKind kindToMake(Inputs inputs, Draft draft) {
+        Optional<Notice> skipped = whySkipped(inputs);
+        skipped.ifPresent(draft.notices::add);
+        return skipped.isPresent() ? null : inputs.authorizationPolicy();
+    }
+
+    private static Optional<Notice> whySkipped(Inputs inputs) {
+        if (inputs.authorizationPolicy() == null) {
+            return Optional.of(new Notice(
+                    Notice.Topic.ISTIO_ABSENT,
+                    "Istio's AuthorizationPolicy is not served, so the mesh policies are skipped until it is"));
+        }
+        if (inputs.settings().istio().policies() == Settings.IstioPolicies.NEVER) {
+            return Optional.of(new Notice(
+                    Notice.Topic.ISTIO_DISABLED,
+                    "The setting istio.policies is never, so no AuthorizationPolicy is made"));
+        }
+        if (inputs.settings().sparesImportsIstioPolicies()
+                && inputs.namespaceState().importedWithoutPolicy()) {
+            return Optional.of(
+                    new Notice(
+                            Notice.Topic.ISTIO_IMPORTED,
+                            "No AuthorizationPolicy is made in this imported namespace, since the first would cut off its other mesh traffic. To have them, set istio.policies to always"));
+        }
+        return Optional.empty();
+    }
 
     static ObjectNode forOwner(ObjectNode policy, String owner, Inputs inputs, Draft draft) {
         userRule(owner, inputs, draft).ifPresent(policy.withArray("/spec/rules")::add);

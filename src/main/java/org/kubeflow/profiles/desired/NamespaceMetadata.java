@@ -12,6 +12,8 @@ import org.kubeflow.profiles.config.Settings;
 
 /** The Namespace's labels and annotations. The Profile wins over its class, and the settings over both. */
 final class NamespaceMetadata {
+    private static final String INJECTION = "istio-injection";
+
     private NamespaceMetadata() {}
 
     static void add(Inputs inputs, Draft draft) {
@@ -19,8 +21,8 @@ final class NamespaceMetadata {
         String owner = inputs.profile().ownerName();
         Map<String, String> labels = draft.namespaceLabels;
         Map<String, String> annotations = draft.namespaceAnnotations;
-        if (inputs.settings().kubeflow()) {
-            labels.put("istio-injection", "enabled");
+        if (inputs.settings().kubeflow() && inputs.namespaceState().createdByOperator()) {
+            labels.put(INJECTION, "enabled");
         }
 
         ProfileClassSpec.NamespaceDefaults defaults = inputs.defaults().namespace();
@@ -46,13 +48,21 @@ final class NamespaceMetadata {
                 "is not a key that a Profile may set; remove it, or ask for it in the setting namespace.allowed-keys",
                 draft);
         // An empty value removes a label, and removing an administrator's label is not for a Profile to ask.
-        own.labels().forEach((key, value) -> labels.merge(key, value, (given, mine) -> mine.isEmpty() ? given : mine));
+        own.labels().forEach((key, value) -> {
+            if (!value.isEmpty()) {
+                labels.put(key, value);
+            }
+        });
         annotations.putAll(own.annotations());
 
         labels.putAll(inputs.fileLabels());
         labels.putAll(settings.labels());
         settings.annotations().forEach((key, value) -> annotations.put(key, value.replace("<owner>", owner)));
         annotations.put(Marks.OWNER, owner);
+        if (inputs.settings().kubeflow() && !labels.containsKey(INJECTION)) {
+            // Whoever made the namespace chose how it joins the mesh.
+            draft.labelsLeftAlone.add(INJECTION);
+        }
     }
 
     private static void check(

@@ -126,7 +126,7 @@ public final class SccGrants {
 
     private static void warnOfPodSecurity(String scc, Inputs inputs, Draft draft) {
         String enforced = draft.namespaceLabels.getOrDefault(
-                ENFORCE, inputs.namespaceLabels().getOrDefault(ENFORCE, ""));
+                ENFORCE, inputs.namespaceState().labels().getOrDefault(ENFORCE, ""));
         String needed = LEVEL_NEEDED.getOrDefault(scc, "restricted");
         if (LEVELS.contains(enforced) && LEVELS.indexOf(enforced) < LEVELS.indexOf(needed)) {
             draft.notices.add(new Notice(

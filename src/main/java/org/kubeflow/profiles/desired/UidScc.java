@@ -59,6 +59,7 @@ public final class UidScc {
                 .put("max", uid);
         scc.putObject("seLinuxContext").put("type", "MustRunAs");
         scc.putObject("supplementalGroups").put("type", "RunAsAny");
+        // Only the types that OpenShift 4.17 knows, whose admission does not bear another, such as "image".
         scc.set(
                 "volumes",
                 Json.array(List.of(
@@ -67,7 +68,6 @@ public final class UidScc {
                         "downwardAPI",
                         "emptyDir",
                         "ephemeral",
-                        "image",
                         "persistentVolumeClaim",
                         "projected",
                         "secret")));

@@ -60,6 +60,14 @@ public class Deboarder {
         this.writer = writer;
     }
 
+    /** Reads all that {@link #deboard} would, and throws if something that is to be kept cannot be seen. */
+    public void requireReadable(Placement placement, boolean keepObjects) {
+        Optional<ApiException> unseen = addContent(placement, new ArrayList<>());
+        if (keepObjects && unseen.isPresent()) {
+            throw unseen.get();
+        }
+    }
+
     /** The way that {@link #deboard} would take now. It writes nothing. */
     public Way foresee(Profile profile, Placement placement, DeletionPolicy policy) {
         List<Observed> present = new ArrayList<>();

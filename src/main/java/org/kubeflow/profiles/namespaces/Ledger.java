@@ -21,23 +21,24 @@ import org.kubeflow.profiles.platform.Discovery;
  * @param kinds beyond the basic ones, those that may have objects of ours here, as {@code apiVersion/Kind}
  * @param defaultClass the class that the Profile got by default, so that its deletion is not mistaken for "no class"
  */
-public record Ledger(Set<String> kinds, Set<String> createdOnce, String defaultClass) {
+public record Ledger(Set<String> kinds, Set<String> createdOnce, String defaultClass, boolean requesterRemoved) {
     public static Ledger of(Placement placement) {
         if (placement.live() == null
                 || !(placement.ours() || placement.live().labels().containsKey(Marks.PROFILE))) {
-            return new Ledger(Set.of(), Set.of(), "");
+            return new Ledger(Set.of(), Set.of(), "", false);
         }
         return new Ledger(
                 Marks.split(placement.annotation(Marks.KINDS)),
                 Marks.split(placement.annotation(Marks.CREATED_ONCE)),
-                placement.annotation(Marks.DEFAULT_CLASS));
+                placement.annotation(Marks.DEFAULT_CLASS),
+                !placement.annotation(Marks.REQUESTER_REMOVED).isEmpty());
     }
 
     /** While the desired objects are being written, and the former ones pruned. */
     public Ledger during(Desired desired, String chosenByDefault) {
         Set<String> both = new TreeSet<>(kinds);
         both.addAll(kindsOf(desired));
-        return new Ledger(both, createdOnce, chosenByDefault);
+        return new Ledger(both, createdOnce, chosenByDefault, requesterRemoved);
     }
 
     /** Once all that is done. */
@@ -48,7 +49,12 @@ public record Ledger(Set<String> kinds, Set<String> createdOnce, String defaultC
                         .filter(Wanted::once)
                         .map(Wanted::onceKey)
                         .collect(Collectors.toCollection(TreeSet::new)),
-                defaultClass);
+                defaultClass,
+                requesterRemoved);
+    }
+
+    public Ledger withRequesterRemoved() {
+        return new Ledger(kinds, createdOnce, defaultClass, true);
     }
 
     /** A kind that is no longer served has no objects left. */
@@ -61,7 +67,7 @@ public record Ledger(Set<String> kinds, Set<String> createdOnce, String defaultC
     static Optional<ResourceKind> served(String entry, Discovery discovery) {
         int slash = entry.lastIndexOf('/');
         return discovery
-                .find(entry.substring(0, Math.max(slash, 0)), entry.substring(slash + 1))
+                .findInAnyVersion(entry.substring(0, Math.max(slash, 0)), entry.substring(slash + 1))
                 .filter(ResourceKind::namespaced);
     }
 
@@ -72,7 +78,9 @@ public record Ledger(Set<String> kinds, Set<String> createdOnce, String defaultC
                         Marks.CREATED_ONCE,
                         String.join(",", createdOnce),
                         Marks.DEFAULT_CLASS,
-                        defaultClass)
+                        defaultClass,
+                        Marks.REQUESTER_REMOVED,
+                        requesterRemoved ? "true" : "")
                 .forEach((key, value) -> {
                     if (!value.isEmpty()) {
                         annotations.put(key, value);

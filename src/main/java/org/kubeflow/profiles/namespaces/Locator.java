@@ -4,9 +4,10 @@ import jakarta.inject.Singleton;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 import org.kubeflow.profiles.api.Kinds;
 import org.kubeflow.profiles.api.Marks;
 import org.kubeflow.profiles.api.Problem;
@@ -35,7 +36,6 @@ public class Locator {
     private final Discovery discovery;
     private final Inventory inventory;
     private final ProfileStore profiles;
-    private volatile @Nullable String operatorName;
 
     public Locator(
             ActiveSettings settings,
@@ -53,15 +53,22 @@ public class Locator {
     /** The namespace that is the Profile's already, as the server has it now. */
     public Optional<Placement> held(Profile profile) {
         ProfileStatus status = profile.status();
-        // Once one is recorded, another with the same marks is somebody's copy.
-        Stream<String> others = status.namespaceUID().isEmpty()
-                ? Stream.concat(
-                        Stream.of(profile.name()),
-                        inventory.namespacesLabelled(profile.name()).stream().map(Observed::name))
-                : Stream.empty();
-        return Stream.concat(Stream.of(status.namespace()), others)
-                .filter(Syntax::isDnsLabel)
-                .distinct()
+        Optional<Placement> recorded = oursAmong(Stream.of(status.namespace()), profile);
+        if (recorded.isPresent() || !status.namespaceUID().isEmpty()) {
+            return recorded;
+        }
+        List<Observed> marked = inventory.namespacesLabelled(profile.name()).stream()
+                .filter(namespace -> Ownership.provablyOurs(profile, namespace))
+                .toList();
+        Stream<String> originals = marked.stream().filter(Ownership::isOriginal).map(Observed::name);
+        return oursAmong(Stream.concat(originals, Stream.of(profile.name())), profile)
+                .or(() -> marked.isEmpty()
+                        ? Optional.empty()
+                        : Optional.of(choose(profile)).filter(Placement::ours));
+    }
+
+    private Optional<Placement> oursAmong(Stream<String> names, Profile profile) {
+        return names.filter(Syntax::isDnsLabel)
                 .flatMap(name -> inventory.fresh(Kinds.NAMESPACE, "", name).stream())
                 .map(namespace -> ownership(profile).judge(profile, namespace))
                 .filter(Placement::ours)
@@ -70,11 +77,9 @@ public class Locator {
 
     public Placement locate(Profile profile) {
         ProfileStatus status = profile.status();
-        List<Observed> labelled = inventory.namespacesLabelled(profile.name());
-        Optional<Observed> cached = labelled.stream()
-                .filter(namespace -> Ownership.provablyOurs(profile, namespace)
-                        && (status.namespace().isEmpty() || status.namespace().equals(namespace.name())))
-                .findFirst();
+        Optional<Observed> cached = inventory
+                .cached(Kinds.NAMESPACE, "", status.namespace())
+                .filter(namespace -> Ownership.provablyOurs(profile, namespace));
         if (cached.isPresent()) {
             return ownership(profile).judge(profile, cached.get());
         }
@@ -85,17 +90,21 @@ public class Locator {
                 return chosen;
             }
         }
-        List<String> marked = labelled.stream()
+        Map<Boolean, List<String>> marked = inventory.namespacesLabelled(profile.name()).stream()
                 .filter(namespace ->
                         Ownership.provablyOurs(profile, namespace) || Ownership.restored(profile, namespace))
-                .map(Observed::name)
-                .sorted()
-                .toList();
-        return switch (marked.size()) {
-            case 0 -> choose(profile);
-            case 1 -> look(profile, marked.get(0));
-            default -> amongCopies(profile, marked);
-        };
+                .collect(Collectors.partitioningBy(
+                        Ownership::isOriginal, Collectors.mapping(Observed::name, Collectors.toList())));
+        List<String> originals = marked.getOrDefault(true, List.of());
+        if (!originals.isEmpty()) {
+            return originals.size() == 1 ? look(profile, originals.get(0)) : byConsent(profile, originals);
+        }
+        // Those that record no name of their own may be copies, so only the name that the Profile would choose counts.
+        List<String> unproven = marked.getOrDefault(false, List.of());
+        Placement chosen = choose(profile);
+        return unproven.isEmpty() || (chosen.live() != null && chosen.refusal() == null)
+                ? chosen
+                : byConsent(profile, unproven);
     }
 
     /** What stands in for an imported namespace counts as imported too, since that is where its data is restored. */
@@ -112,21 +121,27 @@ public class Locator {
                 : placement;
     }
 
-    /** A restore has brought back a namespace and copies of it. A guess could later delete the wrong one. */
-    private Placement amongCopies(Profile profile, List<String> names) {
+    /** Any of these may be the Profile's, or a copy. A guess could later delete the wrong one. */
+    private Placement byConsent(Profile profile, List<String> candidates) {
+        List<String> names = candidates.stream().sorted().toList();
+        String first = names.get(0);
         return names.stream()
                 .map(name -> look(profile, name))
-                .filter(placement ->
-                        placement.ours() || (placement.live() != null && Ownership.consents(profile, placement.live())))
+                .filter(placement -> placement.live() != null && Ownership.consents(profile, placement.live()))
+                .map(placement -> placement.refusal() == null
+                        ? new Placement(Placement.Standing.CLAIMABLE, placement.name(), placement.live(), false, null)
+                        : placement)
                 .findFirst()
                 .orElseGet(() -> Placement.refused(
-                        names.get(0),
+                        first,
                         null,
                         new Problem(
                                 Reason.NAMESPACE_CONFLICT,
-                                "Namespaces " + String.join(", ", names)
-                                        + " all bear this Profile's marks. Choose one, as with: "
-                                        + Ownership.consentCommand(profile, names.get(0)))));
+                                "This Profile's labels and annotations are on " + String.join(", ", names)
+                                        + ", but may have been copied there. For a new namespace, remove the label "
+                                        + Marks.PROFILE
+                                        + " from each. To choose one, give it consent, as with: "
+                                        + Ownership.consentCommand(profile, first))));
     }
 
     private Placement choose(Profile profile) {
@@ -265,28 +280,14 @@ public class Locator {
                 settings.get().namespaces(),
                 server.ownNamespace(),
                 namespace -> holder(namespace, profile),
-                this::operatorName);
+                server::whoAmI);
     }
 
     private Optional<String> holder(Observed namespace, Profile asking) {
-        String marked = namespace.annotation(Marks.PROFILE_UID);
-        String referenced =
-                namespace.reference() == null ? "" : namespace.reference().uid();
         return profiles.summaries()
                 .filter(other -> !other.name().equals(asking.name()))
-                .filter(other -> other.uid().equals(marked)
-                        || other.uid().equals(referenced)
-                        || other.namespaceUid().equals(namespace.uid()))
+                .filter(other -> Ownership.provablyOurs(other, namespace))
                 .map(ProfileStore.Summary::name)
                 .findFirst();
-    }
-
-    private String operatorName() {
-        String name = operatorName;
-        if (name == null) {
-            name = server.whoAmI();
-            operatorName = name;
-        }
-        return name;
     }
 }

@@ -1,7 +1,6 @@
 package org.kubeflow.profiles.namespaces;
 
 import jakarta.inject.Singleton;
-import java.util.Map;
 import java.util.function.Consumer;
 import org.kubeflow.profiles.api.Kinds;
 import org.kubeflow.profiles.api.Marks;
@@ -69,22 +68,16 @@ public class NamespaceWriter {
         writer.edit(live, now -> {
             Difference difference = Difference.unreferencing(now);
             difference.labels().set().put(Marks.PROFILE, profile.name());
-            difference
-                    .annotations()
-                    .set()
-                    .putAll(Map.of(Marks.PROFILE_UID, profile.uid(), Marks.ORIGIN, placement.origin()));
+            difference.annotations().set().putAll(WantedNamespace.identity(profile, placement));
             return difference;
         });
     }
 
-    public void recordRetentionByClass(Observed live) {
-        writer.edit(live, now -> {
-            KeyEdit annotations = KeyEdit.none();
-            if (now.annotation(Marks.RETAINED_BY_CLASS).isEmpty()) {
-                annotations.set().put(Marks.RETAINED_BY_CLASS, "true");
-            }
-            return Difference.ofAnnotations(annotations);
-        });
+    /** Records the deletion policy and changes nothing else, for a Profile that is not provisioned. */
+    public void recordRetention(WantedNamespace namespace, Observed live, boolean policyKnown) {
+        KeyEdit record = namespace.retentionRecord(policyKnown);
+        record.set().put(Marks.NAMESPACE_NAME, live.name());
+        writer.edit(live, now -> Difference.ofAnnotations(record.neededOn(now.annotations())));
     }
 
     private Observed request(WantedNamespace namespace) {

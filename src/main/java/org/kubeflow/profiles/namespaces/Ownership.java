@@ -12,6 +12,7 @@ import org.kubeflow.profiles.api.Reason;
 import org.kubeflow.profiles.api.Subject;
 import org.kubeflow.profiles.api.SubjectKind;
 import org.kubeflow.profiles.apply.Observed;
+import org.kubeflow.profiles.apply.ProfileStore;
 import org.kubeflow.profiles.config.Settings;
 
 /**
@@ -28,16 +29,29 @@ public record Ownership(
     static final String CHE_SELECTOR =
             "app.kubernetes.io/part-of=che.eclipse.org,app.kubernetes.io/component=workspaces-namespace";
 
+    static final String REQUESTER = "openshift.io/requester";
     private static final String CHE_USERNAME = "che.eclipse.org/username";
     private static final String DESCRIPTION_START = "Namespace of Profile ";
 
     public boolean reserved(String name) {
+        return reserved(name, settings, ownNamespace);
+    }
+
+    public static boolean reserved(String name, Settings.Namespaces settings, String ownNamespace) {
         return name.equals("default")
                 || name.equals("openshift")
                 || name.startsWith("kube-")
                 || name.startsWith("openshift-")
                 || name.equals(ownNamespace)
                 || settings.reserved().match(name);
+    }
+
+    /** Whether the metadata says that the namespace is, or was, some user's. */
+    public static boolean namesAUser(Observed namespace) {
+        return namespace.reference() != null
+                || namespace.labels().containsKey(Marks.PROFILE)
+                || Stream.of(Marks.OWNER, Marks.FORMER_OWNER, Marks.PROFILE_UID, CHE_USERNAME, REQUESTER)
+                        .anyMatch(namespace.annotations()::containsKey);
     }
 
     /** What we put in a ProjectRequest, which takes no labels or annotations. */
@@ -89,7 +103,12 @@ public record Ownership(
                 namespace,
                 new Problem(
                         Reason.NAMESPACE_CONFLICT,
-                        "Namespace " + name + " exists and is not this Profile's. To import it, run: "
+                        "Namespace " + name + " exists and is not this Profile's"
+                                + (isCopy(namespace)
+                                        ? ": its annotations were written on "
+                                                + namespace.annotation(Marks.NAMESPACE_NAME)
+                                        : "")
+                                + ". To import it, run: "
                                 + consentCommand(profile, name)));
     }
 
@@ -112,14 +131,35 @@ public record Ownership(
     }
 
     public static boolean provablyOurs(Profile profile, Observed namespace) {
-        return !profile.uid().isEmpty()
-                && (namespace.refersTo(profile)
-                        || namespace.markedFor(profile.uid())
-                        || namespace.uid().equals(profile.status().namespaceUID()));
+        return isHeldBy(
+                profile.uid(), profile.status().namespace(), profile.status().namespaceUID(), namespace);
+    }
+
+    public static boolean provablyOurs(ProfileStore.Summary profile, Observed namespace) {
+        return isHeldBy(profile.uid(), profile.namespace(), profile.namespaceUid(), namespace);
+    }
+
+    /** Once the status records a namespace, another that bears the Profile's UID is somebody's copy. */
+    private static boolean isHeldBy(String profileUid, String recordedName, String recordedUid, Observed namespace) {
+        boolean bearsUid = namespace.markedFor(profileUid)
+                || (namespace.reference() != null && namespace.reference().uid().equals(profileUid));
+        boolean mayBeOriginal = !isCopy(namespace) && (recordedUid.isEmpty() || recordedName.equals(namespace.name()));
+        return !profileUid.isEmpty() && (namespace.uid().equals(recordedUid) || (bearsUid && mayBeOriginal));
+    }
+
+    /** Whether its metadata was written on a namespace of another name, and so proves nothing about this one. */
+    static boolean isCopy(Observed namespace) {
+        return namespace.annotations().containsKey(Marks.NAMESPACE_NAME) && !isOriginal(namespace);
+    }
+
+    /** A namespace that Kubeflow's controller or release 0.1.0 marked is neither this nor a known copy. */
+    static boolean isOriginal(Observed namespace) {
+        return namespace.annotation(Marks.NAMESPACE_NAME).equals(namespace.name());
     }
 
     static boolean restored(Profile profile, Observed namespace) {
-        return namespace.label(Marks.PROFILE).equals(profile.name())
+        return !isCopy(namespace)
+                && namespace.label(Marks.PROFILE).equals(profile.name())
                 && namespace.name().equals(profile.annotations().getOrDefault(Marks.IMPORT_FROM, namespace.name()))
                 && namespace.annotation(Marks.OWNER).equals(profile.ownerName())
                 && !namespace.annotation(Marks.PROFILE_UID).isEmpty();
@@ -131,12 +171,13 @@ public record Ownership(
                 .map(namespace::annotation)
                 .filter(user -> !user.isEmpty())
                 .toList();
-        return !users.isEmpty() && !users.contains(profile.ownerName());
+        return !isCopy(namespace) && !users.isEmpty() && !users.contains(profile.ownerName());
     }
 
     static boolean isChesFor(Profile profile, Observed namespace) {
         Subject owner = profile.spec().owner();
-        return owner != null
+        return !isCopy(namespace)
+                && owner != null
                 && owner.kind() == SubjectKind.USER
                 && namespace.annotation(CHE_USERNAME).equals(owner.name())
                 && Marks.split(CHE_SELECTOR).stream()
@@ -144,21 +185,24 @@ public record Ownership(
                         .allMatch(term -> namespace.label(term[0]).equals(term[1]));
     }
 
+    /** Git puts a consent by name back on the original, so on a copy that one may have been copied too. */
     static boolean consents(Profile profile, Observed namespace) {
         String consent = namespace.annotation(Marks.IMPORT);
-        return !consent.isEmpty() && (consent.equals(profile.uid()) || consent.equals(profile.name()));
+        boolean copied = isCopy(namespace) && consent.equals(namespace.label(Marks.PROFILE));
+        return !consent.isEmpty() && (consent.equals(profile.uid()) || (consent.equals(profile.name()) && !copied));
     }
 
     /** A released namespace needs consent again, whatever other marks it still has. */
     private static boolean namesOwner(Profile profile, Observed namespace) {
-        return !profile.ownerName().isEmpty()
+        return !isCopy(namespace)
+                && !profile.ownerName().isEmpty()
                 && !namespace.annotations().containsKey(Marks.FORMER_OWNER)
                 && (namespace.annotation(Marks.OWNER).equals(profile.ownerName()) || isChesFor(profile, namespace));
     }
 
     /** A project that we asked for and had no time to mark. A custom template may drop the description. */
     private boolean requestedByUs(Profile profile, Observed namespace) {
-        String requester = namespace.annotation("openshift.io/requester");
+        String requester = namespace.annotation(REQUESTER);
         String description = namespace.annotation("openshift.io/description");
         boolean announced = profile.status().namespace().equals(namespace.name())
                 && profile.status().namespaceUID().isEmpty();

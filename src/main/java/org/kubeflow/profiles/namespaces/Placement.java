@@ -1,7 +1,9 @@
 package org.kubeflow.profiles.namespaces;
 
 import org.jspecify.annotations.Nullable;
+import org.kubeflow.profiles.api.Marks;
 import org.kubeflow.profiles.api.Problem;
+import org.kubeflow.profiles.api.Profile;
 import org.kubeflow.profiles.apply.Observed;
 
 /**
@@ -45,7 +47,21 @@ public record Placement(
         return created ? CREATED : IMPORTED;
     }
 
+    /** Empty on a copy, whose annotations speak of another namespace. */
     public String annotation(String key) {
-        return live == null ? "" : live.annotation(key);
+        return live == null || Ownership.isCopy(live) ? "" : live.annotation(key);
+    }
+
+    /** Kubeflow's namespaces count as created too, and so do those of release 0.1.0, which did not record the difference. */
+    public boolean createdByOperator(Profile profile) {
+        if (live == null) {
+            return standing == Standing.TO_CREATE || standing == Standing.TO_REQUEST;
+        }
+        if (live.uid().equals(profile.status().namespaceUID())
+                && profile.status().namespaceCreatedByOperator()) {
+            return true;
+        }
+        boolean requestedAndNotYetMarked = ours() && !Ownership.provablyOurs(profile, live);
+        return requestedAndNotYetMarked || annotation(Marks.CREATED_BY).equals(Marks.OPERATOR);
     }
 }

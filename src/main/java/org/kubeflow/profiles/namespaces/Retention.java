@@ -1,6 +1,7 @@
 package org.kubeflow.profiles.namespaces;
 
 import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.kubeflow.profiles.api.DeletionPolicy;
 import org.kubeflow.profiles.api.Marks;
@@ -37,26 +38,60 @@ public record Retention(DeletionPolicy policy, boolean byClass) {
                 || !placement.annotation(Marks.RETAINED_BY_CLASS).isEmpty()) {
             return new Retention(DeletionPolicy.RETAIN, true);
         }
-        if (classPolicy == null) {
-            return new Retention(settings.deletionPolicy(), false);
+        DeletionPolicy recorded = recorded(placement);
+        if (recorded != DeletionPolicy.DELETE && LostFields.of(profile, placement)) {
+            return KEPT;
         }
-        DeletionPolicy before = Objects.requireNonNullElse(
-                profile.status().deletionPolicy(), placement.live() == null ? classPolicy : settings.deletionPolicy());
-        return new Retention(before, false);
+        DeletionPolicy shown = profile.status().deletionPolicy();
+        DeletionPolicy before = recorded == DeletionPolicy.RETAIN || shown == null ? recorded : shown;
+        boolean isNew = placement.live() == null;
+        if (classPolicy != null && (before != null || isNew)) {
+            return new Retention(Objects.requireNonNullElse(before, classPolicy), false);
+        }
+        // OLM may start the operator without the Subscription's variables, so there a default may not be what was
+        // chosen.
+        boolean defaultIsInDoubt = settings.olm() && !settings.deletionPolicyIsSet();
+        return defaultIsInDoubt && (before == DeletionPolicy.RETAIN || (before == null && !isNew))
+                ? KEPT
+                : new Retention(settings.deletionPolicy(), false);
     }
 
-    /** At the end, a namespace that the status showed as kept is deleted only if the spec itself says so. */
+    /** Why a deleted Profile's namespace is kept whatever today's rules say. Only the spec itself leaves no doubt. */
+    public static Optional<String> doubtAtDeletion(
+            Profile profile, Placement placement, boolean classKnown, Settings settings) {
+        if (profile.spec().deletionPolicy() != null || profile.annotations().containsKey(Marks.RELEASE)) {
+            return Optional.empty();
+        }
+        DeletionPolicy recorded = recorded(placement);
+        DeletionPolicy shown = profile.status().deletionPolicy();
+        if (recorded == DeletionPolicy.RETAIN || shown == DeletionPolicy.RETAIN) {
+            return Optional.of("the policy last in force was Retain");
+        }
+        if (recorded == null && (settings.olm() || LostFields.of(profile, placement))) {
+            return Optional.of("it records no deletion policy");
+        }
+        return shown == null && !classKnown
+                ? Optional.of("the policy of the Profile's class is not known")
+                : Optional.empty();
+    }
+
     public static DeletionPolicy atDeletion(
             Profile profile,
             Placement placement,
             @Nullable ProfileClass profileClass,
             boolean classKnown,
             Settings settings) {
-        DeletionPolicy shown = profile.status().deletionPolicy();
-        boolean doubt = profile.spec().deletionPolicy() == null
-                && (shown == DeletionPolicy.RETAIN || (shown == null && !classKnown));
-        return doubt
+        return doubtAtDeletion(profile, placement, classKnown, settings).isPresent()
                 ? DeletionPolicy.RETAIN
                 : of(profile, placement, profileClass, settings).policy();
+    }
+
+    /** Anything but Delete keeps the namespace. */
+    private static @Nullable DeletionPolicy recorded(Placement placement) {
+        String recorded = placement.annotation(Marks.DELETION_POLICY);
+        if (recorded.isEmpty()) {
+            return null;
+        }
+        return recorded.equals(DeletionPolicy.DELETE.text()) ? DeletionPolicy.DELETE : DeletionPolicy.RETAIN;
     }
 }

@@ -3,12 +3,15 @@ package org.kubeflow.profiles.namespaces;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import org.kubeflow.profiles.api.DeletionPolicy;
 import org.kubeflow.profiles.api.Kinds;
 import org.kubeflow.profiles.api.Marks;
 import org.kubeflow.profiles.api.Profile;
 import org.kubeflow.profiles.apply.Difference;
+import org.kubeflow.profiles.apply.KeyEdit;
 import org.kubeflow.profiles.apply.Observed;
 import org.kubeflow.profiles.config.Settings;
 import org.kubeflow.profiles.desired.Desired;
@@ -52,10 +55,8 @@ public record WantedNamespace(
         });
         ObjectNode annotations = wanted.metadata().putObject("annotations");
         desired.namespaceAnnotations().forEach(annotations::put);
-        annotations.put(Marks.PROFILE_UID, profile.uid()).put(Marks.ORIGIN, placement.origin());
-        if (retention.byClass()) {
-            annotations.put(Marks.RETAINED_BY_CLASS, "true");
-        }
+        identity(profile, placement).forEach(annotations::put);
+        retentionRecord(true).set().forEach(annotations::put);
         ledger.writeTo(annotations);
         if (referenced) {
             wanted.metadata().putArray("ownerReferences").add(Desired.ownerReference(profile));
@@ -63,18 +64,75 @@ public record WantedNamespace(
         return wanted;
     }
 
+    /** The annotations that say whose namespace it is. */
+    public static Map<String, String> identity(Profile profile, Placement placement) {
+        Map<String, String> annotations = new TreeMap<>(Map.of(
+                Marks.PROFILE_UID,
+                profile.uid(),
+                Marks.ORIGIN,
+                placement.origin(),
+                Marks.NAMESPACE_NAME,
+                placement.name()));
+        if (placement.createdByOperator(profile)) {
+            annotations.put(Marks.CREATED_BY, Marks.OPERATOR);
+        }
+        return annotations;
+    }
+
+    /** @param policyKnown false while the class that may decide the policy is missing, which leaves the recorded one */
+    public KeyEdit retentionRecord(boolean policyKnown) {
+        KeyEdit record = KeyEdit.none();
+        if (policyKnown) {
+            record.set().put(Marks.DELETION_POLICY, retention.policy().text());
+        }
+        if (retention.byClass()) {
+            record.set().put(Marks.RETAINED_BY_CLASS, "true");
+        }
+        if (LostFields.of(profile, placement)) {
+            record.set().put(Marks.FIELDS_LOST, "true");
+        } else {
+            record.remove().add(Marks.FIELDS_LOST);
+        }
+        return record;
+    }
+
     /** What an imported namespace had before is enforced while we want it, but is not ours to remove. */
     public Difference differenceFrom(Observed live) {
         Set<String> leftAlone = Marks.split(live.annotation(Marks.UNMANAGED_LABELS));
         leftAlone.removeIf(Marks::isOurs);
-        Difference difference =
-                Difference.between(wanted(), live, new Difference.Terms(placement.created(), leftAlone));
+        leftAlone.addAll(desired.labelsLeftAlone());
+        // A copy's record of the keys that we set speaks of another namespace.
+        Set<String> disregarded =
+                Ownership.isCopy(live) ? Set.of(Marks.MANAGED_LABELS, Marks.MANAGED_ANNOTATIONS) : Set.of();
+        Difference difference = Difference.between(
+                wanted(), live.withoutAnnotations(disregarded), new Difference.Terms(placement.created(), leftAlone));
+        disregarded.stream()
+                .filter(key -> live.annotations().containsKey(key)
+                        && !difference.annotations().set().containsKey(key))
+                .forEach(difference.annotations().remove()::add);
         desired.namespaceLabels().forEach((key, value) -> {
             if (value.isEmpty() && live.labels().containsKey(key) && !leftAlone.contains(key)) {
                 difference.labels().remove().add(key);
             }
         });
         return difference;
+    }
+
+    /** Whether all that is left to write is the operator's own records, which a suspension does not hold back. */
+    public boolean lacksOnlyRecords() {
+        if (placement.live() == null) {
+            return false;
+        }
+        Difference difference = differenceFrom(placement.live());
+        Set<String> records = Set.of(
+                Marks.DELETION_POLICY,
+                Marks.NAMESPACE_NAME,
+                Marks.FIELDS_LOST,
+                Marks.RETAINED_BY_CLASS,
+                Marks.MANAGED_LABELS);
+        difference.annotations().set().keySet().removeAll(records);
+        difference.annotations().remove().removeAll(records);
+        return difference.isEmpty();
     }
 
     public boolean isInPlace() {

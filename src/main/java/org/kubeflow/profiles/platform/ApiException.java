@@ -52,6 +52,11 @@ public final class ApiException extends RuntimeException {
         return code == 422 || code == 400;
     }
 
+    /** Whether a strict write was refused for a field that the schema lacks. */
+    public boolean unknownField() {
+        return invalid() && answer.contains("strict decoding error");
+    }
+
     /** Admission policies and terminating namespaces answer 403 too; this is a refusal for want of rights. */
     public boolean deniedByRbac() {
         return code == 403 && (answer.contains("\" cannot ") || escalationRefused());

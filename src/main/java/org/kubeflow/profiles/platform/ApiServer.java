@@ -28,9 +28,11 @@ public class ApiServer {
     private static final String JSON = "application/json";
     private static final String MANAGER = "?fieldManager=" + Marks.OPERATOR;
     private static final String DRY_RUN = "&dryRun=All";
+    private static final String STRICT = "&fieldValidation=Strict";
 
     private final Transport transport;
     private final KubernetesClient client;
+    private volatile @Nullable String user;
 
     public ApiServer(Transport transport, KubernetesClient client) {
         this.transport = transport;
@@ -56,10 +58,14 @@ public class ApiServer {
 
     /** The name under which the server knows the caller. */
     public String whoAmI() {
-        return review("authentication.k8s.io", "SelfSubjectReview", Json.object())
-                .path("userInfo")
-                .path("username")
-                .asText();
+        String name = user;
+        if (name == null) {
+            name = review("authentication.k8s.io", "SelfSubjectReview", Json.object())
+                    .at("/userInfo/username")
+                    .asText();
+            user = name;
+        }
+        return name;
     }
 
     /** Posts one of the self-reviews, which store nothing, and returns its status. */
@@ -71,6 +77,14 @@ public class ApiServer {
         return transport
                 .send(kind, "POST", "/apis/" + group + "/v1/" + kind.toLowerCase(Locale.ROOT) + "s", JSON, review)
                 .path("status");
+    }
+
+    /** The versions in which an API group is served. */
+    List<String> versionsOf(String group) {
+        return unlessMissing(() -> transport.send("discover " + group, "GET", "/apis/" + group, JSON, null)).stream()
+                .flatMap(found -> found.path("versions").valueStream())
+                .map(version -> version.path("groupVersion").asText())
+                .toList();
     }
 
     Optional<JsonNode> discover(String apiVersion) {
@@ -96,6 +110,19 @@ public class ApiServer {
         List<JsonNode> items = new ArrayList<>();
         forEach(kind, namespace, labelSelector, items::add);
         return items;
+    }
+
+    /**
+     * The objects of one name in all namespaces, which takes permission for that name only.
+     *
+     * @param latest false lets the server answer from its cache, which is cheap and may be a moment behind
+     */
+    public List<JsonNode> listNamed(ResourceKind kind, String name, boolean latest) {
+        String query = "?fieldSelector=" + encode("metadata.name=" + name) + (latest ? "" : "&resourceVersion=0");
+        return send("list", "GET", kind, "", "", query, JSON, null)
+                .path("items")
+                .valueStream()
+                .toList();
     }
 
     /** The version from which a watch on this kind would start now. */
@@ -132,16 +159,23 @@ public class ApiServer {
         return send("patch", "PATCH", kind, namespace, name, writeQuery(kind), patchType(patch), patch);
     }
 
+    /** A merge patch of a cluster-scoped object, which the server refuses if it has a field that the schema lacks. */
+    public JsonNode patchStrictly(ResourceKind kind, String name, ObjectNode patch, boolean dryRun) {
+        return send(
+                "patch", "PATCH", kind, "", name, MANAGER + STRICT + (dryRun ? DRY_RUN : ""), patchType(patch), patch);
+    }
+
     public void rehearsePatch(ResourceKind kind, String namespace, String name, JsonNode patch) {
         send("patch", "PATCH", kind, namespace, name, MANAGER + DRY_RUN, patchType(patch), patch);
     }
 
-    /** Replaces the whole status of a cluster-scoped object, provided that the object still has this UID. */
+    /** Replaces the whole status of a cluster-scoped object, provided that it still has this UID and its schema has these fields. */
     public JsonNode replaceStatus(ResourceKind kind, String name, String uid, JsonNode status) {
         ArrayNode patch = Json.array();
         patch.addObject().put("op", "test").put("path", "/metadata/uid").put("value", uid);
         patch.addObject().put("op", "add").put("path", "/status").set("value", status);
-        return send("write the status of", "PATCH", kind, "", name, "/status" + MANAGER, patchType(patch), patch);
+        return send(
+                "write the status of", "PATCH", kind, "", name, "/status" + MANAGER + STRICT, patchType(patch), patch);
     }
 
     /**
@@ -211,7 +245,7 @@ public class ApiServer {
 
     /** A misspelt field in a class's object must not vanish. An SCC may have fields that an older OpenShift lacks. */
     private static String writeQuery(ResourceKind kind) {
-        return kind.namespaced() ? MANAGER + "&fieldValidation=Strict" : MANAGER;
+        return kind.namespaced() ? MANAGER + STRICT : MANAGER;
     }
 
     private static String patchType(JsonNode patch) {

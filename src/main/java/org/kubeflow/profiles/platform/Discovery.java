@@ -38,6 +38,19 @@ public class Discovery {
                 .findFirst();
     }
 
+    /** Like {@link #find}, but a kind that has left this version is looked for in the group's others. */
+    public Optional<ResourceKind> findInAnyVersion(String apiVersion, String kind) {
+        int slash = apiVersion.indexOf('/');
+        Optional<ResourceKind> found = find(apiVersion, kind);
+        return found.isPresent()
+                        || slash < 0
+                        || !API_VERSION.matcher(apiVersion).matches()
+                ? found
+                : server.versionsOf(apiVersion.substring(0, slash)).stream()
+                        .flatMap(other -> find(other, kind).stream())
+                        .findFirst();
+    }
+
     public boolean serves(ResourceKind kind) {
         return find(kind.apiVersion(), kind.kind()).isPresent();
     }

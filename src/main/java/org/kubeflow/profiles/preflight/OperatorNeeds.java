@@ -120,6 +120,13 @@ public final class OperatorNeeds {
         // Events about a cluster-scoped object live in "default".
         intents.add(Intent.on(Kinds.EVENT, "default", "", "create"));
         intents.addAll(onNamespaces(settings, apis));
+        // To see whether another controller is at work.
+        intents.add(Intent.on(Kinds.LEASE, "", Settings.LEASE, "list"));
+        intents.add(Intent.on(Kinds.DEPLOYMENT, "", Settings.KUBEFLOW_DEPLOYMENT, "list"));
+        if (settings.istio().policies() == Settings.IstioPolicies.NEVER && apis.authorizationPolicy() != null) {
+            // To remove those that were made under another setting.
+            intents.add(Intent.on(apis.authorizationPolicy(), "", "", "get", "patch", "delete"));
+        }
         if (apis.classes()) {
             intents.add(Intent.on(status(Kinds.PROFILE_CLASS), "", "", "patch"));
         }
@@ -145,7 +152,7 @@ public final class OperatorNeeds {
                     apis.authorizationPolicy(),
                     apis.sccs(),
                     sccsWithoutRole,
-                    Map.of()))));
+                    Inputs.NamespaceState.NEW))));
         }
         if (extras.contains(Extra.SECRET_COPIES)) {
             intents.addAll(inAnyNamespace(new Wanted(

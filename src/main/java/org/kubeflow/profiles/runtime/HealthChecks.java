@@ -17,11 +17,12 @@ public final class HealthChecks {
     @Produces
     @Singleton
     @Readiness
-    HealthCheck ready(Supervisor supervisor, StandingCheck standing) {
+    HealthCheck ready(Supervisor supervisor, StandingCheck standing, OtherControllers others) {
         return () -> {
             Optional<String> obstacle = supervisor.obstacle();
             var response = HealthCheckResponse.named(Marks.OPERATOR).status(obstacle.isEmpty());
             obstacle.ifPresent(reason -> response.withData("reason", reason));
+            others.other().ifPresent(other -> response.withData("standingBy", other));
             if (!standing.gaps().isEmpty()) {
                 response.withData("missingPermissions", Gap.describe(standing.gaps()));
             }

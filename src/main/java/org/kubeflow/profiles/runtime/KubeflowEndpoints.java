@@ -5,9 +5,11 @@ import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.ext.web.Router;
 import jakarta.inject.Singleton;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletionException;
 import java.util.function.Consumer;
+import org.eclipse.microprofile.config.inject.ConfigProperty;
 import org.kubeflow.profiles.config.BadSetting;
 import org.kubeflow.profiles.platform.Informers;
 
@@ -20,12 +22,19 @@ public class KubeflowEndpoints {
     private final Supervisor supervisor;
     private final Informers informers;
     private final PrometheusMeterRegistry registry;
+    private final String defaultHost;
 
-    /** As Go writes it: {@code :9876} or {@code 127.0.0.1:8080}. */
+    /** As Go writes it: {@code :9876} or {@code 127.0.0.1:8080}. An empty host is that of the operator's own port. */
     public record Address(String host, int port) {}
 
     KubeflowEndpoints(
-            Vertx vertx, Router router, Supervisor supervisor, Informers informers, PrometheusMeterRegistry registry) {
+            Vertx vertx,
+            Router router,
+            Supervisor supervisor,
+            Informers informers,
+            PrometheusMeterRegistry registry,
+            @ConfigProperty(name = "quarkus.http.host") String defaultHost) {
+        this.defaultHost = defaultHost;
         this.vertx = vertx;
         this.router = router;
         this.supervisor = supervisor;
@@ -33,19 +42,26 @@ public class KubeflowEndpoints {
         this.registry = registry;
     }
 
+    /** Adds {@code /healthz} and {@code /readyz} to the operator's own port. */
+    public void serveProbes() {
+        List.of("/healthz", "/readyz").forEach(path -> router.get(path).handler(context -> probe(context.request())));
+    }
+
     public void serveProbes(Address address) {
-        listen("--health-probe-bind-address", address, request -> {
-            switch (request.path()) {
-                case "/healthz" ->
-                    answer(
-                            request,
-                            informers.stopped().stream()
-                                    .findFirst()
-                                    .map(kind -> "The informer for " + kind + " has stopped"));
-                case "/readyz" -> answer(request, supervisor.obstacle());
-                default -> request.response().setStatusCode(404).end();
-            }
-        });
+        listen("--health-probe-bind-address", address, this::probe);
+    }
+
+    private void probe(HttpServerRequest request) {
+        switch (request.path()) {
+            case "/healthz" ->
+                answer(
+                        request,
+                        informers.stopped().stream()
+                                .findFirst()
+                                .map(kind -> "The informer for " + kind + " has stopped"));
+            case "/readyz" -> answer(request, supervisor.obstacle());
+            default -> request.response().setStatusCode(404).end();
+        }
     }
 
     /** Adds {@code /metrics} to the operator's own port. */
@@ -74,16 +90,16 @@ public class KubeflowEndpoints {
     }
 
     private void listen(String flag, Address address, Consumer<HttpServerRequest> handler) {
+        String host = address.host().isEmpty() ? defaultHost : address.host();
         try {
             vertx.createHttpServer()
                     .requestHandler(handler::accept)
-                    .listen(address.port(), address.host())
+                    .listen(address.port(), host)
                     .toCompletionStage()
                     .toCompletableFuture()
                     .join();
         } catch (CompletionException e) {
-            throw new BadSetting(
-                    flag, "cannot listen on " + address.host() + ":" + address.port() + ": " + e.getMessage());
+            throw new BadSetting(flag, "cannot listen on " + host + ":" + address.port() + ": " + e.getMessage());
         }
     }
 }

@@ -15,6 +15,7 @@ import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 import org.kubeflow.profiles.api.Marks;
 import org.kubeflow.profiles.config.Settings;
@@ -42,6 +43,7 @@ public class Leadership {
     private @Nullable CompletableFuture<?> campaign;
     private volatile long validUntil = System.nanoTime();
     private volatile boolean resigned;
+    private final AtomicLong term = new AtomicLong();
 
     public Leadership(KubernetesClient client, ApiServer server, Settings settings) {
         this.client = client;
@@ -54,6 +56,11 @@ public class Leadership {
         return !resigned && (!contested || validUntil - System.nanoTime() > 0);
     }
 
+    /** Rises each time that this replica becomes the leader. */
+    long term() {
+        return term.get();
+    }
+
     /** Stands for election, also again after a lost Lease: the caches are still good, and a restart would refill them. */
     synchronized void campaign(Runnable onElected) {
         if (contested && !resigned && (campaign == null || campaign.isDone())) {
@@ -64,12 +71,17 @@ public class Leadership {
         }
     }
 
-    /** Stops writing, then frees the Lease. */
-    synchronized void resign() {
-        resigned = true;
+    /** Frees the Lease, and does not contend for it until the next {@link #campaign}. */
+    synchronized void withdraw() {
         if (campaign != null) {
             campaign.cancel(true);
         }
+    }
+
+    /** Stops writing, then frees the Lease. */
+    synchronized void resign() {
+        resigned = true;
+        withdraw();
         executor.shutdown();
     }
 
@@ -103,6 +115,9 @@ public class Leadership {
             }
             write.run();
             if (record.getHolderIdentity() != null) {
+                if (!isLeader()) {
+                    term.incrementAndGet();
+                }
                 validUntil = sent + RENEW_DEADLINE.toNanos();
             }
         }

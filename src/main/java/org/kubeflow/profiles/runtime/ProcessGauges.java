@@ -10,13 +10,13 @@ import org.kubeflow.profiles.observability.QueueMetrics;
 @Singleton
 class ProcessGauges {
     private final MeterRegistry registry;
-    private final Leadership leadership;
+    private final Supervisor supervisor;
     private final Triggers triggers;
     private final QueueMetrics queue;
 
-    ProcessGauges(MeterRegistry registry, Leadership leadership, Triggers triggers, QueueMetrics queue) {
+    ProcessGauges(MeterRegistry registry, Supervisor supervisor, Triggers triggers, QueueMetrics queue) {
         this.registry = registry;
-        this.leadership = leadership;
+        this.supervisor = supervisor;
         this.triggers = triggers;
         this.queue = queue;
     }
@@ -26,7 +26,7 @@ class ProcessGauges {
                 .description("The running version.")
                 .tag("version", version)
                 .register(registry);
-        Gauge.builder("profile_operator.leader", () -> leadership.isLeader() ? 1 : 0)
+        Gauge.builder("profile_operator.leader", () -> supervisor.isOnlyWriter() ? 1 : 0)
                 .description("1 on the replica that may write.")
                 .register(registry);
         Gauge.builder("profile_operator.queue.depth", () -> queue.waiting() + triggers.backlogSize())

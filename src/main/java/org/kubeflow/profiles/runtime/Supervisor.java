@@ -9,6 +9,7 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import org.jboss.logging.Logger;
 import org.kubeflow.profiles.api.Kinds;
+import org.kubeflow.profiles.controller.CrdGuard;
 import org.kubeflow.profiles.controller.FirstFill;
 import org.kubeflow.profiles.controller.ProfileStates;
 import org.kubeflow.profiles.controller.StandingCheck;
@@ -37,6 +38,9 @@ public class Supervisor {
     private final Transport transport;
     private final Informers informers;
     private final Upkeep upkeep;
+    private final CrdGuard crd;
+    private final OtherControllers others;
+    private final Chore lookout;
     private final Semaphore wakeUps = new Semaphore(0);
     private final WriteGate gate;
     private final Chore checks;
@@ -58,7 +62,11 @@ public class Supervisor {
             ProfileStates states,
             Transport transport,
             Informers informers,
-            Upkeep upkeep) {
+            Upkeep upkeep,
+            CrdGuard crd,
+            OtherControllers others) {
+        this.crd = crd;
+        this.others = others;
         this.standing = standing;
         this.watches = watches;
         this.firstFill = firstFill;
@@ -69,10 +77,14 @@ public class Supervisor {
         this.transport = transport;
         this.informers = informers;
         this.upkeep = upkeep;
-        gate = new WriteGate(() -> leadership.isLeader() && standing.schemaFits());
+        gate = new WriteGate(() -> isOnlyWriter() && crd.isOurs());
+        lookout = new Chore(
+                "look for other controllers",
+                () -> others.hasLookedIn(leadership.term()) ? Duration.ofSeconds(2) : Duration.ZERO,
+                () -> others.look(leadership.term()));
         checks = new Chore(
                 "check the operator's rights and watches",
-                () -> firstFill.hasBegun() && !firstFill.hasFailed() && standing.schemaFits()
+                () -> firstFill.hasBegun() && !firstFill.hasFailed() && crd.isOurs()
                         ? upkeep.rightsPeriod()
                         : Duration.ofSeconds(2),
                 this::check);
@@ -85,10 +97,13 @@ public class Supervisor {
         while (!stopping) {
             checks.runIfDue();
             if (firstFill.hasBegun()) {
+                lookout.runIfDue();
                 leading.runIfDue();
             }
             boolean prepared = firstFill.isComplete();
-            obstacle = standing.obstacle().orElse(!prepared ? "Starting. " + checks.failure() : leading.failure());
+            obstacle = standing.obstacle()
+                    .or(crd::obstacle)
+                    .orElse(!prepared ? "Starting. " + checks.failure() : startFailure());
             if (prepared && !stopping) {
                 upkeep.tend(wasLeader && controllerStarted);
             }
@@ -113,14 +128,25 @@ public class Supervisor {
         return Optional.of(obstacle).filter(text -> !text.isEmpty());
     }
 
+    /** Whether this replica leads, and no other controller runs. */
+    boolean isOnlyWriter() {
+        return leadership.isLeader() && others.allowWritingIn(leadership.term());
+    }
+
+    private String startFailure() {
+        return others.hasLookedIn(leadership.term()) || lookout.failure().isEmpty()
+                ? leading.failure()
+                : lookout.failure();
+    }
+
     private void check() {
         boolean changed = standing.checkRights();
         upkeep.rightsChecked();
         if (!standing.hasRightsToBegin()) {
             return;
         }
-        standing.checkSchema();
-        if (!standing.schemaFits()) {
+        crd.check();
+        if (!crd.isOurs()) {
             return;
         }
         upkeep.loadLabelsFile();
@@ -132,7 +158,11 @@ public class Supervisor {
     }
 
     private void followLeadership() {
-        leadership.campaign(wakeUps::release);
+        if (others.allowTheLease(leadership.isLeader())) {
+            leadership.campaign(wakeUps::release);
+        } else {
+            leadership.withdraw();
+        }
         boolean reopened = gate.hasReopened();
         boolean leader = gate.admits();
         if (leader && !controllerStarted) {

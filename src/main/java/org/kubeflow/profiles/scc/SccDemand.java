@@ -12,6 +12,7 @@ import org.kubeflow.profiles.apply.ProfileStore;
 import org.kubeflow.profiles.classes.ClassCatalog;
 import org.kubeflow.profiles.config.Settings;
 import org.kubeflow.profiles.desired.Specimen;
+import org.kubeflow.profiles.namespaces.Ownership;
 
 /** Which Profiles ask for which generated SCC, by their own spec or through their class. */
 @Singleton
@@ -46,7 +47,7 @@ public class SccDemand {
     private boolean hasNamespace(ProfileStore.Summary profile) {
         return !profile.namespaceUid().isEmpty()
                 || inventory.namespacesLabelled(profile.name()).stream()
-                        .anyMatch(namespace -> namespace.markedFor(profile.uid()));
+                        .anyMatch(namespace -> Ownership.provablyOurs(profile, namespace));
     }
 
     private Stream<ProfileStore.Summary> askers(String scc) {

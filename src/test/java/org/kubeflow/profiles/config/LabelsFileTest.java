@@ -68,6 +68,18 @@ class LabelsFileTest {
         assertThat(file.labels()).isEqualTo(Map.of("a", "c"));
     }
 
+    @Test
+    void underOlmTheFileIsOptionalAndMayComeLater() throws IOException {
+        Path path = folder.resolve("optional.yaml");
+        var file = new LabelsFile(Settings.read(Map.of("PROFILE_OPERATOR_OLM", "true")), path);
+
+        assertThat(file.reload()).isFalse();
+        assertThat(file.valid()).isTrue();
+        Files.writeString(path, "a: b");
+        assertThat(List.of(file.reload(), file.reload())).containsExactly(false, true);
+        assertThat(file.labels()).isEqualTo(Map.of("a", "b"));
+    }
+
     private static Map<String, String> parse(String text) {
         return LabelsFormat.parse(text.getBytes(StandardCharsets.UTF_8));
     }

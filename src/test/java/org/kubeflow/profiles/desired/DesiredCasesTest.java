@@ -58,7 +58,7 @@ class DesiredCasesTest {
                 input.path("istio").asBoolean() ? Kinds.AUTHORIZATION_POLICY : null,
                 input.path("sccApi").asBoolean(),
                 Set.of(),
-                Map.of()));
+                Inputs.NamespaceState.NEW));
 
         String actual = YAML.writeValueAsString(summary(desired));
         if (Boolean.getBoolean("cases.rewrite")) {

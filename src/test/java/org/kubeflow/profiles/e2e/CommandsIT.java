@@ -58,6 +58,22 @@ class CommandsIT extends OperatorSuite {
     }
 
     @Test
+    void onATerminalTheBareNamePrintsTheHelpAndStartsNothing() {
+        String line =
+                cluster.cli().words().stream().map(word -> "'" + word + "'").collect(Collectors.joining(" "));
+        AuditLog audit = cluster.audit(ControlPlane.ADMIN);
+
+        Result typed = Command.of("script", "-qec", "timeout --foreground 30 " + line, "/dev/null")
+                .env(cluster.cli().environment())
+                .run();
+
+        assertThat(typed.orThrow()).contains("Usage:", "run ", "version ");
+        assertThat(audit.requests()).isEmpty();
+        assertThat(cluster.cli().run("version").orThrow())
+                .isEqualTo(cluster.cli().run("--version").orThrow());
+    }
+
+    @Test
     void completionScriptsComplete() {
         String forBash = cluster.cli().run("completion", "bash").orThrow();
         String forKubectl = cluster.cli().run("completion", "kubectl").orThrow();
@@ -83,6 +99,7 @@ class CommandsIT extends OperatorSuite {
 
         assertThat(kubectl.run("profile", "preflight").orThrow()).contains("admin has every right");
         assertCannotRun(kubectl.run("profile"), "Usage: kubectl profile");
+        assertCannotRun(kubectl.run("profile", "run"), "Usage: kubectl profile");
     }
 
     @Test

@@ -20,9 +20,14 @@ import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestMethodOrder;
+import org.kubeflow.profiles.harness.AuditLog;
+import org.kubeflow.profiles.harness.ControlPlane;
+import org.kubeflow.profiles.harness.Fault;
 import org.kubeflow.profiles.harness.FaultProxy;
 import org.kubeflow.profiles.harness.Json;
 import org.kubeflow.profiles.harness.Kind;
+import org.kubeflow.profiles.harness.Operator;
+import org.kubeflow.profiles.harness.Result;
 import org.kubeflow.profiles.harness.Smoke;
 
 /** Every way in which a Profile can go, and what is left of its namespace. The uninstalls come last. */
@@ -188,6 +193,47 @@ class DeboardingIT extends NamespaceSuite {
         assertThat(cluster.cli().run("release", "leaver").orThrow()).contains("leaver");
         api.awaitGone(PROFILE, "leaver");
         assertReleased(data);
+    }
+
+    @Test
+    void releaseStopsBeforeAnyWriteWhenItMayNotListWhatItIsToKeep() {
+        UserData data = provision("unlistable", "Delete");
+        api.create(Kind.CLUSTER_ROLE, "half-blind", """
+            rules:
+            - {apiGroups: ["*"], resources: ["*"], verbs: [get, patch, delete]}
+            - {apiGroups: ["*"], resources: [profiles, profileclasses, namespaces, serviceaccounts, rolebindings, limitranges], verbs: [list]}
+            """);
+        cluster.kubectl(
+                "create", "clusterrolebinding", "half-blind", "--clusterrole=half-blind", "--user=" + BOB + "-admin");
+        cluster.user(BOB + "-admin").awaitAllowed("list", "profiles.kubeflow.org", "");
+        AuditLog audit = cluster.audit(ControlPlane.ADMIN);
+
+        Result release = cluster.cli().run("release", "unlistable", "--keep-objects", "--as", BOB + "-admin");
+
+        assertThat(release.exitCode()).isEqualTo(2);
+        assertThat(release.err()).contains("Nothing was released", "cannot list resource \"resourcequotas\"");
+        assertThat(audit.writes()).isEmpty();
+        data.assertIntact();
+    }
+
+    @Test
+    void aDeletionWaitsWhileTheTracesOfAnOrphaningCannotBeListed() {
+        UserData data = provision("unseen-orphan", "Delete");
+        operator.stop();
+        api.delete(PROFILE, "unseen-orphan", "Orphan");
+        awaitCollector("unseen-orphan");
+        FaultProxy proxy = cluster.newProxy();
+        Fault refusal = proxy.forbid(
+                call -> call.method().equals("GET") && call.path().matches(".*/namespaces/unseen-orphan/\\w+"));
+
+        try (Operator halfBlind = installation.newOperator().through(proxy).start()) {
+            profiles.awaitReason("unseen-orphan", "ApplyFailed");
+            data.assertIntact();
+            refusal.close();
+            api.patch(PROFILE, "unseen-orphan", "metadata: {labels: {retry: now}}");
+            api.awaitGone(PROFILE, "unseen-orphan");
+        }
+        assertStillInUse(data);
     }
 
     @Test

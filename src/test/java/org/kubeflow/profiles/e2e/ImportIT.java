@@ -205,18 +205,8 @@ class ImportIT extends NamespaceSuite {
         api.create(NAMESPACE, name, """
                 metadata:
                   labels: {%1$sprofile: %2$s}
-                  annotations: {owner: %3$s, %1$sprofile-uid: gone, %1$sorigin: %4$s}
-                """, OURS, profile, ADA, origin);
+                  annotations: {owner: %3$s, %1$sprofile-uid: gone, %1$sorigin: %4$s, %1$snamespace-name: %5$s}
+                """, OURS, profile, ADA, origin, name);
         awaitNamespaceWatch();
-    }
-
-    /** Once a later edit is repaired, the operator has seen every namespace made before it. */
-    private void awaitNamespaceWatch() {
-        if (!api.exists(PROFILE, "sentinel")) {
-            profiles.create("sentinel", ADA);
-            profiles.awaitReady("sentinel");
-        }
-        api.patch(NAMESPACE, "sentinel", "metadata: {annotations: {owner: null}}");
-        eventually(() -> assertThat(annotation("sentinel", "owner")).isEqualTo(ADA));
     }
 }

@@ -113,6 +113,15 @@ class KubeflowContractIT extends OperatorSuite {
     }
 
     @Test
+    void theNamespacesOfKubeflowsSignInAreReserved() {
+        for (String name : List.of("auth", "oauth2-proxy")) {
+            profiles.create(name, ADA);
+            assertThat(profiles.awaitReason(name, "NotAllowed")).contains("reserved");
+            profiles.delete(name);
+        }
+    }
+
+    @Test
     void undoesEveryEditAndDeletion() {
         ready("drift", "resourceQuotaSpec: {hard: {pods: '3'}}");
         String strip = "metadata: {labels: null, annotations: null, ownerReferences: null}";

@@ -1,5 +1,7 @@
 package org.kubeflow.profiles.e2e;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.kubeflow.profiles.harness.Eventually.eventually;
 import static org.kubeflow.profiles.harness.Kind.NAMESPACE;
 import static org.kubeflow.profiles.harness.Kind.PROFILE;
 import static org.kubeflow.profiles.harness.Kind.ROLE_BINDING;
@@ -84,5 +86,15 @@ abstract class NamespaceSuite extends OperatorSuite {
                                 && write.name().equals(namespace)))
                 .filter(write -> !write.resource().equals("events"))
                 .toList();
+    }
+
+    /** Once a later edit is repaired, the operator has seen every namespace made before it. */
+    void awaitNamespaceWatch() {
+        if (!api.exists(PROFILE, "sentinel")) {
+            profiles.create("sentinel", ADA);
+            profiles.awaitReady("sentinel");
+        }
+        api.patch(NAMESPACE, "sentinel", "metadata: {annotations: {owner: null}}");
+        eventually(() -> assertThat(annotation("sentinel", "owner")).isEqualTo(ADA));
     }
 }

@@ -139,13 +139,30 @@ class NamingIT extends NamespaceSuite {
     void aProjectGetsTheClustersTemplateAndKeepsIt() {
         projects.setTemplate((project, requester) -> {
             projects.bindAdmin(project, requester);
+            api.create(
+                    ROLE_BINDING,
+                    project + "/viewers",
+                    "{roleRef: {kind: ClusterRole, name: view}, subjects: [{kind: User, name: '%s'}, {kind: Group, name: auditors}]}",
+                    requester);
             api.create(RESOURCE_QUOTA, project + "/from-template", "spec: {hard: {pods: 9}}");
         });
         profiles.create("templated", "tess");
         assertThat(policyOf("templated")).isEqualTo("Delete");
         awaitAccess("tess", "tess-code");
         assertThat(api.names(RESOURCE_QUOTA, "tess-code")).containsExactly("from-template");
-        assertThat(api.names(ROLE_BINDING, "tess-code")).contains("admin", "namespaceAdmin");
+        assertThat(api.names(ROLE_BINDING, "tess-code"))
+                .contains("namespaceAdmin")
+                .doesNotContain("admin");
+        assertThat(api.get(ROLE_BINDING, "tess-code/viewers").path("subjects").findValuesAsText("name"))
+                .containsExactly("auditors");
+        installation.account().assertDenied("get", "pods", "tess-code");
+
+        // As release 0.1.0 left its projects.
+        operator.stop();
+        projects.bindAdmin("tess-code", installation.user());
+        api.patch(NAMESPACE, "tess-code", "metadata: {annotations: {%srequester-removed: null}}", OURS);
+        operator.start();
+        api.awaitGone(ROLE_BINDING, "tess-code/admin");
         assertThat(annotation("tess-code", "openshift.io/requester")).isEqualTo(installation.user());
     }
 
@@ -156,6 +173,7 @@ class NamingIT extends NamespaceSuite {
         profiles.create("unanswered", "una");
         assertThat(namespaceOf("unanswered")).isEqualTo("una-code");
         assertThat(policyOf("unanswered")).isEqualTo("Delete");
+        installation.account().assertDenied("get", "secrets", "una-code");
         assertThat(projects.created())
                 .filteredOn(name -> name.startsWith("una"))
                 .hasSize(1);

@@ -1,14 +1,19 @@
 package org.kubeflow.profiles.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.kubeflow.profiles.harness.Eventually.eventually;
 import static org.kubeflow.profiles.harness.Kind.AUTHORIZATION_POLICY;
 import static org.kubeflow.profiles.harness.Kind.NAMESPACE;
 import static org.kubeflow.profiles.harness.Kind.ROLE_BINDING;
 
+import java.net.ConnectException;
+import java.net.Socket;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.kubeflow.profiles.harness.Addon;
 import org.kubeflow.profiles.harness.AuditLog;
 import org.kubeflow.profiles.harness.Json;
@@ -98,5 +103,57 @@ class PlainClusterIT extends OperatorSuite {
     void anUnknownFlagExitsWithTwo() {
         assertThat(installation.newOperator().args("-no-such-flag").launch().awaitExit())
                 .isEqualTo(2);
+    }
+
+    @Test
+    void aNearMissOfASettingStopsStartUpAndAnyOtherUnknownOneIsAWarning() {
+        Operator mistyped = installation
+                .newOperator()
+                .env("PROFILE_OPERATOR_DELETE_POLICY", "Retain")
+                .launch();
+        assertThat(mistyped.awaitExit()).isEqualTo(2);
+        assertThat(mistyped.log().lines())
+                .singleElement()
+                .asString()
+                .contains("PROFILE_OPERATOR_DELETE_POLICY", "PROFILE_OPERATOR_DELETION_POLICY");
+
+        try (Operator standby = installation
+                .newOperator()
+                .env("PROFILE_OPERATOR_COLOUR", "blue")
+                .env("PROFILE_OPERATOR_METRICS_SERVICE_HOST", "10.0.0.9")
+                .env("PROFILE_OPERATOR_METRICS_PORT", "tcp://10.0.0.9:8080")
+                .start()) {
+            assertThat(standby.log())
+                    .containsPattern("WARN +PROFILE_OPERATOR_COLOUR is not a setting")
+                    .doesNotContain("METRICS");
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"", "run"})
+    void theFlagsOfReleasedKubeflowAndOfItsCharmGetProbesOnTheDefaultPort(String command) {
+        try (Operator swapped = installation
+                .newOperator()
+                .args(command.isEmpty() ? new String[0] : new String[] {command})
+                .args("-userid-header", "kubeflow-userid", "-userid-prefix", "", "-workload-identity", "")
+                .args("-service-mesh-mode", "istio-sidecar", "-create-waypoint", "false")
+                .start()) {
+            assertThat(List.of("/healthz", "/readyz"))
+                    .allMatch(path -> swapped.get(9876, path).statusCode() == 200);
+            assertThatThrownBy(() -> new Socket("127.0.0.2", 9876).close())
+                    .as("it binds as its own port does")
+                    .isInstanceOf(ConnectException.class);
+        }
+    }
+
+    @Test
+    void ambientModeIsRefusedInOneLine() {
+        Operator ambient = installation
+                .newOperator()
+                .args("-service-mesh-mode", "istio-ambient", "-create-waypoint", "true")
+                .launch();
+
+        assertThat(ambient.awaitExit()).isEqualTo(2);
+        assertThat(ambient.log().lines()).singleElement().asString().contains("istio-ambient is not supported");
     }
 }

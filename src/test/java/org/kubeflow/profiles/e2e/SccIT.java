@@ -126,7 +126,7 @@ class SccIT extends OperatorSuite {
                 supplementalGroups: {type: RunAsAny}
                 userNamespaceLevel: AllowHostLevel
                 users: []
-                volumes: [configMap, csi, downwardAPI, emptyDir, ephemeral, image, persistentVolumeClaim, projected, secret]
+                volumes: [configMap, csi, downwardAPI, emptyDir, ephemeral, persistentVolumeClaim, projected, secret]
                 """));
         eventually(() -> assertThat(managedSccs()).isEqualTo(1));
 
@@ -339,7 +339,7 @@ class SccIT extends OperatorSuite {
         }
         api.patch(SCC, "profile-uid-800", """
                 {priority: 0, users: null, allowedFlexVolumes: null,
-                 volumes: [secret, projected, persistentVolumeClaim, image, ephemeral, emptyDir, downwardAPI, csi, configMap]}
+                 volumes: [secret, projected, persistentVolumeClaim, ephemeral, emptyDir, downwardAPI, csi, configMap]}
                 """);
         proxy.clearFaults();
         AuditLog audit = installation.audit();

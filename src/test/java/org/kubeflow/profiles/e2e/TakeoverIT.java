@@ -24,6 +24,7 @@ import org.junit.jupiter.api.Test;
 import org.kubeflow.profiles.harness.Addon;
 import org.kubeflow.profiles.harness.AuditEvent;
 import org.kubeflow.profiles.harness.AuditLog;
+import org.kubeflow.profiles.harness.Io;
 import org.kubeflow.profiles.harness.Loopback;
 import org.kubeflow.profiles.harness.OperatorSuite;
 import org.kubeflow.profiles.harness.Overlay;
@@ -77,7 +78,10 @@ class TakeoverIT extends OperatorSuite {
         profiles.create("ada.quill", ADA);
         profiles.create(LONG_NAME, ADA);
         api.create(PROFILE, "ownerless", "{}");
-        Stream.of("healthy", "frozen", "hanging", "lapsed").forEach(this::provisionAsKubeflowDid);
+        Stream.of("healthy", "frozen", "hanging", "lapsed", "unmeshed", "canary")
+                .forEach(this::provisionAsKubeflowDid);
+        api.patch(NAMESPACE, "unmeshed", "metadata: {labels: {istio-injection: disabled}}");
+        api.patch(NAMESPACE, "canary", "metadata: {labels: {istio-injection: null, istio.io/rev: canary}}");
         profiles.edit("frozen", "{owner: {name: %s}, resourceQuotaSpec: null}", GRACE);
         profiles.edit("lapsed", "{owner: {name: %s}, resourceQuotaSpec: {hard: {memory: 8gi}}}", GRACE);
         profiles.setOwner("hanging", GRACE);
@@ -157,6 +161,7 @@ class TakeoverIT extends OperatorSuite {
         assertThat(api.exists(ROLE_BINDING, "lapsed/namespaceAdmin")).isFalse();
         assertThat(api.get(NAMESPACE, "lapsed").at("/metadata/ownerReferences")).isEmpty();
 
+        sidecarInjectionStaysAsItWas();
         badProfilesFailAlone();
         keysThatKubeflowWroteGoToo();
         assertThat(operator.get("/q/metrics").body())
@@ -166,6 +171,34 @@ class TakeoverIT extends OperatorSuite {
                         "service_heartbeat{");
         assertThat(operator.get("/metrics").statusCode()).isEqualTo(404);
         assertThat(operator.log()).doesNotContain("\tat ");
+    }
+
+    private void sidecarInjectionStaysAsItWas() {
+        profiles.create("ours", ADA);
+        Map.of("healthy", "enabled", "unmeshed", "disabled", "canary", "", "adopted", "", "ours", "enabled")
+                .forEach((name, value) -> {
+                    profiles.awaitReady(name);
+                    assertThat(injection(name)).as(name).isEqualTo(value);
+                });
+
+        Stream.of("healthy", "ours")
+                .forEach(name -> api.patch(
+                        NAMESPACE,
+                        name,
+                        "metadata: {labels: {istio-injection: disabled}, annotations: {owner: null}}"));
+        eventually(() -> assertThat(List.of("healthy", "ours"))
+                .allMatch(name ->
+                        api.text(NAMESPACE, name, "/metadata/annotations/owner").equals(ADA)));
+        assertThat(List.of(injection("healthy"), injection("ours"))).containsExactly("disabled", "enabled");
+
+        operator.namespaceLabels(Io.read(operator.labelsFile()) + "istio-injection: enabled\n");
+        eventually(() -> assertThat(injection("unmeshed"))
+                .as("a label that the administrator configures")
+                .isEqualTo("enabled"));
+    }
+
+    private String injection(String namespace) {
+        return api.text(NAMESPACE, namespace, "/metadata/labels/istio-injection");
     }
 
     private void badProfilesFailAlone() {
@@ -200,6 +233,7 @@ class TakeoverIT extends OperatorSuite {
                         api.get(NAMESPACE, "healthy").at("/metadata/labels").has("app.kubernetes.io/part-of"))
                 .isFalse());
         profiles.awaitReady("healthy");
+        assertThat(injection("healthy")).as("it is never removed unasked").isEqualTo("enabled");
         assertThat(api.get(SERVICE_ACCOUNT, "healthy/default-editor").at("/metadata/annotations"))
                 .isEmpty();
     }

@@ -49,6 +49,17 @@ public final class FaultProxy implements AutoCloseable {
         return add(calls, times, request -> refuse(request, code));
     }
 
+    /** Answers 403 in the words of RBAC. */
+    public Fault forbid(Predicate<Call> calls) {
+        return add(
+                calls,
+                ALWAYS,
+                request -> request.resume()
+                        .end()
+                        .onComplete(read -> Reply.failure(403, "User \"somebody\" cannot do this: injected fault")
+                                .sendTo(request.response())));
+    }
+
     /** Answers 429 with Retry-After. */
     public Fault throttle(Predicate<Call> calls, int retryAfterSeconds, int times) {
         return add(calls, times, request -> {

@@ -45,6 +45,7 @@ final class Crds {
         ObjectNode schema = v1.withObject("/schema/openAPIV3Schema");
         schema.put("description", "A Profile gives one person or team a namespace, and keeps it as described.");
         refine(schema, ProfileSpec.class, ProfileStatus.class);
+        acceptWhatKubeflowStored(schema);
         // Only at creation: a Profile that Kubeflow's CRD let in must stay editable and deletable.
         schema.putArray("x-kubernetes-validations")
                 .addObject()
@@ -83,6 +84,38 @@ final class Crds {
                 .add(column("Up-To-Date", "integer", ".status.upToDateProfiles"))
                 .add(column("Age", "date", ".metadata.creationTimestamp"));
         return crd;
+    }
+
+    /**
+     * OLM checks the stored Profiles against a new schema's OpenAPI rules, and not against its CEL rules. So whatever we
+     * demand beyond Kubeflow's CRD and our size limits is a CEL rule, which an unchanged value passes.
+     */
+    private static void acceptWhatKubeflowStored(ObjectNode schema) {
+        ObjectNode owner = schema.withObject("/properties/spec/properties/owner/properties");
+        requireOfNewValues(
+                owner.withObject("/kind").<ObjectNode>without("enum").put("maxLength", 253),
+                "self in ['User', 'Group', 'ServiceAccount']",
+                "must be User, Group or ServiceAccount");
+        requireOfNewValues(owner.withObject("/name").without("minLength"), "self != ''", "must not be empty");
+
+        ObjectNode conditions = schema.withObject("/properties/status/properties/conditions");
+        conditions.withObject("/items").remove("required");
+        conditions
+                .withObject("/items/properties/status")
+                .<ObjectNode>without("pattern")
+                .put("maxLength", 63);
+        requireOfNewValues(
+                conditions,
+                "self.all(c, has(c.type) && has(c.status) && c.status in ['True', 'False', 'Unknown'] && self.exists_one(other, has(other.type) && other.type == c.type))",
+                "each condition needs a type of its own, and a status of True, False or Unknown");
+    }
+
+    private static void requireOfNewValues(ObjectNode field, String rule, String message) {
+        field.putArray("x-kubernetes-validations")
+                .addObject()
+                .put("rule", "(oldSelf.hasValue() && oldSelf.value() == self) || " + rule)
+                .put("optionalOldSelf", true)
+                .put("message", message);
     }
 
     private static void refine(ObjectNode schema, Class<?> spec, Class<?> status) {

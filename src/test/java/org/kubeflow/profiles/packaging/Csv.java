@@ -63,6 +63,12 @@ final class Csv {
                 .put("name", "PROFILE_OPERATOR_MONITORING_SERVICE_MONITOR")
                 .put("value", "true");
 
+        container
+                .withArray("/env")
+                .addObject()
+                .put("name", "PROFILE_OPERATOR_OLM")
+                .put("value", "true");
+        readOptionalConfigMaps(installed.deployment().withObject("/spec/template/spec"), container);
         List<PermissionRule> rules = Manifests.rules(installed);
         ObjectNode install = Json.object();
         install.putArray("clusterPermissions")
@@ -79,6 +85,31 @@ final class Csv {
                 .<ObjectNode>set("label", installed.deployment().at("/metadata/labels"))
                 .set("spec", installed.deployment().get("spec"));
         return install;
+    }
+
+    /** Unlike a Subscription's variables, these are there from the first pod on. */
+    private static void readOptionalConfigMaps(ObjectNode pod, ObjectNode container) {
+        container
+                .putArray("envFrom")
+                .addObject()
+                .putObject("configMapRef")
+                .put("name", "profile-operator-settings")
+                .put("optional", true);
+        String volume = "namespace-labels";
+        pod.withArray("/volumes")
+                .removeIf(each -> each.path("name").asText().equals(volume))
+                .addObject()
+                .put("name", volume)
+                .putObject("configMap")
+                .put("name", "profile-operator-namespace-labels")
+                .put("optional", true);
+        container
+                .withArray("/volumeMounts")
+                .removeIf(each -> each.path("name").asText().equals(volume))
+                .addObject()
+                .put("name", volume)
+                .put("mountPath", "/etc/profile-controller")
+                .put("readOnly", true);
     }
 
     private static ObjectNode owned(JsonNode crd) {

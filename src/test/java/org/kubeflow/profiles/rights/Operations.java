@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.kubeflow.profiles.harness.Api;
 import org.kubeflow.profiles.harness.Call;
@@ -77,6 +78,11 @@ final class Operations {
     /** The server authorizes a request before it reads the body, so an empty one will do. */
     private static HttpResponse<String> replay(Api caller, Call call) {
         String uri = call.path() + (call.isWatch() ? "?watch=true&resourceVersion=1&timeoutSeconds=1" : "?dryRun=All");
+        // A list of one name is authorized by that name.
+        uri += Stream.of(call.uri().split("[?&]", -1))
+                .filter(part -> part.startsWith("fieldSelector="))
+                .map(part -> "&" + part)
+                .collect(Collectors.joining());
         boolean hasBody = call.method().startsWith("P");
         String type = call.method().equals("PATCH") ? Api.MERGE_PATCH : Api.JSON;
         return caller.send(call.method(), uri, type, hasBody ? "{}" : null);

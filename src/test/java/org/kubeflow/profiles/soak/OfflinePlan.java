@@ -43,7 +43,7 @@ final class OfflinePlan {
                 "{apiVersion: kubeflow.org/v1, kind: Profile, metadata: {name: %s, uid: '%s'}}",
                 Custody.name(profile), Custody.uid(profile));
         ObjectNode status = profile.path("status").deepCopy();
-        input.set("status", status.retain("namespace", "namespaceOrigin"));
+        input.set("status", status.retain("namespace", "namespaceOrigin", "deletionPolicy"));
         return input.set("spec", profile.path("spec")).toString();
     }
 }

@@ -1,0 +1,23 @@
+package org.kubeflow.profiles.cli;
+
+import org.kubeflow.profiles.api.Marks;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(name = "version", description = "Prints the version.")
+final class VersionCommand implements Runnable {
+    @Option(
+            names = {"-h", "--help"},
+            usageHelp = true,
+            description = "Shows this help.")
+    boolean help;
+
+    @Override
+    public void run() {
+        Output.line(text());
+    }
+
+    static String text() {
+        return Marks.OPERATOR + " " + Launcher.version();
+    }
+}

@@ -1,0 +1,169 @@
+package org.kubeflow.profiles.runtime;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import jakarta.inject.Singleton;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
+import org.kubeflow.profiles.api.Kinds;
+import org.kubeflow.profiles.api.Marks;
+import org.kubeflow.profiles.api.ResourceKind;
+import org.kubeflow.profiles.config.Settings;
+import org.kubeflow.profiles.platform.ApiException;
+import org.kubeflow.profiles.platform.ApiServer;
+
+/** Looks for another controller of Profiles: a live Lease of our name that is not ours to contend for, or Kubeflow's Deployment. */
+@Singleton
+public class OtherControllers {
+    private static final Logger LOG = Logger.getLogger(OtherControllers.class);
+    private static final Duration RETRY_AFTER_REFUSAL = Duration.ofSeconds(30);
+
+    private final ApiServer server;
+    private final TenantNamespaces tenants;
+    private final boolean contendsForLease;
+    private final LeaseObserver leases = new LeaseObserver();
+    private final Map<String, Instant> refusedUntil = new HashMap<>();
+    private Set<String> kubeflowRunsIn = Set.of();
+    private volatile @Nullable Finding finding;
+
+    /**
+     * @param term that of our own leadership in which the look began
+     * @param other a sentence that names the other controller; empty when there is none
+     * @param hasPrecedence whether we keep our Lease and wait for the other to give up its own
+     */
+    private record Finding(long term, String other, boolean hasPrecedence) {}
+
+    OtherControllers(ApiServer server, TenantNamespaces tenants, Settings settings) {
+        this.server = server;
+        this.tenants = tenants;
+        contendsForLease = settings.leaderElection();
+    }
+
+    /** Two that are elected at once each look afterwards, so at least one sees the other before it writes. */
+    void look(long term) {
+        boolean latest = !hasLookedIn(term);
+        List<JsonNode> candidates = new ArrayList<>(leases.liveAmong(othersLeases(latest), Instant.now()));
+        visible(Kinds.DEPLOYMENT, Settings.KUBEFLOW_DEPLOYMENT, latest).stream()
+                .filter(this::runsKubeflowsController)
+                .forEach(candidates::add);
+        List<JsonNode> others = tenants.believable(candidates);
+        kubeflowRunsIn = others.stream()
+                .filter(OtherControllers::isDeployment)
+                .map(LeaseObserver::namespaceOf)
+                .collect(Collectors.toSet());
+
+        String other =
+                others.stream().findFirst().map(OtherControllers::describe).orElse("");
+        if (!other.equals(other().orElse(""))) {
+            LOG.log(
+                    other.isEmpty() ? Logger.Level.INFO : Logger.Level.WARN,
+                    other.isEmpty() ? "No other controller runs any more" : "Standing by: " + other);
+        }
+        boolean hasPrecedence = kubeflowRunsIn.isEmpty()
+                && others.stream()
+                        .allMatch(lease -> server.ownNamespace().compareTo(LeaseObserver.namespaceOf(lease)) < 0);
+        finding = new Finding(term, other, hasPrecedence);
+    }
+
+    boolean hasLookedIn(long term) {
+        Finding last = finding;
+        return last != null && last.term() == term;
+    }
+
+    boolean allowWritingIn(long term) {
+        Finding last = finding;
+        return last != null && last.term() == term && last.other().isEmpty();
+    }
+
+    /** Of two holders, the one whose namespace sorts first keeps its Lease. One that has none yet does not take it. */
+    boolean allowTheLease(boolean held) {
+        Finding last = finding;
+        return last != null && (last.other().isEmpty() || (held && last.hasPrecedence()));
+    }
+
+    /** Why this operator stands by, if it does. */
+    public Optional<String> other() {
+        return Optional.ofNullable(finding).map(Finding::other).filter(other -> !other.isEmpty());
+    }
+
+    private List<JsonNode> othersLeases(boolean latest) {
+        return visible(Kinds.LEASE, Settings.LEASE, latest).stream()
+                .filter(lease ->
+                        !contendsForLease || !LeaseObserver.namespaceOf(lease).equals(server.ownNamespace()))
+                .toList();
+    }
+
+    /** Without permission to look everywhere, which preflight reports, it looks where the overlays install. */
+    private List<JsonNode> visible(ResourceKind kind, String name, boolean latest) {
+        return unlessRefused(kind.id(), () -> server.listNamed(kind, name, latest))
+                .orElseGet(() -> Stream.of(server.ownNamespace(), Marks.OPERATOR, "kubeflow")
+                        .distinct()
+                        .flatMap(namespace ->
+                                unlessRefused(kind.id() + "/" + namespace, () -> server.get(kind, namespace, name))
+                                        .stream())
+                        .flatMap(Optional::stream)
+                        .toList());
+    }
+
+    private <T> Optional<T> unlessRefused(String request, Supplier<T> read) {
+        if (refusedUntil.getOrDefault(request, Instant.MIN).isAfter(Instant.now())) {
+            return Optional.empty();
+        }
+        try {
+            return Optional.of(read.get());
+        } catch (ApiException e) {
+            if (!e.deniedByRbac()) {
+                throw e;
+            }
+            refusedUntil.put(request, Instant.now().plus(RETRY_AFTER_REFUSAL));
+            return Optional.empty();
+        }
+    }
+
+    /** Once its container is removed or has our image, it still runs until the former pods are gone. */
+    private boolean runsKubeflowsController(JsonNode deployment) {
+        String namespace = LeaseObserver.namespaceOf(deployment);
+        if (namespace.equals(server.ownNamespace())
+                && System.getenv().getOrDefault("HOSTNAME", "").startsWith(Settings.KUBEFLOW_DEPLOYMENT + "-")) {
+            return false;
+        }
+        int pods = deployment.at("/status/replicas").asInt();
+        boolean hasController = deployment
+                .at("/spec/template/spec/containers")
+                .valueStream()
+                .anyMatch(OtherControllers::isKubeflowsController);
+        return hasController
+                ? pods > 0 || deployment.at("/spec/replicas").asInt() > 0
+                : kubeflowRunsIn.contains(namespace)
+                        && pods > deployment.at("/status/updatedReplicas").asInt();
+    }
+
+    private static boolean isKubeflowsController(JsonNode container) {
+        String image = container.path("image").asText();
+        String repository = image.substring(image.lastIndexOf('/') + 1);
+        return (container.path("name").asText().equals("manager") || repository.startsWith("profile-controller"))
+                && !repository.contains(Marks.OPERATOR);
+    }
+
+    private static boolean isDeployment(JsonNode object) {
+        return object.at("/metadata/name").asText().equals(Settings.KUBEFLOW_DEPLOYMENT);
+    }
+
+    private static String describe(JsonNode object) {
+        String namespace = LeaseObserver.namespaceOf(object);
+        return isDeployment(object)
+                ? "Kubeflow's controller runs in Deployment " + namespace + "/" + Settings.KUBEFLOW_DEPLOYMENT
+                        + ". To hand over, remove its container manager"
+                : "another controller holds Lease " + namespace + "/" + Settings.LEASE + ". To hand over, stop it";
+    }
+}

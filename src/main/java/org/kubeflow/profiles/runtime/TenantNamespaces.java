@@ -1,0 +1,77 @@
+package org.kubeflow.profiles.runtime;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import jakarta.inject.Singleton;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.kubeflow.profiles.api.Kinds;
+import org.kubeflow.profiles.api.Marks;
+import org.kubeflow.profiles.api.SubjectKind;
+import org.kubeflow.profiles.apply.Inventory;
+import org.kubeflow.profiles.apply.Observed;
+import org.kubeflow.profiles.config.ActiveSettings;
+import org.kubeflow.profiles.namespaces.Ownership;
+import org.kubeflow.profiles.platform.ApiServer;
+
+/** Tells where a tenant could have made a Lease or a Deployment, which must not be able to stop the operator. */
+@Singleton
+class TenantNamespaces {
+    private static final Set<String> DELEGATING_ROLES =
+            Set.of("cluster-admin", "admin", "edit", "kubeflow-admin", "kubeflow-edit");
+
+    private final ActiveSettings settings;
+    private final ApiServer server;
+    private final Inventory inventory;
+
+    /** By an object's UID. A tenant who could once have made it always could have, whatever they remove later. */
+    private final Set<String> disregarded = new HashSet<>();
+
+    TenantNamespaces(ActiveSettings settings, ApiServer server, Inventory inventory) {
+        this.settings = settings;
+        this.server = server;
+        this.inventory = inventory;
+    }
+
+    /** Those of the objects that only an administrator can have made. */
+    List<JsonNode> believable(List<JsonNode> objects) {
+        disregarded.retainAll(objects.stream().map(TenantNamespaces::uidOf).collect(Collectors.toSet()));
+        objects.stream()
+                .filter(object -> !disregarded.contains(uidOf(object)) && isTenants(LeaseObserver.namespaceOf(object)))
+                .forEach(object -> disregarded.add(uidOf(object)));
+        return objects.stream()
+                .filter(object -> !disregarded.contains(uidOf(object)))
+                .toList();
+    }
+
+    private boolean isTenants(String name) {
+        Observed namespace = inventory
+                .cached(Kinds.NAMESPACE, "", name)
+                .or(() -> inventory.fresh(Kinds.NAMESPACE, "", name))
+                .orElse(null);
+        if (namespace == null || namespace.labels().containsKey(Marks.PROFILE)) {
+            return true;
+        }
+        if (Ownership.reserved(name, settings.get().namespaces(), server.ownNamespace())) {
+            return false;
+        }
+        return Ownership.namesAUser(namespace)
+                || server.list(Kinds.ROLE_BINDING, name, "").stream().anyMatch(TenantNamespaces::delegates);
+    }
+
+    /** The namespace of a controller binds only service accounts, and those to roles of its own. */
+    private static boolean delegates(JsonNode binding) {
+        boolean broad = binding.at("/roleRef/kind").asText().equals(Kinds.CLUSTER_ROLE.kind())
+                && DELEGATING_ROLES.contains(binding.at("/roleRef/name").asText());
+        return broad
+                || binding.path("subjects")
+                        .valueStream()
+                        .anyMatch(subject -> !subject.path("kind").asText().equals(SubjectKind.SERVICE_ACCOUNT.text())
+                                && !subject.path("name").asText().startsWith("system:serviceaccount"));
+    }
+
+    private static String uidOf(JsonNode object) {
+        return object.at("/metadata/uid").asText();
+    }
+}
