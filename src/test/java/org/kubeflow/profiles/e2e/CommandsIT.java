@@ -67,7 +67,7 @@ class CommandsIT extends OperatorSuite {
                 .env(cluster.cli().environment())
                 .run();
 
-        assertThat(typed.orThrow()).contains("Usage:", "run ", "version ");
+        assertThat(typed.orThrow()).contains("Usage:", "Runs the operator.", "Prints the version.");
         assertThat(audit.requests()).isEmpty();
         assertThat(cluster.cli().run("version").orThrow())
                 .isEqualTo(cluster.cli().run("--version").orThrow());

@@ -32,12 +32,10 @@ class OtherControllersIT extends NamespaceSuite {
         operator.set("namespace.labels", "tier=gold").restart();
         provision("guarded");
         for (String elects : List.of("false", "true")) {
+            Operator laptop = installation.newOperator().as(cluster.admin()).set("leader-election.enabled", elects);
             AuditLog audit = cluster.audit(ControlPlane.ADMIN);
-            try (Operator laptop = installation
-                    .newOperator()
-                    .as(cluster.admin())
-                    .set("leader-election.enabled", elects)
-                    .start()) {
+            try (laptop) {
+                laptop.start();
                 awaitStandingBy(laptop, "Lease profile-operator/" + LEASE_NAME);
 
                 consistently(

@@ -319,6 +319,7 @@ class TeamsIT extends NamespaceSuite {
     }
 
     private void assertFormerMembersAreOut(String namespace) {
+        profiles.awaitObserved(namespace);
         assertNoAccess(ADA, namespace);
         assertNoAccess(KIM_DOT, namespace);
         eventually(() -> assertThat(meshUsers(namespace)).doesNotContain(ADA, KIM_DOT));

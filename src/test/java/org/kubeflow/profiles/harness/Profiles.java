@@ -60,6 +60,11 @@ public record Profiles(Api api) {
         return condition(name, "Ready").path("message").asText();
     }
 
+    /** Waits until the status speaks of the current spec, whatever it says. */
+    public void awaitObserved(String name) {
+        eventually(() -> assertThat(isObserved(get(name))).isTrue());
+    }
+
     /** The condition of that type, or a missing node. */
     public JsonNode condition(String name, String type) {
         return conditionOf(get(name), type);
