@@ -14,7 +14,7 @@ native_program := target/profile-operator-runner
 # Folders too, so that removing a file counts as a change.
 sources := pom.xml $(shell find src/main -path src/main/kubernetes -prune -o -print)
 
-# Runs a main class of the test scope, for a target that depends on `tools`: $(call tool,demo.Demo,ARGUMENTS,JVM OPTIONS)
+# Runs a main class in src/tools, for a target that depends on `tools`: $(call tool,demo.Demo,ARGUMENTS,JVM OPTIONS)
 tool = $(JAVA) -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Djava.util.logging.manager=org.jboss.logmanager.LogManager $(3) \
 	-cp target/test-classes:target/classes:$$(cat target/tools.classpath) \
 	org.kubeflow.profiles.$(1) $(2)
@@ -67,7 +67,7 @@ clean: ## Remove what was built
 
 tools: target/tools.classpath
 
-target/tools.classpath: $(sources) $(shell find src/test)
+target/tools.classpath: $(sources) $(shell find src/test src/tools)
 	$(MVN) -q test-compile dependency:build-classpath -Dmdep.outputFile=$@
 	@touch $@
 

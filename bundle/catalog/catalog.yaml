@@ -165,6 +165,9 @@ properties:
           x-descriptors:
           - urn:alm:descriptor:com.tectonic.ui:booleanSwitch
         statusDescriptors:
+        - path: accessGranted
+          displayName: Access Granted
+          description: Whether access to that namespace has been granted. The first grant waits for its guardrails.
         - path: conditions
           displayName: Conditions
           description: Ready is always present. Other conditions show only while they have something to say.

@@ -353,6 +353,9 @@ spec:
           status:
             description: What the operator found.
             properties:
+              accessGranted:
+                description: Whether access to that namespace has been granted. The first grant waits for its guardrails.
+                type: boolean
               conditions:
                 description: Ready is always present. Other conditions show only while they have something to say.
                 items:
@@ -805,6 +808,9 @@ spec:
           status:
             description: What the operator found.
             properties:
+              accessGranted:
+                description: Whether access to that namespace has been granted. The first grant waits for its guardrails.
+                type: boolean
               conditions:
                 description: Ready is always present. Other conditions show only while they have something to say.
                 items:

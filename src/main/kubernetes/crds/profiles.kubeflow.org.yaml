@@ -324,6 +324,9 @@ spec:
             description: What is wanted.
           status:
             properties:
+              accessGranted:
+                description: Whether access to that namespace has been granted. The first grant waits for its guardrails.
+                type: boolean
               conditions:
                 description: Ready is always present. Other conditions show only while they have something to say.
                 items:
@@ -776,6 +779,9 @@ spec:
             description: What is wanted.
           status:
             properties:
+              accessGranted:
+                description: Whether access to that namespace has been granted. The first grant waits for its guardrails.
+                type: boolean
               conditions:
                 description: Ready is always present. Other conditions show only while they have something to say.
                 items:

@@ -5,10 +5,10 @@ problems:
   \ under the setting namespace.allow-user-defined; remove the field"
 - "NotAllowed spec.namespace.labels: openshift.io/run-level is not a key that a Profile\
   \ may set; remove it, or ask for it in the setting namespace.allowed-keys"
+- "InvalidSpec spec.plugins[0] (NoSuchPlugin): unknown plugin kind; use AwsIamForServiceAccount\
+  \ or WorkloadIdentity, or remove the entry"
 - "NotAllowed spec.serviceAccounts[0].clusterRoles: cluster-admin is not in the setting\
   \ roles.allowed [profile-workspace-exec, profile-workspace-view]"
-- "InvalidSpec spec.resourceQuotaSpec.hard[memory]: \"8gi\" is not a quantity of zero\
-  \ or more, such as 2, 500m or 8Gi"
 - "NotAllowed spec.securityContextConstraints[0].runAsUser: UID 0 is outside the setting\
   \ scc.uid-range, 1-2147483647"
 - "NotAllowed spec.securityContextConstraints[1].name: privileged is not in the setting\
@@ -18,5 +18,5 @@ problems:
 - "InvalidSpec ProfileClass broken spec.resources[1] (ConfigMap about): unknown placeholder\
   \ ${user}; use ${profile}, ${namespace} or ${owner}, or write $${ for a literal\
   \ ${"
-- "InvalidSpec spec.plugins[0] (NoSuchPlugin): unknown plugin kind; use AwsIamForServiceAccount\
-  \ or WorkloadIdentity, or remove the entry"
+- "InvalidSpec spec.resourceQuotaSpec.hard[memory]: \"8gi\" is not a quantity of zero\
+  \ or more, such as 2, 500m or 8Gi"

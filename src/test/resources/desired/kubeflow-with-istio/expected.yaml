@@ -8,6 +8,24 @@ namespaceAnnotations:
   owner: ada@example.test
 objects:
 - apiVersion: v1
+  kind: ResourceQuota
+  metadata:
+    name: kf-resource-quota
+    namespace: vision
+    labels:
+      app.kubernetes.io/managed-by: profile-operator
+      profiles.kubeflow.org/profile: vision
+    ownerReferences:
+    - apiVersion: kubeflow.org/v1
+      kind: Profile
+      name: vision
+      uid: u-1
+      controller: true
+      blockOwnerDeletion: true
+  spec:
+    hard:
+      cpu: "8"
+- apiVersion: v1
   kind: ServiceAccount
   metadata:
     name: default-editor
@@ -39,24 +57,6 @@ objects:
       uid: u-1
       controller: true
       blockOwnerDeletion: true
-- apiVersion: v1
-  kind: ResourceQuota
-  metadata:
-    name: kf-resource-quota
-    namespace: vision
-    labels:
-      app.kubernetes.io/managed-by: profile-operator
-      profiles.kubeflow.org/profile: vision
-    ownerReferences:
-    - apiVersion: kubeflow.org/v1
-      kind: Profile
-      name: vision
-      uid: u-1
-      controller: true
-      blockOwnerDeletion: true
-  spec:
-    hard:
-      cpu: "8"
 - apiVersion: rbac.authorization.k8s.io/v1
   kind: RoleBinding
   metadata:

@@ -11,6 +11,43 @@ namespaceAnnotations:
   owner: "${profile}: {team}"
 objects:
 - apiVersion: v1
+  kind: ResourceQuota
+  metadata:
+    name: profile-max-quota
+    namespace: vision
+    labels:
+      app.kubernetes.io/managed-by: profile-operator
+      profiles.kubeflow.org/profile: vision
+    ownerReferences:
+    - apiVersion: kubeflow.org/v1
+      kind: Profile
+      name: vision
+      uid: u-1
+      controller: true
+      blockOwnerDeletion: true
+  spec:
+    hard:
+      cpu: "16"
+- apiVersion: v1
+  kind: ResourceQuota
+  metadata:
+    name: kf-resource-quota
+    namespace: vision
+    labels:
+      app.kubernetes.io/managed-by: profile-operator
+      profiles.kubeflow.org/profile: vision
+    ownerReferences:
+    - apiVersion: kubeflow.org/v1
+      kind: Profile
+      name: vision
+      uid: u-1
+      controller: true
+      blockOwnerDeletion: true
+  spec:
+    hard:
+      cpu: "8"
+      pods: "10"
+- apiVersion: v1
   kind: ServiceAccount
   metadata:
     name: default-editor
@@ -40,63 +77,6 @@ objects:
       uid: u-1
       controller: true
       blockOwnerDeletion: true
-- apiVersion: v1
-  kind: ResourceQuota
-  metadata:
-    name: kf-resource-quota
-    namespace: vision
-    labels:
-      app.kubernetes.io/managed-by: profile-operator
-      profiles.kubeflow.org/profile: vision
-    ownerReferences:
-    - apiVersion: kubeflow.org/v1
-      kind: Profile
-      name: vision
-      uid: u-1
-      controller: true
-      blockOwnerDeletion: true
-  spec:
-    hard:
-      cpu: "8"
-      pods: "10"
-- apiVersion: v1
-  kind: ResourceQuota
-  metadata:
-    name: profile-max-quota
-    namespace: vision
-    labels:
-      app.kubernetes.io/managed-by: profile-operator
-      profiles.kubeflow.org/profile: vision
-    ownerReferences:
-    - apiVersion: kubeflow.org/v1
-      kind: Profile
-      name: vision
-      uid: u-1
-      controller: true
-      blockOwnerDeletion: true
-  spec:
-    hard:
-      cpu: "16"
-- apiVersion: v1
-  kind: ConfigMap
-  metadata:
-    name: about
-    namespace: vision
-    labels:
-      app.kubernetes.io/managed-by: profile-operator
-      profiles.kubeflow.org/profile: vision
-    ownerReferences:
-    - apiVersion: kubeflow.org/v1
-      kind: Profile
-      name: vision
-      uid: u-1
-      controller: true
-      blockOwnerDeletion: true
-    annotations:
-      profiles.kubeflow.org/class: small
-      profiles.kubeflow.org/made-as: about
-  data:
-    text: "${profile}: {team} in vision, ${HOME}"
 - apiVersion: rbac.authorization.k8s.io/v1
   kind: RoleBinding
   metadata:
@@ -172,3 +152,23 @@ objects:
   - kind: Group
     name: "${profile}: {team}"
     apiGroup: rbac.authorization.k8s.io
+- apiVersion: v1
+  kind: ConfigMap
+  metadata:
+    name: about
+    namespace: vision
+    labels:
+      app.kubernetes.io/managed-by: profile-operator
+      profiles.kubeflow.org/profile: vision
+    ownerReferences:
+    - apiVersion: kubeflow.org/v1
+      kind: Profile
+      name: vision
+      uid: u-1
+      controller: true
+      blockOwnerDeletion: true
+    annotations:
+      profiles.kubeflow.org/class: small
+      profiles.kubeflow.org/made-as: about
+  data:
+    text: "${profile}: {team} in vision, ${HOME}"

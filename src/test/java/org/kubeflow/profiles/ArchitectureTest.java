@@ -1,32 +1,82 @@
 package org.kubeflow.profiles;
 
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
-import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static org.assertj.core.api.Assertions.assertThat;
 
+import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import java.time.Instant;
+import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.kubeflow.profiles.config.ActiveSettings;
+import org.kubeflow.profiles.config.LabelsFile;
 
 class ArchitectureTest {
     private static final JavaClasses SOURCE = new ClassFileImporter()
             .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
             .importPackages("org.kubeflow.profiles");
 
+    /** Each may use those before it. */
+    private static final List<String> PACKAGES = List.of(
+            "api",
+            "kube",
+            "config",
+            "desired",
+            "plan",
+            "cache",
+            "apply",
+            "scc",
+            "preflight",
+            "observability",
+            "controller",
+            "runtime",
+            "cli");
+
+    @Test
+    void packagesDependInOneDirection() {
+        assertThat(SOURCE.stream().map(JavaClass::getPackageName).distinct())
+                .containsExactlyInAnyOrderElementsOf(
+                        PACKAGES.stream().map(ArchitectureTest::named).toList());
+        for (int i = 1; i < PACKAGES.size(); i++) {
+            noClasses()
+                    .that()
+                    .resideInAPackage(named(PACKAGES.get(i - 1)))
+                    .should()
+                    .dependOnClassesThat()
+                    .resideInAnyPackage(PACKAGES.stream()
+                            .skip(i)
+                            .map(ArchitectureTest::named)
+                            .toArray(String[]::new))
+                    .check(SOURCE);
+        }
+    }
+
     @Test
     void decidingNeedsNoCluster() {
         noClasses()
                 .that()
-                .resideInAnyPackage("..profiles.api..", "..profiles.desired..")
+                .resideInAnyPackage(named("api"), named("desired"), named("plan"))
                 .should()
                 .dependOnClassesThat()
-                .resideInAnyPackage(
-                        "io.fabric8.kubernetes.client..",
-                        "..profiles.platform..",
-                        "..profiles.apply..",
-                        "jakarta..",
-                        "java.nio.file..")
+                .resideInAnyPackage("io.fabric8.kubernetes.client..", named("kube"), "jakarta..", "java.nio.file..")
+                .orShould()
+                .dependOnClassesThat()
+                .belongToAnyOf(ActiveSettings.class, LabelsFile.class)
+                .check(SOURCE);
+    }
+
+    @Test
+    void timeComesFromTheInjectedClock() {
+        noClasses()
+                .should()
+                .callMethod(Instant.class, "now")
+                .orShould()
+                .callMethod(System.class, "currentTimeMillis")
+                .orShould()
+                .callMethod(System.class, "nanoTime")
                 .check(SOURCE);
     }
 
@@ -34,11 +84,7 @@ class ArchitectureTest {
     void theOuterPackagesGoThroughTheOthers() {
         noClasses()
                 .that()
-                .resideInAnyPackage(
-                        "..profiles.controller..",
-                        "..profiles.config..",
-                        "..profiles.observability..",
-                        "..profiles.cli..")
+                .resideInAnyPackage(named("controller"), named("config"), named("observability"), named("cli"))
                 .should()
                 .dependOnClassesThat()
                 .areAssignableTo(KubernetesClient.class)
@@ -46,15 +92,11 @@ class ArchitectureTest {
     }
 
     @Test
-    void packagesFormNoCycle() {
-        slices().matching("org.kubeflow.profiles.(*)..")
-                .should()
-                .beFreeOfCycles()
-                .check(SOURCE);
-    }
-
-    @Test
     void everyClassHasAJob() {
         noClasses().should().haveNameMatching(".*(Utils?|Helpers?)").check(SOURCE);
+    }
+
+    private static String named(String subpackage) {
+        return "org.kubeflow.profiles." + subpackage;
     }
 }

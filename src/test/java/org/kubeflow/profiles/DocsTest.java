@@ -59,7 +59,7 @@ class DocsTest {
 
     @Test
     void everyCommandIsListed() {
-        assertListed("commands", inSource("@Command\\(\\s+name = \"([a-z]+)\""));
+        assertListed("commands", inSource("@Command\\(\\s*name = \"([a-z]+)\""));
     }
 
     @Test

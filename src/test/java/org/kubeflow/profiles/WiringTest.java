@@ -18,11 +18,13 @@ import java.nio.charset.StandardCharsets;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.kubeflow.profiles.api.Kinds;
-import org.kubeflow.profiles.controller.Assessment;
-import org.kubeflow.profiles.controller.Assessor;
-import org.kubeflow.profiles.desired.Specimen;
-import org.kubeflow.profiles.namespaces.Placement;
-import org.kubeflow.profiles.platform.ApiServer;
+import org.kubeflow.profiles.controller.ClusterViews;
+import org.kubeflow.profiles.desired.SampleProfile;
+import org.kubeflow.profiles.kube.ApiServer;
+import org.kubeflow.profiles.plan.Action;
+import org.kubeflow.profiles.plan.Placement;
+import org.kubeflow.profiles.plan.ProfilePlan;
+import org.kubeflow.profiles.plan.ProfilePlanner;
 
 /** That the beans fit together. A mock server proves no more than that. */
 @QuarkusTest
@@ -41,7 +43,7 @@ class WiringTest {
     ApiServer server;
 
     @Inject
-    Assessor assessor;
+    ClusterViews views;
 
     @Inject
     Operator operator;
@@ -71,13 +73,12 @@ class WiringTest {
     }
 
     @Test
-    void aProfileIsAssessedThroughTheInjectedClient() {
-        Assessment assessment = assessor.assess(Specimen.plain());
-        assertThat(assessment.blocked()).isFalse();
-        assertThat(assessment.placement().standing()).isEqualTo(Placement.Standing.TO_CREATE);
-        assertThat(assessment.plan().writes())
-                .extracting(write -> write.wanted().name())
-                .contains("namespaceAdmin");
+    void aProfileIsPlannedThroughTheInjectedClient() {
+        ProfilePlan plan = new ProfilePlanner(views.live()).plan(SampleProfile.plain());
+
+        assertThat(plan.problems()).isEmpty();
+        assertThat(plan.provision().orElseThrow().placement().state()).isEqualTo(Placement.State.TO_CREATE);
+        assertThat(plan.actions()).extracting(Action::name).contains("namespaceAdmin");
     }
 
     @Test

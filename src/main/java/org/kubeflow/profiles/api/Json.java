@@ -16,6 +16,7 @@ import java.nio.charset.StandardCharsets;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
@@ -67,6 +68,15 @@ public final class Json {
 
     public static JsonNode parse(String json) {
         return parse(json.getBytes(StandardCharsets.UTF_8));
+    }
+
+    /** None for text that is not a JSON object, as in an annotation that somebody has edited. */
+    public static Optional<ObjectNode> parseObject(String json) {
+        try {
+            return parse(json) instanceof ObjectNode object ? Optional.of(object) : Optional.empty();
+        } catch (UncheckedIOException e) {
+            return Optional.empty();
+        }
     }
 
     public static byte[] bytes(JsonNode tree) {

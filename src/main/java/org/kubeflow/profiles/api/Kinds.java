@@ -1,5 +1,9 @@
 package org.kubeflow.profiles.api;
 
+import java.util.Optional;
+import java.util.function.BiFunction;
+import java.util.stream.Stream;
+
 /** The kinds that the operator knows by name. Any other comes from discovery. */
 public final class Kinds {
     public static final String RBAC = "rbac.authorization.k8s.io";
@@ -46,8 +50,11 @@ public final class Kinds {
         return new ResourceKind("", "v1", kind, plural, true);
     }
 
-    /** Whether objects of this kind let somebody in. */
-    public static boolean grantsAccess(ResourceKind kind) {
-        return kind.is(ROLE_BINDING) || kind.is(AUTHORIZATION_POLICY);
+    /** Istio's AuthorizationPolicy in the newest version that is found. */
+    public static Optional<ResourceKind> authorizationPolicy(BiFunction<String, String, Optional<ResourceKind>> find) {
+        return Stream.of("/v1", "/v1beta1")
+                .flatMap(version ->
+                        find.apply(AUTHORIZATION_POLICY.group() + version, AUTHORIZATION_POLICY.kind()).stream())
+                .findFirst();
     }
 }

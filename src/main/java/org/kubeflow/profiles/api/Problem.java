@@ -1,16 +1,36 @@
 package org.kubeflow.profiles.api;
 
-/** What keeps a Profile from being ready. The message names the cause and the cure. */
-public record Problem(Reason reason, String message, boolean stalled) {
-    public Problem(Reason reason, String message) {
-        this(reason, message, reason.needsPerson());
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What keeps a Profile from being ready.
+ *
+ * @param detail names the cause and the fix
+ * @param stalled whether trying again cannot help until somebody changes something
+ * @param field the field at fault, if there is one
+ */
+public record Problem(
+        Reason reason,
+        String detail,
+        boolean stalled,
+        @Nullable FieldPath field) {
+    public Problem(Reason reason, String detail) {
+        this(reason, detail, reason.needsPerson(), null);
     }
 
-    public static Problem invalid(String field, String complaint) {
-        return new Problem(Reason.INVALID_SPEC, field + ": " + complaint);
+    public static Problem invalid(FieldPath field, String detail) {
+        return new Problem(Reason.INVALID_SPEC, detail, true, field);
     }
 
-    public static Problem notAllowed(String field, String complaint) {
-        return new Problem(Reason.NOT_ALLOWED, field + ": " + complaint);
+    public static Problem notAllowed(FieldPath field, String detail) {
+        return new Problem(Reason.NOT_ALLOWED, detail, true, field);
+    }
+
+    public static Problem of(ApiException failure) {
+        return new Problem(Reason.APPLY_FAILED, "Could not " + failure.getMessage(), failure.refused(), null);
+    }
+
+    public String message() {
+        return field == null ? detail : field + ": " + detail;
     }
 }

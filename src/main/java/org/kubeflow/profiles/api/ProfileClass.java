@@ -32,7 +32,7 @@ public record ProfileClass(
                 metadata.path("generation").asLong(),
                 metadata.path("creationTimestamp").asText(),
                 metadata.path("annotations")
-                        .path(Marks.IS_DEFAULT_CLASS)
+                        .path(WellKnown.IS_DEFAULT_CLASS)
                         .asText()
                         .equals("true"),
                 Json.readLeniently(object.path("spec"), ProfileClassSpec.class, path -> unreadable.add("spec" + path)),
@@ -42,10 +42,10 @@ public record ProfileClass(
 
     /** The class that the Profile names, else the default one; of several defaults the newest, as with StorageClass. */
     public static Optional<ProfileClass> chosenBy(Profile profile, Collection<ProfileClass> classes) {
-        String wanted = profile.spec().className();
+        String resource = profile.spec().className();
         return classes.stream()
                 .filter(each ->
-                        wanted.isEmpty() ? each.isDefault() : each.name().equals(wanted))
+                        resource.isEmpty() ? each.isDefault() : each.name().equals(resource))
                 .min(Comparator.comparing(ProfileClass::creationTimestamp)
                         .reversed()
                         .thenComparing(ProfileClass::name));

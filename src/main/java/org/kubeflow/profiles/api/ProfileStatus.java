@@ -35,7 +35,12 @@ public record ProfileStatus(
 
         @JsonPropertyDescription("Whether this operator created that namespace, and not Kubeflow's controller.")
         @JsonInclude(JsonInclude.Include.NON_DEFAULT)
-        boolean namespaceCreatedByOperator) {
+        boolean namespaceCreatedByOperator,
+
+        @JsonPropertyDescription(
+                "Whether access to that namespace has been granted. The first grant waits for its guardrails.")
+        @JsonInclude(JsonInclude.Include.NON_DEFAULT)
+        boolean accessGranted) {
     public ProfileStatus(
             long observedGeneration,
             String namespace,
@@ -52,6 +57,7 @@ public record ProfileStatus(
                 deletionPolicy,
                 conditions,
                 missingPermissions,
+                false,
                 false);
     }
 

@@ -1,6 +1,7 @@
 package org.kubeflow.profiles.api;
 
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import com.fasterxml.jackson.databind.JsonNode;
 import io.fabric8.generator.annotation.Required;
 import io.fabric8.generator.annotation.Size;
 import io.quarkus.runtime.annotations.RegisterForReflection;
@@ -23,5 +24,13 @@ public record Subject(
         String apiGroup) {
     public static Subject user(String name) {
         return new Subject(SubjectKind.USER, name, "", "");
+    }
+
+    /** The name under which the server authenticates the subject of a binding. */
+    public static String userName(JsonNode subject, String defaultNamespace) {
+        String name = subject.path("name").asText();
+        return subject.path("kind").asText().equals(SubjectKind.SERVICE_ACCOUNT.text())
+                ? "system:serviceaccount:" + subject.path("namespace").asText(defaultNamespace) + ":" + name
+                : name;
     }
 }

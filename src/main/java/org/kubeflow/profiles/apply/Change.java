@@ -2,10 +2,11 @@ package org.kubeflow.profiles.apply;
 
 import java.util.Locale;
 import org.kubeflow.profiles.api.ResourceKind;
+import org.kubeflow.profiles.plan.LiveResource;
 
 /** Something that was written. Logs, Events and metrics follow from these. */
-public record Change(Action action, ResourceKind kind, String namespace, String name) {
-    public enum Action {
+public record Change(Type type, ResourceKind kind, String namespace, String name) {
+    public enum Type {
         CREATED,
         UPDATED,
         REPLACED,
@@ -17,11 +18,11 @@ public record Change(Action action, ResourceKind kind, String namespace, String 
         }
     }
 
-    public Change(Action action, Observed object) {
-        this(action, object.kind(), object.namespace(), object.name());
+    public Change(Type type, LiveResource object) {
+        this(type, object.kind(), object.namespace(), object.name());
     }
 
     public String describe() {
-        return action.text() + " " + kind.kind() + " " + (namespace.isEmpty() ? "" : namespace + "/") + name;
+        return type.text() + " " + kind.kind() + " " + (namespace.isEmpty() ? "" : namespace + "/") + name;
     }
 }

@@ -3,30 +3,39 @@ package org.kubeflow.profiles.apply;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.io.UncheckedIOException;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.kubeflow.profiles.api.Json;
-import org.kubeflow.profiles.api.Marks;
+import org.kubeflow.profiles.plan.Difference;
+import org.kubeflow.profiles.plan.KeyEdit;
+import org.kubeflow.profiles.plan.LiveResource;
 
 /** Turns a {@link Difference} into a patch. Each carries the resourceVersion, so none can land on an object that has changed. */
 final class Patches {
     private Patches() {}
 
-    /** @param references the whole new list, or none to leave it */
-    static JsonNode of(Observed live, Difference difference, JsonNode wanted, @Nullable ArrayNode references) {
-        ObjectNode body = Bodies.of(live.kind(), wanted);
-        return difference.body() && Bodies.oursWhole(live.kind())
-                ? replacing(live, difference, body, references)
-                : merging(live, difference, body, references);
+    /**
+     * @param formerFields the top-level fields of the live body, where the body is to change
+     * @param references the whole new list, or none to leave it
+     */
+    static JsonNode of(
+            LiveResource live,
+            Difference difference,
+            ObjectNode body,
+            List<String> formerFields,
+            @Nullable ArrayNode references) {
+        return difference.body()
+                ? replacing(live, difference, body, formerFields, references)
+                : ofMetadata(live, difference, references);
     }
 
     /** The live object's references, with the one to a Profile replaced by the wanted one, if any. */
-    static ArrayNode references(JsonNode live, JsonNode wanted) {
-        JsonNode ours = wanted.path("metadata").path("ownerReferences");
+    static ArrayNode references(JsonNode live, JsonNode resource) {
+        JsonNode ours = resource.path("metadata").path("ownerReferences");
         ArrayNode references = Json.array();
         for (JsonNode other : live.path("metadata").path("ownerReferences")) {
-            if (!Observed.refersToProfile(other)) {
+            if (!LiveResource.refersToProfile(other)) {
                 // An object has one controller at most.
                 references.add(
                         ours.isEmpty() ? other : other.<ObjectNode>deepCopy().without("controller"));
@@ -36,13 +45,8 @@ final class Patches {
         return references;
     }
 
-    private static ObjectNode merging(
-            Observed live, Difference difference, ObjectNode body, @Nullable ArrayNode references) {
+    private static ObjectNode ofMetadata(LiveResource live, Difference difference, @Nullable ArrayNode references) {
         ObjectNode patch = Json.object();
-        if (difference.body()) {
-            patch.setAll(body.deepCopy());
-            dropFormerFields(formerFields(live), patch);
-        }
         ObjectNode metadata = patch.putObject("metadata").put("resourceVersion", live.version());
         Map.of("labels", difference.labels(), "annotations", difference.annotations())
                 .forEach((map, edit) -> {
@@ -58,33 +62,17 @@ final class Patches {
         return patch;
     }
 
-    private static JsonNode formerFields(Observed live) {
-        try {
-            return Json.parse(live.annotation(Marks.MANAGED_FIELDS));
-        } catch (UncheckedIOException e) {
-            // Somebody edited the record. This patch writes it anew.
-            return Json.object();
-        }
-    }
-
-    /** Removes the values that we once set, one by one, so that what others put beside them stays. */
-    private static void dropFormerFields(JsonNode former, ObjectNode patch) {
-        former.forEachEntry((field, inner) -> {
-            if (!patch.has(field) && (inner.isEmpty() || !field.matches("data|binaryData|spec"))) {
-                patch.putNull(field);
-            } else if (!patch.has(field) || patch.get(field).isObject()) {
-                dropFormerFields(inner, patch.withObjectProperty(field));
-            }
-        });
-    }
-
     private static ArrayNode replacing(
-            Observed live, Difference difference, ObjectNode body, @Nullable ArrayNode references) {
+            LiveResource live,
+            Difference difference,
+            ObjectNode body,
+            List<String> formerFields,
+            @Nullable ArrayNode references) {
         ArrayNode patch = Json.array();
         operation(patch, "replace", "/metadata/resourceVersion").put("value", live.version());
         body.forEachEntry(
                 (field, value) -> operation(patch, "add", "/" + escape(field)).set("value", value));
-        live.fields().stream()
+        formerFields.stream()
                 .filter(field -> !body.has(field))
                 .forEach(field -> operation(patch, "remove", "/" + escape(field)));
         edit(patch, "/metadata/labels", live.labels(), difference.labels());

@@ -1,4 +1,4 @@
-/** Caches what exists, compares it with what is wanted, and is the one place that writes the difference. */
+/** Executes a plan. */
 @NullMarked
 package org.kubeflow.profiles.apply;
 

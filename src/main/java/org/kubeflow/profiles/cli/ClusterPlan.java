@@ -5,136 +5,162 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.kubeflow.profiles.api.ApiException;
 import org.kubeflow.profiles.api.Json;
 import org.kubeflow.profiles.api.Kinds;
-import org.kubeflow.profiles.api.Marks;
 import org.kubeflow.profiles.api.Problem;
 import org.kubeflow.profiles.api.Profile;
 import org.kubeflow.profiles.api.ProfileClass;
 import org.kubeflow.profiles.api.Reason;
-import org.kubeflow.profiles.api.SccRequest;
-import org.kubeflow.profiles.apply.Observed;
-import org.kubeflow.profiles.apply.ProfileStore;
-import org.kubeflow.profiles.classes.ClassCatalog;
-import org.kubeflow.profiles.controller.Assessor;
-import org.kubeflow.profiles.controller.ClassCheck;
-import org.kubeflow.profiles.desired.SccGrants;
-import org.kubeflow.profiles.namespaces.Placement;
-import org.kubeflow.profiles.platform.ApiServer;
-import org.kubeflow.profiles.scc.SccSweeper;
+import org.kubeflow.profiles.api.WellKnown;
+import org.kubeflow.profiles.kube.ApiServer;
+import org.kubeflow.profiles.plan.ClusterView;
+import org.kubeflow.profiles.plan.LiveResource;
+import org.kubeflow.profiles.plan.NamespaceCleanup;
+import org.kubeflow.profiles.plan.Placement;
+import org.kubeflow.profiles.plan.ProfilePlan;
+import org.kubeflow.profiles.plan.ProfilePlanner;
+import org.kubeflow.profiles.scc.SccProvisioner;
 
 /** What applying the files would do on this cluster, to their own Profiles and to the stored ones. */
 final class ClusterPlan {
-    private final ApiServer server = Launcher.service(ApiServer.class);
     private final Proposal proposal;
-    private final List<ProfileClass> classes;
+    private final ProfilePlanner planner;
+    private final Map<String, ProfilePlan> samples = new LinkedHashMap<>();
     private final List<ProfilePreview> previews = new ArrayList<>();
     private final ArrayNode deleting = Json.array();
 
     /** @param all whether every stored Profile counts, and not only those that a class in the files reaches */
-    ClusterPlan(Proposal proposal, boolean all) {
+    ClusterPlan(Proposal proposal, boolean all, StoredObjects stored, ClusterView view, SccProvisioner sccs) {
         this.proposal = proposal;
-        ClusterCommand.loadProfilesAndClasses();
-        ClassCatalog catalog = Launcher.service(ClassCatalog.class);
-        List<ProfileClass> before = List.copyOf(catalog.all());
-        classes = proposal.proposeClasses(catalog);
-        Set<String> edited = classes.stream().map(ProfileClass::name).collect(Collectors.toSet());
+        planner = new ProfilePlanner(view);
+        List<Profile> storedProfiles = stored.loadProfiles();
+        List<ProfileClass> before = stored.loadClasses();
+        proposal.proposeClasses(stored.catalog())
+                .forEach(each -> samples.put(each.name(), fullyRead(planner.planSample(each))));
+
         Map<String, Profile> profiles = new TreeMap<>();
-        ClusterCommand.storedProfiles().stream()
+        storedProfiles.stream()
                 .filter(profile -> all
-                        || Stream.of(before, catalog.all())
+                        || Stream.of(before, stored.catalog().all())
                                 .flatMap(choice -> ProfileClass.chosenBy(profile, choice).stream())
-                                .anyMatch(chosen -> edited.contains(chosen.name())))
+                                .anyMatch(chosen -> samples.containsKey(chosen.name())))
                 .forEach(profile -> profiles.put(profile.name(), profile));
-        proposal.profiles(Launcher.service(ProfileStore.class))
-                .forEach(profile -> profiles.put(profile.name(), profile));
+        proposal.profiles(stored.store()).forEach(profile -> profiles.put(profile.name(), profile));
         for (Profile profile : profiles.values()) {
             if (profile.deleting()) {
-                deleting.add(DeletionPreview.of(profile));
+                addDeletion(profile);
             } else {
-                previews.add(new ProfilePreview(
-                        server, Launcher.service(Assessor.class).assess(profile)));
+                previews.add(new ProfilePreview(stored.server(), fullyRead(planner.plan(profile))));
             }
         }
         findRivals();
-        previewSweep();
+        previewSweep(stored.server(), sccs);
     }
 
-    /** Each assessment sees the cluster as it is, and so not the namespace that another new Profile would take. */
-    private void findRivals() {
-        Map<String, String> takers = new HashMap<>();
-        for (ProfilePreview preview : previews) {
-            Placement placement = preview.assessment().placement();
-            String other = placement.refusal() == null
-                    ? takers.putIfAbsent(
-                            placement.name(), preview.assessment().profile().name())
-                    : null;
-            if (other != null) {
-                preview.problems()
-                        .add(new Problem(
-                                Reason.NAMESPACE_CONFLICT,
-                                "Profile " + other + " asks for namespace " + placement.name()
-                                        + " too, and only one can have it"));
-            }
-        }
-    }
-
-    /** A generated SCC goes with the last binding that names it. */
-    private void previewSweep() {
-        Map<String, ProfilePreview> lastToLeave = new TreeMap<>();
-        Set<String> removed = new HashSet<>();
-        previews.forEach(preview -> preview.removedBindings()
-                .filter(name -> name.startsWith(SccGrants.BINDING_PREFIX + SccRequest.GENERATED_PREFIX))
-                .forEach(name -> {
-                    lastToLeave.put(name, preview);
-                    removed.add(preview.assessment().placement().name() + "/" + name);
-                }));
-        if (lastToLeave.isEmpty()) {
-            return;
-        }
-        previews.forEach(preview ->
-                preview.assessment().desired().objects().forEach(wanted -> lastToLeave.remove(wanted.name())));
-        server.forEach(Kinds.ROLE_BINDING, "", Marks.PROFILE, binding -> {
-            String name = binding.at("/metadata/name").asText();
-            if (!removed.contains(binding.at("/metadata/namespace").asText() + "/" + name)) {
-                lastToLeave.remove(name);
-            }
-        });
-        for (Observed shared : Launcher.service(SccSweeper.class).generated()) {
-            ProfilePreview last = lastToLeave.get(SccGrants.BINDING_PREFIX + shared.name());
-            if (last != null && !shared.kept()) {
-                last.change("delete", shared.kind(), shared.name());
-            }
-        }
-    }
-
-    void check(RightsCheck rights) {
-        classes.forEach(rights::checkClass);
-        previews.forEach(preview -> rights.checkProfile(preview.assessment()));
+    void check(PermissionCheck permissions) {
+        samples.values().forEach(permissions::checkClass);
+        previews.forEach(preview -> permissions.checkProfile(preview.plan()));
     }
 
     ObjectNode toJson() {
         ObjectNode json = Json.object();
-        ArrayNode listed = json.putArray("classes");
-        for (ProfileClass each : classes) {
-            ArrayNode problems = listed.addObject().put("name", each.name()).putArray("problems");
-            Launcher.service(ClassCheck.class)
-                    .tryOut(each)
-                    .problems()
-                    .forEach(problem -> problems.addObject()
-                            .put("reason", problem.reason().text())
-                            .put("message", proposal.locate("", problem)));
-        }
+        ArrayNode classes = json.putArray("classes");
+        samples.forEach((name, sample) ->
+                classes.addObject().put("name", name).set("problems", proposal.toJson("", sample.problems())));
         json.putArray("profiles")
                 .addAll(previews.stream()
                         .map(preview -> preview.toJson(proposal))
                         .toList());
         return json.set("deleting", deleting);
+    }
+
+    /** The operator plans around what it cannot read. Printed, such a plan would pass for the whole. */
+    private static ProfilePlan fullyRead(ProfilePlan plan) {
+        if (!plan.failedReads().isEmpty()) {
+            throw plan.failedReads().get(0);
+        }
+        return plan;
+    }
+
+    /** Of a deletion's actions, only the one on the namespace is shown. */
+    private void addDeletion(Profile profile) {
+        ObjectNode json = deleting.addObject().put("name", profile.name()).put("namespace", "");
+        ArrayNode changes = json.putArray("changes");
+        ArrayNode notes = json.putArray("notes");
+        ProfilePlan.Cleanup cleanup;
+        try {
+            cleanup = planner.plan(profile)
+                    .cleanup()
+                    .filter(goal -> !goal.namespace().deleting())
+                    .orElse(null);
+        } catch (ApiException e) {
+            // It takes permissions that the rest of a plan does not.
+            notes.add("It is being deleted, and its namespace may go with it. Could not " + e.getMessage());
+            return;
+        }
+        if (cleanup == null) {
+            notes.add("It is being deleted, and the operator has no namespace of it left to delete or keep");
+            return;
+        }
+        boolean goes = cleanup.disposition() == NamespaceCleanup.Disposition.DELETE;
+        json.put("namespace", cleanup.namespace().name());
+        changes.addObject()
+                .put("action", goes ? "delete" : "release")
+                .put("kind", Kinds.NAMESPACE.kind())
+                .put("name", cleanup.namespace().name());
+        notes.add("It is being deleted; when the operator finishes that, " + cleanup.describe());
+        if (goes) {
+            notes.add("To keep the namespace, run: profile-operator release " + profile.name() + " --keep-objects");
+        }
+    }
+
+    /** Each plan sees the cluster as it is, and so not the namespace that another new Profile would take. */
+    private void findRivals() {
+        Map<String, String> takers = new HashMap<>();
+        for (ProfilePreview preview : previews) {
+            Placement placement = preview.goal().placement();
+            String other = placement.refusal() == null
+                    ? takers.putIfAbsent(
+                            placement.name(), preview.plan().profile().name())
+                    : null;
+            if (other != null) {
+                preview.addProblem(new Problem(
+                        Reason.NAMESPACE_CONFLICT,
+                        "Profile " + other + " asks for namespace " + placement.name()
+                                + " too, and only one can have it"));
+            }
+        }
+    }
+
+    /** A generated SCC goes with the last binding that grants it. */
+    private void previewSweep(ApiServer server, SccProvisioner sccs) {
+        Map<String, ProfilePreview> lastToLeave = new TreeMap<>();
+        Set<String> removed = new HashSet<>();
+        previews.forEach(preview -> preview.removedBindings().forEach(name -> {
+            lastToLeave.put(name, preview);
+            removed.add(preview.goal().placement().name() + "/" + name);
+        }));
+        previews.forEach(
+                preview -> preview.goal().desired().objects().forEach(resource -> lastToLeave.remove(resource.name())));
+        List<LiveResource> generated = sccs.grantedBy(lastToLeave.keySet());
+        if (!generated.isEmpty()) {
+            server.forEach(Kinds.ROLE_BINDING, "", WellKnown.PROFILE, binding -> {
+                String name = binding.at("/metadata/name").asText();
+                if (!removed.contains(binding.at("/metadata/namespace").asText() + "/" + name)) {
+                    lastToLeave.remove(name);
+                }
+            });
+        }
+        generated.stream()
+                .filter(shared -> !shared.kept())
+                .forEach(shared -> Stream.ofNullable(lastToLeave.get(SccProvisioner.bindingOf(shared)))
+                        .forEach(last -> last.change("delete", shared.kind(), shared.name())));
     }
 }

@@ -2,7 +2,7 @@ package org.kubeflow.profiles.cli;
 
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.kubeflow.profiles.api.Marks;
+import org.kubeflow.profiles.api.WellKnown;
 import picocli.AutoComplete;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -32,10 +32,11 @@ final class CompletionCommand implements Runnable {
         CommandLine root = spec.root().commandLine();
         Output.line(
                 switch (shell) {
-                    case "bash", "zsh" -> AutoComplete.bash(Marks.OPERATOR, root);
+                    case "bash", "zsh" -> AutoComplete.bash(WellKnown.OPERATOR, root);
                     case "kubectl" -> forKubectl(root);
                     default ->
-                        throw new CannotRun("There is no completion for " + shell + "; choose bash, zsh or kubectl");
+                        throw new CommandException(
+                                "There is no completion for " + shell + "; choose bash, zsh or kubectl");
                 });
     }
 

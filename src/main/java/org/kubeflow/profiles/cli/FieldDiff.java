@@ -2,27 +2,25 @@ package org.kubeflow.profiles.cli;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
-import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
-import java.io.UncheckedIOException;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.kubeflow.profiles.api.Json;
 import org.kubeflow.profiles.api.Kinds;
-import org.kubeflow.profiles.api.Marks;
 import org.kubeflow.profiles.api.ResourceKind;
 import org.kubeflow.profiles.api.Syntax;
-import org.kubeflow.profiles.apply.Bodies;
-import org.kubeflow.profiles.apply.Difference;
-import org.kubeflow.profiles.apply.KeyEdit;
-import org.kubeflow.profiles.desired.Wanted;
+import org.kubeflow.profiles.api.WellKnown;
+import org.kubeflow.profiles.plan.Bodies;
+import org.kubeflow.profiles.plan.BodyMerge;
+import org.kubeflow.profiles.plan.Difference;
+import org.kubeflow.profiles.plan.KeyEdit;
 
 /** The fields that a write would change, each with its value before and after. */
 final class FieldDiff {
-    private static final Set<String> BOOKKEEPING =
-            Set.of(Marks.MANAGED_LABELS, Marks.MANAGED_ANNOTATIONS, Marks.MANAGED_FIELDS, Marks.CONTENT_HASH);
+    private static final Set<String> BOOKKEEPING = Set.of(
+            WellKnown.MANAGED_LABELS, WellKnown.MANAGED_ANNOTATIONS, WellKnown.MANAGED_FIELDS, WellKnown.CONTENT_HASH);
 
     private final ResourceKind kind;
     private final ArrayNode entries = Json.array();
@@ -31,37 +29,20 @@ final class FieldDiff {
         this.kind = kind;
     }
 
-    static ArrayNode of(Wanted wanted, JsonNode live, Difference difference) {
-        var diff = new FieldDiff(wanted.kind());
+    static ArrayNode of(ResourceKind kind, JsonNode live, JsonNode desired, Difference difference) {
+        var diff = new FieldDiff(kind);
         diff.keys("labels", live, difference.labels());
         diff.keys("annotations", live, difference.annotations());
-        if (difference.reference() && wanted.kind().is(Kinds.NAMESPACE)) {
+        if (difference.reference() && kind.is(Kinds.NAMESPACE)) {
             diff.add(
                     "metadata.ownerReferences",
                     live.at("/metadata/ownerReferences"),
-                    wanted.metadata().path("ownerReferences"));
+                    desired.at("/metadata/ownerReferences"));
         }
         if (difference.body()) {
-            diff.fields(
-                    "", Bodies.of(wanted.kind(), live), Bodies.of(wanted.kind(), wanted.object()), formerFields(live));
+            diff.fields("", Bodies.of(kind, live), BodyMerge.of(kind, live, desired));
         }
         return diff.entries;
-    }
-
-    static ArrayNode ofBodies(ResourceKind kind, JsonNode before, JsonNode after) {
-        var diff = new FieldDiff(kind);
-        diff.fields("", Bodies.of(kind, before), Bodies.of(kind, after), MissingNode.getInstance());
-        return diff.entries;
-    }
-
-    private static JsonNode formerFields(JsonNode live) {
-        try {
-            return Json.parse(
-                    live.at("/metadata/annotations").path(Marks.MANAGED_FIELDS).asText());
-        } catch (UncheckedIOException e) {
-            // Somebody edited the record, so the operator would remove no field either.
-            return Json.object();
-        }
     }
 
     private void keys(String map, JsonNode live, KeyEdit edit) {
@@ -72,19 +53,18 @@ final class FieldDiff {
                 .forEach(key -> add("metadata." + map + "." + key, before.path(key), after.path(key)));
     }
 
-    /** @param former the fields that we set before; in a body that we share, only those can go */
-    private void fields(String path, JsonNode before, JsonNode after, JsonNode former) {
+    private void fields(String path, JsonNode before, JsonNode after) {
         Set<String> names = new TreeSet<>();
         after.fieldNames().forEachRemaining(names::add);
-        (Bodies.oursWhole(kind) ? before : former).fieldNames().forEachRemaining(names::add);
+        before.fieldNames().forEachRemaining(names::add);
         if (before.isArray() && after.isArray() && before.size() == after.size()) {
             for (int i = 0; i < after.size(); i++) {
-                fields(path + "[" + i + "]", before.path(i), after.path(i), MissingNode.getInstance());
+                fields(path + "[" + i + "]", before.path(i), after.path(i));
             }
         } else if (!names.isEmpty()
                 && Stream.of(before, after).allMatch(side -> side.isObject() || side.isMissingNode())) {
-            names.forEach(name -> fields(
-                    path.isEmpty() ? name : path + "." + name, before.path(name), after.path(name), former.path(name)));
+            names.forEach(
+                    name -> fields(path.isEmpty() ? name : path + "." + name, before.path(name), after.path(name)));
         } else if (!(after.isObject() && before.isObject()) && !sameAmount(before, after)) {
             add(path, before, after);
         }

@@ -35,7 +35,7 @@ final class JsonDocuments {
     private Located value(int depth) throws IOException {
         int line = line();
         if (depth > Located.DEEPEST) {
-            throw CannotRun.at(file, line, Located.TOO_DEEP);
+            throw CommandException.at(file, line, Located.TOO_DEEP);
         }
         if (parser.currentToken() == JsonToken.START_ARRAY) {
             List<Located> items = new ArrayList<>();
@@ -53,7 +53,7 @@ final class JsonDocuments {
             int keyLine = line();
             parser.nextToken();
             if (fields.put(name, value(depth + 1).onLine(keyLine)) != null) {
-                throw CannotRun.at(file, keyLine, name + ": the field is given twice");
+                throw CommandException.at(file, keyLine, name + ": the field is given twice");
             }
         }
         return Located.map(fields, line);

@@ -10,8 +10,8 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
-import org.kubeflow.profiles.api.Marks;
-import org.kubeflow.profiles.config.BadSetting;
+import org.kubeflow.profiles.api.WellKnown;
+import org.kubeflow.profiles.config.InvalidSettingException;
 import org.kubeflow.profiles.runtime.KubeflowEndpoints;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.Option;
@@ -19,7 +19,7 @@ import picocli.CommandLine.TypeConversionException;
 
 /** The flags and variables of Kubeflow's controller, so that its Deployment runs this binary unchanged. */
 final class KubeflowFlags {
-    private static final String SETTING = Marks.OPERATOR + ".";
+    private static final String SETTING = WellKnown.OPERATOR + ".";
     private static final KubeflowEndpoints.Address DEFAULT_PROBES = new KubeflowEndpoints.Address("", 9876);
     private static final Map<String, String> VARIABLES = Map.of(
             "ISTIO_INGRESS_GATEWAY_PRINCIPAL", "istio.ingress-gateway-principal",
@@ -122,7 +122,7 @@ final class KubeflowFlags {
 
     Map<String, String> asProperties() {
         if (meshMode != null && !meshMode.isEmpty() && !meshMode.equals("istio-sidecar")) {
-            throw new CannotRun("-service-mesh-mode " + meshMode
+            throw new CommandException("-service-mesh-mode " + meshMode
                     + " is not supported: the operator has no ambient mode; use istio-sidecar");
         }
         Map<String, String> properties = new HashMap<>();
@@ -167,8 +167,7 @@ final class KubeflowFlags {
                 .anyMatch(Objects::nonNull);
     }
 
-    void serveEndpoints() {
-        KubeflowEndpoints endpoints = Launcher.service(KubeflowEndpoints.class);
+    void serve(KubeflowEndpoints endpoints) {
         KubeflowEndpoints.Address probes = probeAddress == null && anyGiven() ? DEFAULT_PROBES : probeAddress;
         if (probes != null && probes.port() != 0) {
             serveProbes(endpoints, probes);
@@ -187,7 +186,7 @@ final class KubeflowFlags {
             } else {
                 endpoints.serveProbes(address);
             }
-        } catch (BadSetting e) {
+        } catch (InvalidSettingException e) {
             if (probeAddress != null) {
                 throw e;
             }

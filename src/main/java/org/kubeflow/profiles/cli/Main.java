@@ -5,7 +5,7 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import org.kubeflow.profiles.api.Marks;
+import org.kubeflow.profiles.api.WellKnown;
 import picocli.CommandLine;
 
 /** Parses the command line before Quarkus starts, since a command decides how it starts. */
@@ -19,14 +19,14 @@ public final class Main {
         var operator = new OperatorCommand();
         operator.plugin = plugin;
         CommandLine commandLine = new CommandLine(operator)
-                .setCommandName(plugin ? "kubectl profile" : Marks.OPERATOR)
+                .setCommandName(plugin ? "kubectl profile" : WellKnown.OPERATOR)
                 .addSubcommand(new RunCommand())
-                .addSubcommand(new PreflightCommand())
-                .addSubcommand(new PlanCommand())
-                .addSubcommand(new RbacCommand())
-                .addSubcommand(new ImportCommand())
-                .addSubcommand(new ReleaseCommand())
-                .addSubcommand(new AccessCommand())
+                .addSubcommand(new PreflightCommand.Options())
+                .addSubcommand(new PlanCommand.Options())
+                .addSubcommand(new RbacCommand.Options())
+                .addSubcommand(new ImportCommand.Options())
+                .addSubcommand(new ReleaseCommand.Options())
+                .addSubcommand(new AccessCommand.Options())
                 .addSubcommand(new CompletionCommand())
                 .addSubcommand(new VersionCommand())
                 // Kubeflow's flags are long names behind a single dash, and Go lets the last of two win.
@@ -41,7 +41,7 @@ public final class Main {
     }
 
     private static int explainUsage(CommandLine.ParameterException failure, String[] args) {
-        Output.remark(Marks.OPERATOR + ": " + failure.getMessage() + "\nSee: "
+        Output.remark(WellKnown.OPERATOR + ": " + failure.getMessage() + "\nSee: "
                 + failure.getCommandLine().getCommandSpec().qualifiedName() + " --help");
         return Launcher.COULD_NOT_RUN;
     }

@@ -39,7 +39,7 @@ record Manifest(String file, Located source) {
         return file + ":" + source.lineOf(message) + ": " + message;
     }
 
-    CannotRun refusal(String field, String complaint) {
-        return new CannotRun(locate(field + ": " + complaint));
+    CommandException refusal(String field, String complaint) {
+        return new CommandException(locate(field + ": " + complaint));
     }
 }

@@ -43,15 +43,15 @@ final class ManifestFiles {
                     files.add(Path.of(source));
                 }
             } catch (NoSuchFileException e) {
-                throw new CannotRun(e.getFile() + ": there is no such file or folder");
+                throw new CommandException(e.getFile() + ": there is no such file or folder");
             } catch (AccessDeniedException e) {
-                throw new CannotRun(e.getFile() + ": you may not read it");
+                throw new CommandException(e.getFile() + ": you may not read it");
             } catch (IOException e) {
-                throw new CannotRun(source + ": cannot be read: " + e.getMessage());
+                throw new CommandException(source + ": cannot be read: " + e.getMessage());
             }
         }
         if (!sources.isEmpty() && files.manifests.isEmpty()) {
-            throw new CannotRun("There is no object in " + String.join(", ", sources));
+            throw new CommandException("There is no object in " + String.join(", ", sources));
         }
         files.refuseRepeats();
         return files.manifests;
@@ -79,7 +79,7 @@ final class ManifestFiles {
         byte[] bytes = in.readNBytes(bytesLeft + 1);
         bytesLeft -= bytes.length;
         if (bytesLeft < 0) {
-            throw new CannotRun(file + ": the input is larger than " + LIMIT + " in all; check it in parts");
+            throw new CommandException(file + ": the input is larger than " + LIMIT + " in all; check it in parts");
         }
         documents(file, decode(file, bytes)).forEach(document -> add(file, document));
     }
@@ -94,12 +94,12 @@ final class ManifestFiles {
             try {
                 // YAML's flow style starts the same way.
                 return YamlDocuments.read(file, text);
-            } catch (CannotRun notYaml) {
+            } catch (CommandException notYaml) {
                 if (!file.endsWith(".json") || notJson.getLocation() == null) {
                     throw notYaml;
                 }
                 // Jackson's own message quotes the text, which may be a Secret's value.
-                throw CannotRun.at(
+                throw CommandException.at(
                         file,
                         notJson.getLocation().getLineNr(),
                         "not valid JSON at column " + notJson.getLocation().getColumnNr());
@@ -116,7 +116,7 @@ final class ManifestFiles {
                 charset.newDecoder().decode(ByteBuffer.wrap(bytes), chars, true).isError();
         String text = chars.flip().toString();
         if (broken) {
-            throw CannotRun.at(file, lineAtEnd(text), "not valid " + charset + "; save the file as UTF-8");
+            throw CommandException.at(file, lineAtEnd(text), "not valid " + charset + "; save the file as UTF-8");
         }
         return text.startsWith("\uFEFF") ? text.substring(1) : text;
     }
@@ -137,7 +137,7 @@ final class ManifestFiles {
             ManifestShape.check(manifest);
             manifests.add(manifest);
         } else if (!value.isNull() && !value.isObject()) {
-            throw CannotRun.at(file, document.line(), "expected an object with apiVersion, kind and metadata");
+            throw CommandException.at(file, document.line(), "expected an object with apiVersion, kind and metadata");
         }
     }
 

@@ -1,12 +1,14 @@
 package org.kubeflow.profiles.cli;
 
+import jakarta.inject.Singleton;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
-import org.kubeflow.profiles.api.Marks;
+import org.kubeflow.profiles.api.WellKnown;
 import org.kubeflow.profiles.config.SettingVariables;
-import org.kubeflow.profiles.platform.Transport;
+import org.kubeflow.profiles.kube.Transport;
+import org.kubeflow.profiles.runtime.KubeflowEndpoints;
 import org.kubeflow.profiles.runtime.OperatorProcess;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -14,7 +16,7 @@ import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Spec;
 
 @Command(
-        name = Marks.OPERATOR,
+        name = WellKnown.OPERATOR,
         mixinStandardHelpOptions = true,
         description = "Gives each person or team a namespace from one Profile. ",
         usageHelpWidth = 110,
@@ -25,6 +27,9 @@ import picocli.CommandLine.Spec;
             "Exit codes: 0 fine, 1 findings, 2 could not run. Each command's --help has examples."
         })
 final class OperatorCommand implements Callable<Integer> {
+    @Singleton
+    record Services(KubeflowEndpoints endpoints, OperatorProcess process) {}
+
     @Mixin
     KubeflowFlags kubeflow = new KubeflowFlags();
 
@@ -54,7 +59,7 @@ final class OperatorCommand implements Callable<Integer> {
         Map<String, String> properties = new HashMap<>(flags.asProperties());
         // OLM v0 sets this in every pod that it runs, whichever bundle that came from.
         if (System.getenv("OPERATOR_CONDITION_NAME") != null && setting("olm").isEmpty()) {
-            properties.put(Marks.OPERATOR + ".olm", "true");
+            properties.put(WellKnown.OPERATOR + ".olm", "true");
         }
         // Quarkus needs these two before our settings can be checked. A bad value is refused then, in one line.
         setting("max-requests-in-flight")
@@ -63,15 +68,15 @@ final class OperatorCommand implements Callable<Integer> {
         setting("log.format")
                 .ifPresent(format -> properties.put(
                         "quarkus.log.console.json.enabled", String.valueOf(format.equalsIgnoreCase("json"))));
-        return Launcher.launch(properties, () -> {
-            flags.serveEndpoints();
-            Launcher.service(OperatorProcess.class).run();
+        return Launcher.launch(properties, Services.class, services -> {
+            flags.serve(services.endpoints());
+            services.process().run();
             return Launcher.FINE;
         });
     }
 
     private static Optional<String> setting(String name) {
-        return beforeStart(Marks.OPERATOR + "." + name);
+        return beforeStart(WellKnown.OPERATOR + "." + name);
     }
 
     /** A configuration value as Quarkus will find it, from a system property or a variable. */

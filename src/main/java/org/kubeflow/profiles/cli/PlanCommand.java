@@ -2,84 +2,101 @@ package org.kubeflow.profiles.cli;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import jakarta.inject.Singleton;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.kubeflow.profiles.api.Json;
 import org.kubeflow.profiles.api.Kinds;
-import org.kubeflow.profiles.api.Marks;
+import org.kubeflow.profiles.api.WellKnown;
 import org.kubeflow.profiles.config.Settings;
+import org.kubeflow.profiles.controller.ClusterViews;
+import org.kubeflow.profiles.kube.ApiServer;
+import org.kubeflow.profiles.preflight.Preflight;
+import org.kubeflow.profiles.scc.SccProvisioner;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-@Command(
-        name = "plan",
-        description = {
-            "Shows what the operator would create, change and delete, and who gains or loses access. It writes nothing.",
-            "A class in the files is planned across all the Profiles that it reaches. The values of Secrets are never shown."
-        },
-        footer = {
-            "  ${ROOT-COMMAND-NAME} plan -f profile.yaml",
-            "  ${ROOT-COMMAND-NAME} plan -f class.yaml --as system:serviceaccount:profile-operator:profile-operator",
-            "  ${ROOT-COMMAND-NAME} plan --all",
-            "  ${ROOT-COMMAND-NAME} plan --offline --istio -f profile.yaml class.yaml"
-        })
-final class PlanCommand extends ClusterCommand {
-    @Mixin
-    FileOption files = new FileOption();
+@Singleton
+record PlanCommand(
+        StoredObjects stored,
+        ApiServer server,
+        Preflight preflight,
+        ClusterViews views,
+        SccProvisioner sccs,
+        Settings settings) {
+    @Command(
+            name = "plan",
+            description = {
+                "Shows what the operator would create, change and delete, and who gains or loses access. It writes nothing.",
+                "A class in the files is planned across all the Profiles that it reaches. The values of Secrets are never shown."
+            },
+            footer = {
+                "  ${ROOT-COMMAND-NAME} plan -f profile.yaml",
+                "  ${ROOT-COMMAND-NAME} plan -f class.yaml --as system:serviceaccount:profile-operator:profile-operator",
+                "  ${ROOT-COMMAND-NAME} plan --all",
+                "  ${ROOT-COMMAND-NAME} plan --offline --istio -f profile.yaml class.yaml"
+            })
+    static final class Options extends ClusterOptions {
+        @Mixin
+        FileOption files = new FileOption();
 
-    @Option(names = "--all", description = "Plans every stored Profile too.")
-    boolean all;
+        @Option(names = "--all", description = "Plans every stored Profile too.")
+        boolean all;
 
-    @Option(
-            names = "--as",
-            paramLabel = "USER",
-            description = "Also lists the rights that this user, the operator, lacks for the plan.")
-    @Nullable
-    String user;
+        @Option(
+                names = "--as",
+                paramLabel = "USER",
+                description = "Also lists the rights that this user, the operator, lacks for the plan.")
+        @Nullable
+        String user;
 
-    @Option(names = "--offline", description = "Prints the objects, with no cluster. Classes must be in the files.")
-    boolean offline;
+        @Option(names = "--offline", description = "Prints the objects, with no cluster. Classes must be in the files.")
+        boolean offline;
 
-    @Option(names = "--istio", description = "With --offline: as on a cluster with Istio.")
-    boolean istio;
+        @Option(names = "--istio", description = "With --offline: as on a cluster with Istio.")
+        boolean istio;
 
-    @Option(names = "--scc", description = "With --offline: as on a cluster with SecurityContextConstraints.")
-    boolean scc;
+        @Option(names = "--scc", description = "With --offline: as on a cluster with SecurityContextConstraints.")
+        boolean scc;
 
-    @Override
-    @Nullable
-    String user() {
-        return user;
+        @Override
+        @Nullable
+        String user() {
+            return user;
+        }
+
+        @Override
+        public Integer call() {
+            Format format = format(offline ? Format.YAML : Format.TABLE);
+            if (offline && (all || user != null)) {
+                throw new CommandException("--all and --as need a cluster; leave them out, or leave out --offline");
+            }
+            if (!offline && (istio || scc)) {
+                throw new CommandException("--istio and --scc are for --offline; a cluster says itself what it serves");
+            }
+            List<Manifest> manifests = files.read();
+            if (!all && manifests.stream().noneMatch(Manifest::isProfileOrClass)) {
+                throw new CommandException("There is nothing to plan; give a Profile or a ProfileClass with -f"
+                        + (offline ? "" : ", or --all"));
+            }
+            manifests.stream()
+                    .filter(manifest -> !manifest.isProfileOrClass()
+                            && !(offline && (manifest.is(Kinds.SECRET) || manifest.is(Kinds.CONFIG_MAP))))
+                    .forEach(manifest -> Output.remark(manifest.locate(
+                            "kind: " + manifest.kind() + " is not the operator's to plan, and is left out")));
+            var proposal = new Proposal(manifests);
+            return offline
+                    ? launch(Map.of(), PlanCommand.class, command -> command.planOffline(this, proposal, format))
+                    : launchAsCaller(PlanCommand.class, command -> command.plan(this, proposal, format));
+        }
     }
 
-    @Override
-    public Integer call() {
-        Format format = format(offline ? Format.YAML : Format.TABLE);
-        if (offline && (all || user != null)) {
-            throw new CannotRun("--all and --as need a cluster; leave them out, or leave out --offline");
-        }
-        if (!offline && (istio || scc)) {
-            throw new CannotRun("--istio and --scc are for --offline; a cluster says itself what it serves");
-        }
-        List<Manifest> manifests = files.read();
-        if (!all && manifests.stream().noneMatch(Manifest::isProfileOrClass)) {
-            throw new CannotRun("There is nothing to plan; give a Profile or a ProfileClass with -f"
-                    + (offline ? "" : ", or --all"));
-        }
-        manifests.stream()
-                .filter(manifest -> !manifest.isProfileOrClass()
-                        && !(offline && (manifest.is(Kinds.SECRET) || manifest.is(Kinds.CONFIG_MAP))))
-                .forEach(manifest -> Output.remark(manifest.locate(
-                        "kind: " + manifest.kind() + " is not the operator's to plan, and is left out")));
-        var proposal = new Proposal(manifests);
-        return offline ? launch(() -> planOffline(proposal, format)) : launchAsCaller(() -> plan(proposal, format));
-    }
-
-    private int planOffline(Proposal proposal, Format format) {
+    private int planOffline(Options options, Proposal proposal, Format format) {
         var plan = new OfflinePlan(
-                proposal, Launcher.service(Settings.class), operatorNamespace().orElse(Marks.OPERATOR), istio, scc);
+                proposal, settings, options.operatorNamespace().orElse(WellKnown.OPERATOR), options.istio, options.scc);
         format.printObjects(plan.objects(), () -> {
             ArrayNode rows = Json.array();
             plan.objects()
@@ -93,13 +110,13 @@ final class PlanCommand extends ClusterCommand {
         return plan.problems().isEmpty() ? Launcher.FINE : Launcher.FINDINGS;
     }
 
-    private int plan(Proposal proposal, Format format) {
-        var plan = new ClusterPlan(proposal, all);
+    private int plan(Options options, Proposal proposal, Format format) {
+        var plan = new ClusterPlan(proposal, options.all, stored, views.live(), sccs);
         ObjectNode report = plan.toJson();
-        if (user != null) {
-            var rights = new RightsCheck(user);
-            plan.check(rights);
-            report.put("user", user).set("missing", rights.rows());
+        if (options.user != null) {
+            var permissions = new PermissionCheck(options.user, server, preflight);
+            plan.check(permissions);
+            report.put("user", options.user).set("missing", permissions.rows());
         }
         format.print(report, () -> PlanText.print(report));
         boolean fine = report.path("missing").isEmpty()

@@ -26,7 +26,7 @@ final class PlanText {
         if (!plan.path("missing").isEmpty()) {
             Output.line("Rights that " + plan.path("user").asText()
                     + " lacks, so that nothing new is made where they are needed:");
-            RightsCheck.printTable(plan.path("missing"));
+            PermissionCheck.printTable(plan.path("missing"));
             Output.line("");
         }
         Output.line("Profiles: " + plan.path("profiles").size() + " planned, " + count(touched, "changes")
@@ -59,10 +59,10 @@ final class PlanText {
                 side("+ ", field, "to");
             }
         }
-        for (String way : List.of("gains", "loses")) {
-            entry.path(way)
+        for (String disposition : List.of("gains", "loses")) {
+            entry.path(disposition)
                     .forEach(holding -> row(
-                            way,
+                            disposition,
                             holding.path("kind").asText() + " "
                                     + holding.path("name").asText() + ": "
                                     + holding.path("role").asText()));

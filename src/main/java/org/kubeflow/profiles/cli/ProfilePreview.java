@@ -9,7 +9,6 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -20,20 +19,18 @@ import org.kubeflow.profiles.api.Notice;
 import org.kubeflow.profiles.api.Problem;
 import org.kubeflow.profiles.api.Reason;
 import org.kubeflow.profiles.api.ResourceKind;
-import org.kubeflow.profiles.apply.Difference;
-import org.kubeflow.profiles.apply.Observed;
-import org.kubeflow.profiles.apply.Plan;
-import org.kubeflow.profiles.apply.Revocation;
-import org.kubeflow.profiles.controller.Assessment;
-import org.kubeflow.profiles.desired.Wanted;
-import org.kubeflow.profiles.namespaces.WantedNamespace;
-import org.kubeflow.profiles.platform.ApiServer;
-import org.kubeflow.profiles.preflight.Gap;
+import org.kubeflow.profiles.kube.ApiServer;
+import org.kubeflow.profiles.plan.Action;
+import org.kubeflow.profiles.plan.Difference;
+import org.kubeflow.profiles.plan.LiveResource;
+import org.kubeflow.profiles.plan.ProfilePlan;
+import org.kubeflow.profiles.plan.Revocations;
 
-/** What the operator would do for one Profile: its writes, who gains and loses access, and what stands in the way. */
+/** One Profile's plan, for people: its writes, who gains and loses access, and what stands in the way. */
 final class ProfilePreview {
     private final ApiServer server;
-    private final Assessment assessment;
+    private final ProfilePlan plan;
+    private final ProfilePlan.Provision goal;
     private final ArrayNode changes = Json.array();
     private final List<Problem> problems = new ArrayList<>();
     private final List<String> notes = new ArrayList<>();
@@ -41,112 +38,81 @@ final class ProfilePreview {
     /** By name, the RoleBindings that would differ; a missing node for one that would go. */
     private final Map<String, JsonNode> bindingsAfter = new LinkedHashMap<>();
 
-    ProfilePreview(ApiServer server, Assessment assessment) {
+    ProfilePreview(ApiServer server, ProfilePlan plan) {
         this.server = server;
-        this.assessment = assessment;
-        if (!assessment.classChoice().gaps().isEmpty()) {
-            throw new CannotRun("To plan the copies of a class, you need these rights: "
-                    + Gap.describe(assessment.classChoice().gaps()));
+        this.plan = plan;
+        goal = plan.provision().orElseThrow();
+        plan.actions().forEach(this::show);
+        for (Problem problem : plan.problems()) {
+            if (problem.reason() == Reason.SUSPENDED) {
+                notes.add("spec.suspend holds back every change but the loss of access");
+            } else {
+                problems.add(problem);
+            }
         }
-        if (!assessment.unread().isEmpty()) {
-            throw new CannotRun("To see what exists, you need these permissions: " + Gap.describe(assessment.unread()));
-        }
-        problems.addAll(assessment.problems());
-        boolean suspended = assessment.profile().spec().suspend();
-        if (problems.isEmpty() && !suspended) {
-            previewNamespace();
-            assessment.plan().writes().forEach(write -> previewWrite(write.wanted()));
-            assessment.plan().unwanted().forEach(this::previewRemoval);
-        } else if (assessment.placement().ours()) {
-            assessment.revocations().forEach(this::previewRevocation);
-        }
-        if (suspended && !assessment.nothingToWrite()) {
-            notes.add("spec.suspend holds back every change but the loss of access");
-        }
-        problems.addAll(assessment.desired().complaints());
-        assessment.notices().stream()
+        notes.addAll(goal.leftToUser());
+        goal.notices().stream()
                 .filter(notice -> notice.topic() != Notice.Topic.ISTIO_ABSENT)
                 .forEach(notice -> notes.add(notice.message()));
-        DeletionPolicy policy = assessment.namespace().retention().policy();
-        if (problems.isEmpty() && policy != assessment.profile().status().deletionPolicy()) {
+        DeletionPolicy policy = goal.namespace().retention().policy();
+        if (problems.isEmpty() && policy != plan.profile().status().deletionPolicy()) {
             notes.add("Deleting the Profile would " + (policy == DeletionPolicy.DELETE ? "delete" : "keep")
                     + " its namespace");
         }
     }
 
-    private void previewNamespace() {
-        WantedNamespace namespace = assessment.namespace();
-        Observed live = assessment.placement().live();
-        if (live == null) {
-            change("create", Kinds.NAMESPACE, assessment.placement().name());
-        } else if (!namespace.isInPlace()) {
-            JsonNode object = server.get(Kinds.NAMESPACE, "", live.name()).orElseGet(Json::object);
-            change(assessment.placement().ours() ? "update" : "import", Kinds.NAMESPACE, live.name())
-                    .set("diff", FieldDiff.of(namespace.wanted(), object, namespace.differenceFrom(live)));
+    /** The writes to the Profile itself and to the namespace's inventory are left out. */
+    private void show(Action action) {
+        if (action instanceof Action.CreateNamespace) {
+            change("create", Kinds.NAMESPACE, goal.placement().name());
+        } else if (action instanceof Action.UpdateNamespace update) {
+            showDiff(
+                    goal.placement().ours() ? "update" : "import",
+                    update.live(),
+                    update.namespace().differenceFrom(update.live()),
+                    update.namespace().resource().object());
+        } else if (action instanceof Action.Create create) {
+            change("create", create.kind(), create.name());
+            record(create, create.desired().object());
+        } else if (action instanceof Action.Update update) {
+            showDiff(
+                    "update",
+                    update.live(),
+                    Difference.between(update.desired(), update.live()),
+                    update.desired().object());
+            record(update, update.desired().object());
+        } else if (action instanceof Action.Narrow narrow) {
+            Revocations.narrowed(whole(narrow.live()), narrow.desired())
+                    .ifPresent(narrowed -> showNarrowing(narrow, narrowed));
+        } else if (action instanceof Action.Edit edit && !edit.releases()) {
+            showDiff("update", edit.live(), edit.edit().apply(edit.live()), Json.object());
+        } else if (action instanceof Action.Edit || action instanceof Action.Delete) {
+            showRemoval(action instanceof Action.Delete ? "delete" : "release", action);
+        } else if (action instanceof Action.RemoveRequester) {
+            notes.add("The operator takes its own account out of the RoleBindings that the project template makes");
         }
     }
 
-    /** Looks for the object by name, since the assessment may have seen only those with our label. */
-    private void previewWrite(Wanted wanted) {
-        Optional<JsonNode> object =
-                wanted.kind().namespaced() && assessment.placement().live() == null
-                        ? Optional.empty()
-                        : server.get(wanted.kind(), wanted.namespace(), wanted.name());
-        if (object.isEmpty()) {
-            change("create", wanted.kind(), wanted.name());
-            record(wanted.kind(), wanted.name(), wanted.object());
-            return;
-        }
-        Observed live = Observed.of(wanted.kind(), object.get());
-        String taken = wanted.kind().kind() + " " + wanted.name()
-                + " exists and was not made by the operator, so it is left as it is";
-        if (!Plan.clashes(new Plan.Write(wanted, live), assessment.tenancy())) {
-            change("update", wanted.kind(), wanted.name())
-                    .set("diff", FieldDiff.of(wanted, object.get(), Difference.between(wanted, live)));
-            record(wanted.kind(), wanted.name(), wanted.object());
-        } else if (wanted.clash() == Wanted.Clash.RENAME) {
-            previewWrite(wanted.renamed());
-        } else if (wanted.once()) {
-            notes.add(taken);
+    private void showNarrowing(Action.Narrow narrow, JsonNode narrowed) {
+        if (Revocations.isWorthKeeping(narrowed)) {
+            showDiff("update", narrow.live(), Difference.ofBody(), narrowed);
+            record(narrow, narrowed);
         } else {
-            problems.add(new Problem(Reason.APPLY_FAILED, taken));
+            showRemoval("delete", narrow);
         }
     }
 
-    private void previewRemoval(Observed live) {
-        change(live.kept() ? "release" : "delete", live.kind(), live.name());
-        record(live.kind(), live.name(), MissingNode.getInstance());
+    private void showDiff(String verb, LiveResource live, Difference difference, JsonNode desired) {
+        change(verb, live.kind(), live.name()).set("diff", FieldDiff.of(live.kind(), whole(live), desired, difference));
     }
 
-    /** A Profile that cannot be provisioned gains nothing, and still loses the access that it no longer gives. */
-    private void previewRevocation(Revocation revocation) {
-        Observed live = revocation.live();
-        if (revocation instanceof Revocation.Narrowing narrowing) {
-            whole(live).ifPresent(object -> previewNarrowing(narrowing, object));
-        } else if (revocation instanceof Revocation.IdentityLoss loss) {
-            whole(live)
-                    .ifPresent(object -> change("update", live.kind(), live.name())
-                            .set("diff", FieldDiff.of(loss.wanted(), object, loss.differenceFrom(live))));
-        } else {
-            previewRemoval(live);
-        }
+    private void showRemoval(String verb, Action action) {
+        change(verb, action.kind(), action.name());
+        record(action, MissingNode.getInstance());
     }
 
-    private void previewNarrowing(Revocation.Narrowing narrowing, JsonNode object) {
-        Observed live = narrowing.live();
-        narrowing.narrow(object).ifPresent(narrowed -> {
-            if (narrowing.isWorthKeeping(narrowed)) {
-                change("update", live.kind(), live.name())
-                        .set("diff", FieldDiff.ofBodies(live.kind(), object, narrowed));
-                record(live.kind(), live.name(), narrowed);
-            } else {
-                previewRemoval(live);
-            }
-        });
-    }
-
-    private Optional<JsonNode> whole(Observed live) {
-        return server.get(live.kind(), live.namespace(), live.name());
+    private JsonNode whole(LiveResource live) {
+        return server.get(live.kind(), live.namespace(), live.name()).orElseGet(Json::object);
     }
 
     ObjectNode change(String action, ResourceKind kind, String name) {
@@ -156,18 +122,22 @@ final class ProfilePreview {
                 .put("name", name);
     }
 
-    private void record(ResourceKind kind, String name, JsonNode after) {
-        if (kind.is(Kinds.ROLE_BINDING)) {
-            bindingsAfter.put(name, after);
+    private void record(Action action, JsonNode after) {
+        if (action.kind().is(Kinds.ROLE_BINDING)) {
+            bindingsAfter.put(action.name(), after);
         }
     }
 
-    Assessment assessment() {
-        return assessment;
+    ProfilePlan plan() {
+        return plan;
     }
 
-    List<Problem> problems() {
-        return problems;
+    ProfilePlan.Provision goal() {
+        return goal;
+    }
+
+    void addProblem(Problem problem) {
+        problems.add(problem);
     }
 
     Stream<String> removedBindings() {
@@ -177,47 +147,44 @@ final class ProfilePreview {
     }
 
     ObjectNode toJson(Proposal proposal) {
-        String name = assessment.profile().name();
+        String name = plan.profile().name();
         ObjectNode json = Json.object()
                 .put("name", name)
-                .put("namespace", assessment.placement().name());
+                .put("namespace", goal.placement().name());
         json.set("changes", changes);
         addAccess(json);
-        ArrayNode found = json.putArray("problems");
-        problems.forEach(problem -> found.addObject()
-                .put("reason", problem.reason().text())
-                .put("message", proposal.locate(name, problem)));
+        json.set("problems", proposal.toJson(name, problems));
         return json.set("notes", Json.array(notes));
     }
 
     /** Over all the namespace's bindings, so that a role which another binding also gives is no gain and no loss. */
     private void addAccess(ObjectNode json) {
         Map<String, JsonNode> bindings = new LinkedHashMap<>();
-        if (!bindingsAfter.isEmpty() && assessment.placement().live() != null) {
+        if (!bindingsAfter.isEmpty() && goal.placement().live() != null) {
             server.forEach(
                     Kinds.ROLE_BINDING,
-                    assessment.placement().name(),
+                    goal.placement().name(),
                     "",
                     binding -> bindings.put(binding.at("/metadata/name").asText(), binding));
         }
-        Set<Holding> before = holdings(bindings);
+        Set<RoleGrant> before = grants(bindings);
         bindings.putAll(bindingsAfter);
-        Set<Holding> after = holdings(bindings);
+        Set<RoleGrant> after = grants(bindings);
         json.putArray("gains")
                 .addAll(after.stream()
                         .filter(each -> !before.contains(each))
-                        .map(Holding::toJson)
+                        .map(RoleGrant::toJson)
                         .toList());
         json.putArray("loses")
                 .addAll(before.stream()
                         .filter(each -> !after.contains(each))
-                        .map(Holding::toJson)
+                        .map(RoleGrant::toJson)
                         .toList());
     }
 
-    private static Set<Holding> holdings(Map<String, JsonNode> bindings) {
+    private static Set<RoleGrant> grants(Map<String, JsonNode> bindings) {
         return bindings.values().stream()
-                .flatMap(binding -> Holding.in(binding).stream())
+                .flatMap(binding -> RoleGrant.in(binding).stream())
                 .collect(Collectors.toCollection(LinkedHashSet::new));
     }
 }

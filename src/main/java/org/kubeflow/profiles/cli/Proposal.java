@@ -1,5 +1,6 @@
 package org.kubeflow.profiles.cli;
 
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.ArrayList;
 import java.util.List;
@@ -7,13 +8,15 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.kubeflow.profiles.api.FieldPath;
+import org.kubeflow.profiles.api.Json;
 import org.kubeflow.profiles.api.Kinds;
 import org.kubeflow.profiles.api.Problem;
 import org.kubeflow.profiles.api.Profile;
 import org.kubeflow.profiles.api.ProfileClass;
 import org.kubeflow.profiles.api.ResourceKind;
-import org.kubeflow.profiles.apply.ProfileStore;
-import org.kubeflow.profiles.classes.ClassCatalog;
+import org.kubeflow.profiles.cache.ClassCatalog;
+import org.kubeflow.profiles.cache.ProfileStore;
 
 /** The Profiles and classes in the files, as the cluster would hold them once they were applied. */
 final class Proposal {
@@ -82,16 +85,20 @@ final class Proposal {
 
     /** The problem's message, with the file and line of its field where that is in the files. */
     String locate(String profile, Problem problem) {
-        for (Manifest manifest : manifests) {
-            String prefix = manifest.is(Kinds.PROFILE_CLASS) ? "ProfileClass " + manifest.name() + " " : "";
-            boolean meant = manifest.is(Kinds.PROFILE_CLASS)
-                    || (manifest.is(Kinds.PROFILE) && manifest.name().equals(profile));
-            if (meant
-                    && Stream.of("spec", "metadata")
-                            .anyMatch(field -> problem.message().startsWith(prefix + field))) {
-                return manifest.locate(problem.message().substring(prefix.length()));
-            }
-        }
-        return problem.message();
+        FieldPath field = problem.field();
+        return field == null
+                ? problem.message()
+                : all(field.isInClass() ? Kinds.PROFILE_CLASS : Kinds.PROFILE)
+                        .filter(manifest -> manifest.name().equals(field.isInClass() ? field.className() : profile))
+                        .map(manifest -> manifest.locate(field.path() + ": " + problem.detail()))
+                        .findFirst()
+                        .orElse(problem.message());
+    }
+
+    ArrayNode toJson(String profile, List<Problem> problems) {
+        ArrayNode json = Json.array();
+        problems.forEach(problem ->
+                json.addObject().put("reason", problem.reason().text()).put("message", locate(profile, problem)));
+        return json;
     }
 }

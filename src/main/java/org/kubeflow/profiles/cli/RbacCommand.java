@@ -1,72 +1,85 @@
 package org.kubeflow.profiles.cli;
 
+import jakarta.inject.Singleton;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.kubeflow.profiles.api.Json;
-import org.kubeflow.profiles.api.Marks;
 import org.kubeflow.profiles.api.PermissionRule;
 import org.kubeflow.profiles.api.Subject;
 import org.kubeflow.profiles.api.SubjectKind;
 import org.kubeflow.profiles.api.Syntax;
+import org.kubeflow.profiles.api.WellKnown;
 import org.kubeflow.profiles.config.Settings;
 import org.kubeflow.profiles.preflight.Grants;
-import org.kubeflow.profiles.preflight.OperatorNeeds;
+import org.kubeflow.profiles.preflight.OperatorPermissions;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
-@Command(
-        name = "rbac",
-        description = "Prints the least RBAC that the operator needs under the current settings. It needs no cluster.",
-        footer = {
-            "  PROFILE_OPERATOR_NAMESPACE_STRATEGY=pre-created ${ROOT-COMMAND-NAME} rbac | kubectl apply -f -",
-            "  ${ROOT-COMMAND-NAME} rbac --scc-creation -o table"
-        })
-final class RbacCommand extends Subcommand {
-    @Option(
-            names = "--operator-namespace",
-            paramLabel = "NAME",
-            description = "Where the operator runs. Default: profile-operator.")
-    String namespace = Marks.OPERATOR;
+@Singleton
+record RbacCommand(Settings settings) {
+    @Command(
+            name = "rbac",
+            description =
+                    "Prints the least RBAC that the operator needs under the current settings. It needs no cluster.",
+            footer = {
+                "  PROFILE_OPERATOR_NAMESPACE_STRATEGY=pre-created ${ROOT-COMMAND-NAME} rbac | kubectl apply -f -",
+                "  ${ROOT-COMMAND-NAME} rbac --scc-creation -o table"
+            })
+    static final class Options extends CommandOptions {
+        @Option(
+                names = "--operator-namespace",
+                paramLabel = "NAME",
+                description = "Where the operator runs. Default: profile-operator.")
+        String namespace = WellKnown.OPERATOR;
 
-    @Option(
-            names = "--service-account",
-            paramLabel = "NAME",
-            description = "The operator's account. Default: profile-operator.")
-    String account = Marks.OPERATOR;
+        @Option(
+                names = "--service-account",
+                paramLabel = "NAME",
+                description = "The operator's account. Default: profile-operator.")
+        String account = WellKnown.OPERATOR;
 
-    @Option(names = "--scc-creation", description = "Adds the rights to make an SCC for a runAsUser.")
-    boolean sccCreation;
+        @Option(names = "--scc-creation", description = "Adds the rights to make an SCC for a runAsUser.")
+        boolean sccCreation;
 
-    @Option(names = "--secret-copies", description = "Adds the rights to copy a class's Secrets.")
-    boolean secretCopies;
+        @Option(names = "--secret-copies", description = "Adds the rights to copy a class's Secrets.")
+        boolean secretCopies;
 
-    @Override
-    public Integer call() {
-        Format format = format(Format.YAML);
-        if (!Syntax.isDnsLabel(namespace) || !Syntax.isDnsSubdomain(account)) {
-            throw new CannotRun("--operator-namespace and --service-account must be " + Syntax.DNS_LABEL_RULE);
+        @Override
+        public Integer call() {
+            if (!Syntax.isDnsLabel(namespace) || !Syntax.isDnsSubdomain(account)) {
+                throw new CommandException(
+                        "--operator-namespace and --service-account must be " + Syntax.DNS_LABEL_RULE);
+            }
+            return launch(Map.of(), RbacCommand.class, command -> command.run(this));
         }
-        Set<OperatorNeeds.Extra> extras = EnumSet.noneOf(OperatorNeeds.Extra.class);
-        if (sccCreation) {
-            extras.add(OperatorNeeds.Extra.SCC_CREATION);
+    }
+
+    int run(Options options) {
+        Set<OperatorPermissions.Extra> extras = EnumSet.noneOf(OperatorPermissions.Extra.class);
+        if (options.sccCreation) {
+            extras.add(OperatorPermissions.Extra.SCC_CREATION);
         }
-        if (secretCopies) {
-            extras.add(OperatorNeeds.Extra.SECRET_COPIES);
+        if (options.secretCopies) {
+            extras.add(OperatorPermissions.Extra.SECRET_COPIES);
         }
-        return launch(() -> {
-            List<PermissionRule> rules = OperatorNeeds.rules(Launcher.service(Settings.class), extras, namespace);
-            format.printObjects(
-                    Grants.of(
-                            rules, new Subject(SubjectKind.SERVICE_ACCOUNT, account, namespace, ""), policy -> account),
-                    () -> Output.table(
-                            Json.array().addAll(rules.stream().map(Json::tree).toList()),
-                            "verbs",
-                            "resources",
-                            "apiGroups",
-                            "namespace",
-                            "resourceNames"));
-            return Launcher.FINE;
-        });
+
+        List<PermissionRule> rules = OperatorPermissions.rules(settings, extras, options.namespace);
+        options.format(Format.YAML)
+                .printObjects(
+                        Grants.of(
+                                rules,
+                                new Subject(SubjectKind.SERVICE_ACCOUNT, options.account, options.namespace, ""),
+                                policy -> options.account),
+                        () -> Output.table(
+                                Json.array()
+                                        .addAll(rules.stream().map(Json::tree).toList()),
+                                "verbs",
+                                "resources",
+                                "apiGroups",
+                                "namespace",
+                                "resourceNames"));
+        return Launcher.FINE;
     }
 }

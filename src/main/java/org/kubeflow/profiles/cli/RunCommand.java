@@ -31,6 +31,6 @@ final class RunCommand implements Callable<Integer> {
         if (root.spec.commandLine().getParseResult().matchedOptions().isEmpty()) {
             return root.runOperator(kubeflow);
         }
-        throw new CannotRun("Put the flags after \"run\"");
+        throw new CommandException("Put the flags after \"run\"");
     }
 }

@@ -3,9 +3,9 @@ package org.kubeflow.profiles.cli;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import org.kubeflow.profiles.api.Kinds;
-import org.kubeflow.profiles.api.Marks;
 import org.kubeflow.profiles.api.ResourceKind;
-import org.kubeflow.profiles.apply.Bodies;
+import org.kubeflow.profiles.api.WellKnown;
+import org.kubeflow.profiles.plan.Bodies;
 
 /** Keeps the values of Secrets out of what commands print. */
 final class Secrets {
@@ -37,6 +37,6 @@ final class Secrets {
     /** Annotations count, since tools such as kubectl keep a copy of the whole object in one. */
     static boolean mayHoldValue(String path) {
         return !path.matches("type|immutable|metadata\\.labels\\..*")
-                && !path.startsWith("metadata.annotations." + Marks.PREFIX);
+                && !path.startsWith("metadata.annotations." + WellKnown.PREFIX);
     }
 }

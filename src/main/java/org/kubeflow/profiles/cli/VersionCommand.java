@@ -1,6 +1,6 @@
 package org.kubeflow.profiles.cli;
 
-import org.kubeflow.profiles.api.Marks;
+import org.kubeflow.profiles.api.WellKnown;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -18,6 +18,6 @@ final class VersionCommand implements Runnable {
     }
 
     static String text() {
-        return Marks.OPERATOR + " " + Launcher.version();
+        return WellKnown.OPERATOR + " " + Launcher.version();
     }
 }

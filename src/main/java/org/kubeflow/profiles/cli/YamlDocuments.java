@@ -62,14 +62,14 @@ final class YamlDocuments {
             return new YamlDocuments(file, text).documents();
         } catch (MarkedYamlEngineException e) {
             // The whole message quotes the line, which may hold a Secret's value.
-            throw CannotRun.at(file, line(e.getProblemMark()), "not valid YAML: " + e.getProblem());
+            throw CommandException.at(file, line(e.getProblemMark()), "not valid YAML: " + e.getProblem());
         } catch (ReaderException e) {
-            throw CannotRun.at(
+            throw CommandException.at(
                     file,
                     ManifestFiles.lineAtEnd(text.substring(0, Math.max(0, text.indexOf(e.getCodePoint())))),
                     "not valid YAML: the character U+%04X is not allowed".formatted(e.getCodePoint()));
         } catch (YamlEngineException | NumberFormatException e) {
-            throw new CannotRun(file + ": not valid YAML: " + e.getMessage());
+            throw new CommandException(file + ": not valid YAML: " + e.getMessage());
         }
     }
 
@@ -185,8 +185,8 @@ final class YamlDocuments {
                 : TextNode.valueOf(text);
     }
 
-    private CannotRun refusal(Event event, String complaint) {
-        return CannotRun.at(file, line(event.getStartMark()), complaint);
+    private CommandException refusal(Event event, String complaint) {
+        return CommandException.at(file, line(event.getStartMark()), complaint);
     }
 
     private static int line(Optional<Mark> mark) {

@@ -4,7 +4,7 @@ import jakarta.enterprise.inject.Produces;
 import jakarta.inject.Singleton;
 import org.jspecify.annotations.Nullable;
 import org.kubeflow.profiles.api.Kinds;
-import org.kubeflow.profiles.platform.ApiServer;
+import org.kubeflow.profiles.kube.ApiServer;
 
 /** The settings in force. An automatic preset is settled once, on first use, by asking the cluster. */
 @Singleton

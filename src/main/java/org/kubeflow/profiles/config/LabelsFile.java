@@ -19,7 +19,7 @@ public final class LabelsFile {
     private boolean awaited;
     private byte[] lastRead = {};
 
-    /** @throws BadSetting when the file is broken from the start, as there are no good labels to keep */
+    /** @throws InvalidSettingException when the file is broken from the start, as there are no good labels to keep */
     public LabelsFile(Settings settings) {
         this(settings, KUBEFLOW_PATH);
     }
@@ -35,7 +35,7 @@ public final class LabelsFile {
                 lastRead = Files.readAllBytes(path);
                 labels = LabelsFormat.parse(lastRead);
             } catch (IOException | IllegalArgumentException e) {
-                throw new BadSetting("profile-operator.namespace.labels-file", describe(e));
+                throw new InvalidSettingException("profile-operator.namespace.labels-file", describe(e));
             }
         }
     }

@@ -1,7 +1,7 @@
 package org.kubeflow.profiles.config;
 
-import org.kubeflow.profiles.api.Marks;
 import org.kubeflow.profiles.api.Syntax;
+import org.kubeflow.profiles.api.WellKnown;
 
 /** Which label and annotation keys may be put on a Namespace, and by whom. */
 public final class NamespaceKeys {
@@ -11,8 +11,8 @@ public final class NamespaceKeys {
 
     public static boolean administratorMaySet(String key) {
         return Syntax.isKey(key)
-                && !Marks.isOurs(key)
-                && !key.equals(Marks.OWNER)
+                && !WellKnown.isOurs(key)
+                && !key.equals(WellKnown.OWNER)
                 && !key.equals("kubernetes.io/metadata.name")
                 && !key.startsWith("openshift.io/sa.scc.");
     }

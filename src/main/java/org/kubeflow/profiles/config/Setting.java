@@ -7,7 +7,7 @@ import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.kubeflow.profiles.api.Marks;
+import org.kubeflow.profiles.api.WellKnown;
 
 /** Reads one raw setting as the type that it should have. */
 record Setting(String name, @Nullable String given) {
@@ -39,7 +39,7 @@ record Setting(String name, @Nullable String given) {
 
     /** An empty value is an empty list: that is how an administrator allows nothing. */
     List<String> list(String fallback, Predicate<String> valid, String expected) {
-        return Marks.split(given == null ? fallback : given).stream()
+        return WellKnown.split(given == null ? fallback : given).stream()
                 .map(entry -> checked(entry, valid, expected))
                 .toList();
     }
@@ -65,9 +65,9 @@ record Setting(String name, @Nullable String given) {
         return text;
     }
 
-    BadSetting bad(String text, String expected) {
+    InvalidSettingException bad(String text, String expected) {
 
-        return new BadSetting(
+        return new InvalidSettingException(
                 name + " (" + SettingVariables.variableOf(name) + ")", "\"" + text + "\" is not " + expected);
     }
 }

@@ -35,7 +35,7 @@ public final class SettingVariables {
 
     /**
      * @return the variables with our prefix that resemble no setting, which may be meant for another release
-     * @throws BadSetting for a near miss of a real setting
+     * @throws InvalidSettingException for a near miss of a real setting
      */
     public static List<String> unknownAmong(Map<String, String> environment) {
         List<String> unknown = new ArrayList<>();
@@ -45,7 +45,7 @@ public final class SettingVariables {
                 return;
             }
             likelyMeant(name).ifPresent(meant -> {
-                throw new BadSetting(given, "there is no such setting; did you mean " + meant + "?");
+                throw new InvalidSettingException(given, "there is no such setting; did you mean " + meant + "?");
             });
             if (name.startsWith(PREFIX)) {
                 unknown.add(given);

@@ -1,59 +1,72 @@
 package org.kubeflow.profiles.controller;
 
 import jakarta.inject.Singleton;
-import java.time.Instant;
+import java.time.Clock;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
+import org.kubeflow.profiles.api.ApiException;
+import org.kubeflow.profiles.api.ConditionLists;
 import org.kubeflow.profiles.api.Json;
 import org.kubeflow.profiles.api.Kinds;
 import org.kubeflow.profiles.api.Problem;
 import org.kubeflow.profiles.api.ProfileClass;
 import org.kubeflow.profiles.api.ProfileClassStatus;
-import org.kubeflow.profiles.api.Reason;
 import org.kubeflow.profiles.apply.Batch;
-import org.kubeflow.profiles.classes.ClassCatalog;
-import org.kubeflow.profiles.desired.Desired;
-import org.kubeflow.profiles.desired.Wanted;
-import org.kubeflow.profiles.platform.ApiException;
-import org.kubeflow.profiles.platform.ApiServer;
-import org.kubeflow.profiles.preflight.Gap;
+import org.kubeflow.profiles.cache.ClassCatalog;
+import org.kubeflow.profiles.desired.DesiredResource;
+import org.kubeflow.profiles.desired.DesiredState;
+import org.kubeflow.profiles.kube.ApiServer;
+import org.kubeflow.profiles.plan.ProfilePlan;
+import org.kubeflow.profiles.plan.ProfilePlanner;
+import org.kubeflow.profiles.preflight.MissingPermission;
+import org.kubeflow.profiles.preflight.Preflight;
 
 /** Keeps each ProfileClass's status: its faults, the rights that it lacks, and how far it has reached its Profiles. */
 @Singleton
 public class ClassStatuses {
     private final ClassCatalog catalog;
-    private final ClassCheck check;
+    private final ClusterViews views;
+    private final Preflight preflight;
+    private final Clock clock;
     private final ProfileStates states;
     private final ApiServer server;
-    private final Map<String, Checked> rights = new ConcurrentHashMap<>();
+    private final Map<String, Checked> permissions = new ConcurrentHashMap<>();
 
-    private record Checked(String content, List<Gap> gaps) {}
+    private record Checked(String content, List<MissingPermission> missingPermissions) {}
 
-    public ClassStatuses(ClassCatalog catalog, ClassCheck check, ProfileStates states, ApiServer server) {
+    public ClassStatuses(
+            ClassCatalog catalog,
+            ClusterViews views,
+            Preflight preflight,
+            Clock clock,
+            ProfileStates states,
+            ApiServer server) {
         this.catalog = catalog;
-        this.check = check;
+        this.views = views;
+        this.preflight = preflight;
+        this.clock = clock;
         this.states = states;
         this.server = server;
     }
 
-    /** Has the rights reviewed again at the next {@link #tend}. */
-    public void doubtRights() {
-        rights.replaceAll((name, checked) -> new Checked("", checked.gaps()));
+    /** Has the rights reviewed again at the next {@link #update}. */
+    public void reviewPermissionsAgain() {
+        permissions.replaceAll((name, checked) -> new Checked("", checked.missingPermissions()));
     }
 
-    public long missingRights() {
-        return rights.values().stream()
-                .flatMap(checked -> checked.gaps().stream())
-                .map(Gap::right)
+    public long missingPermissions() {
+        return permissions.values().stream()
+                .flatMap(checked -> checked.missingPermissions().stream())
+                .map(MissingPermission::permission)
                 .distinct()
                 .count();
     }
 
-    public void tend() {
-        rights.keySet().retainAll(catalog.keys().collect(Collectors.toSet()));
+    public void update() {
+        permissions.keySet().retainAll(catalog.keys().collect(Collectors.toSet()));
         if (catalog.all().isEmpty() || !states.complete()) {
             return;
         }
@@ -76,16 +89,21 @@ public class ClassStatuses {
 
     private ProfileClassStatus status(ProfileClass profileClass) {
         List<Problem> problems = new ArrayList<>();
-        List<Gap> gaps = List.of();
+        List<MissingPermission> missingPermissions = List.of();
         try {
-            Desired triedOut = check.tryOut(profileClass);
-            problems.addAll(triedOut.problems());
-            gaps = gaps(profileClass, triedOut);
+            ProfilePlan sample = new ProfilePlanner(views.cached()).planSample(profileClass);
+            problems.addAll(sample.problems());
+            sample.failedReads().stream()
+                    .filter(failure -> !failure.deniedByRbac())
+                    .map(Problem::of)
+                    .forEach(problems::add);
+            missingPermissions = missingPermissions(
+                    profileClass, sample.provision().orElseThrow().desired());
         } catch (ApiException e) {
-            problems.add(new Problem(Reason.APPLY_FAILED, "Could not " + e.getMessage()));
+            problems.add(Problem.of(e));
         }
-        if (!gaps.isEmpty()) {
-            problems.add(ConditionLists.missingPermissions(gaps));
+        if (!missingPermissions.isEmpty()) {
+            problems.add(MissingPermission.asProblem(missingPermissions));
         }
         List<ProfileStates.State> users = states.all().stream()
                 .filter(state -> state.className().equals(profileClass.name()))
@@ -95,20 +113,24 @@ public class ClassStatuses {
                 .filter(state -> state.ready() && state.classRevision().equals(revision))
                 .count();
         var conditions = new ConditionLists(
-                        profileClass.status().conditions(), profileClass.generation(), Instant.now())
+                        profileClass.status().conditions(), profileClass.generation(), clock.instant())
                 .readiness(problems, "The class can be used");
         return new ProfileClassStatus(
-                profileClass.generation(), users.size(), upToDate, conditions.build(), ConditionLists.capped(gaps));
+                profileClass.generation(),
+                users.size(),
+                upToDate,
+                conditions.build(),
+                MissingPermission.forStatus(missingPermissions));
     }
 
-    private List<Gap> gaps(ProfileClass profileClass, Desired triedOut) {
+    private List<MissingPermission> missingPermissions(ProfileClass profileClass, DesiredState sample) {
         String content = profileClass.revision()
-                + triedOut.objects().stream().map(Wanted::id).toList();
-        Checked checked = rights.get(profileClass.name());
+                + sample.objectsAndPending().map(DesiredResource::id).toList();
+        Checked checked = permissions.get(profileClass.name());
         if (checked == null || !checked.content().equals(content)) {
-            checked = new Checked(content, check.missingRights(triedOut));
-            rights.put(profileClass.name(), checked);
+            checked = new Checked(content, preflight.missingForClass(sample));
+            permissions.put(profileClass.name(), checked);
         }
-        return checked.gaps();
+        return checked.missingPermissions();
     }
 }

@@ -2,18 +2,19 @@ package org.kubeflow.profiles.controller;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import jakarta.inject.Singleton;
+import java.time.Clock;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import org.jboss.logging.Logger;
+import org.kubeflow.profiles.api.ApiException;
 import org.kubeflow.profiles.api.Kinds;
-import org.kubeflow.profiles.api.Marks;
 import org.kubeflow.profiles.api.Profile;
 import org.kubeflow.profiles.api.Reason;
+import org.kubeflow.profiles.api.WellKnown;
 import org.kubeflow.profiles.desired.ContentHash;
+import org.kubeflow.profiles.kube.ApiServer;
+import org.kubeflow.profiles.kube.Transport;
 import org.kubeflow.profiles.observability.QueueMetrics;
-import org.kubeflow.profiles.platform.ApiException;
-import org.kubeflow.profiles.platform.ApiServer;
-import org.kubeflow.profiles.platform.Transport;
 
 /** Raises Events. Each has a name derived from what it says, so a retry or a restart does not say it twice. */
 @Singleton
@@ -24,7 +25,8 @@ public class Events {
 
     private final ApiServer server;
     private final Transport transport;
-    private final SpareTime spareTime;
+    private final DeferredTasks deferred;
+    private final Clock clock;
 
     /** @param occasion tells this time from another with the same message */
     private record Event(
@@ -45,8 +47,8 @@ public class Events {
                     .put("firstTimestamp", timestamp)
                     .put("lastTimestamp", timestamp)
                     .put("count", 1)
-                    .put("reportingComponent", Marks.OPERATOR);
-            event.putObject("source").put("component", Marks.OPERATOR);
+                    .put("reportingComponent", WellKnown.OPERATOR);
+            event.putObject("source").put("component", WellKnown.OPERATOR);
             event.putObject("involvedObject")
                     .put("apiVersion", Kinds.PROFILE.apiVersion())
                     .put("kind", Kinds.PROFILE.kind())
@@ -56,17 +58,18 @@ public class Events {
         }
     }
 
-    public Events(ApiServer server, Transport transport, QueueMetrics queue) {
+    public Events(ApiServer server, Transport transport, QueueMetrics queueMetrics, Clock clock) {
+        this.clock = clock;
         this.server = server;
         this.transport = transport;
-        spareTime = new SpareTime(() -> queue.waiting() > 0, MOST_PUT_OFF);
+        deferred = new DeferredTasks(queueMetrics::anyWaiting, MOST_PUT_OFF);
     }
 
     void raise(Profile profile, boolean warning, String reason, String message, String occasion) {
-        var event = new Event(profile.name(), profile.uid(), warning, reason, message, occasion, Instant.now());
+        var event = new Event(profile.name(), profile.uid(), warning, reason, message, occasion, clock.instant());
         if (reason.equals(Reason.PROVISIONED.text())) {
             // It only repeats the status, and in a burst of new Profiles it would hold up the next one.
-            spareTime.run(() -> send(event));
+            deferred.run(() -> send(event));
         } else {
             send(event);
         }

@@ -9,138 +9,63 @@ import io.javaoperatorsdk.operator.processing.event.source.EventSource;
 import jakarta.inject.Singleton;
 import java.util.List;
 import java.util.Optional;
-import org.jboss.logging.Logger;
-import org.kubeflow.profiles.api.Marks;
-import org.kubeflow.profiles.api.Problem;
 import org.kubeflow.profiles.api.Profile;
-import org.kubeflow.profiles.api.Reason;
-import org.kubeflow.profiles.apply.ProfileResource;
-import org.kubeflow.profiles.apply.ProfileStore;
-import org.kubeflow.profiles.platform.Transport;
+import org.kubeflow.profiles.cache.ProfileResource;
+import org.kubeflow.profiles.cache.ProfileStore;
+import org.kubeflow.profiles.kube.Transport;
 
-/** One pass over one Profile: assess, provision or protect, report, and say when to look again. */
+/** The SDK's entry: reconciles one Profile, reports the result, and says when to look again. */
 @Singleton
 @ControllerConfiguration(name = "profile")
 public class ProfileReconciler implements Reconciler<ProfileResource> {
-    private static final Logger LOG = Logger.getLogger(ProfileReconciler.class);
-
     private final ProfileStore store;
-    private final FirstFill firstFill;
-    private final Triggers triggers;
+    private final CacheSync cacheSync;
+    private final ReconcileQueue queue;
     private final Transport transport;
-    private final Assessor assessor;
-    private final Provisioner provisioner;
-    private final Finalization finalization;
+    private final Reconciliation reconciliation;
     private final Reporter reporter;
-    private final FollowUp followUp;
-    private final CrdGuard guard;
+    private final RequeuePolicy requeuePolicy;
 
     ProfileReconciler(
             ProfileStore store,
-            FirstFill firstFill,
-            Triggers triggers,
+            CacheSync cacheSync,
+            ReconcileQueue queue,
             Transport transport,
-            Assessor assessor,
-            Provisioner provisioner,
-            Finalization finalization,
+            Reconciliation reconciliation,
             Reporter reporter,
-            FollowUp followUp,
-            CrdGuard guard) {
-        this.guard = guard;
+            RequeuePolicy requeuePolicy) {
         this.store = store;
-        this.firstFill = firstFill;
-        this.triggers = triggers;
+        this.cacheSync = cacheSync;
+        this.queue = queue;
         this.transport = transport;
-        this.assessor = assessor;
-        this.provisioner = provisioner;
-        this.finalization = finalization;
+        this.reconciliation = reconciliation;
         this.reporter = reporter;
-        this.followUp = followUp;
+        this.requeuePolicy = requeuePolicy;
     }
 
     @Override
     public List<EventSource<?, ProfileResource>> prepareEventSources(EventSourceContext<ProfileResource> context) {
-        return List.of(triggers);
+        return List.of(queue);
     }
 
     @Override
     public UpdateControl<ProfileResource> reconcile(ProfileResource resource, Context<ProfileResource> context) {
-        firstFill.await();
+        cacheSync.await();
         String name = resource.getMetadata().getName();
-        boolean disturbed = triggers.begin(name);
+        boolean drifted = queue.begin(name);
         UpdateControl<ProfileResource> control = UpdateControl.noUpdate();
         try {
             Optional<Profile> profile = store.latest(name);
             if (profile.isEmpty()) {
-                followUp.gone(name);
+                requeuePolicy.gone(name);
             } else if (transport.mayWrite()) {
-                Pass pass = confirmed(profile.get());
-                if (pass.succeeded()) {
-                    run(pass);
-                }
-                followUp.explainRefusal(pass);
-                reporter.report(pass, disturbed);
-                followUp.next(pass).ifPresent(control::rescheduleAfter);
+                ReconcileResult result = reconciliation.run(profile.get());
+                Optional<Profile> reported = reporter.report(result, drifted);
+                requeuePolicy.next(result, reported).ifPresent(control::rescheduleAfter);
             }
             return control;
         } finally {
-            triggers.finished(name);
+            queue.finished(name);
         }
-    }
-
-    /** A Profile that cannot be confirmed gets no status either, which would replace the evidence. */
-    private Pass confirmed(Profile cached) {
-        var unconfirmed = new Pass(cached);
-        unconfirmed.attempt(() -> unconfirmed.profile = guard.confirm(cached));
-        if (unconfirmed.succeeded()) {
-            return new Pass(unconfirmed.profile);
-        }
-        unconfirmed.problems.forEach(problem -> LOG.warnf("Profile %s: %s", cached.name(), problem.message()));
-        unconfirmed.outdated = true;
-        return unconfirmed;
-    }
-
-    private void run(Pass pass) {
-        try {
-            if (!pass.before.deleting()) {
-                keepRight(pass);
-            } else if (pass.before.finalizers().contains(Marks.FINALIZER)) {
-                pass.attempt(() -> finalization
-                        .finish(pass.before, pass.changes::add)
-                        .ifPresent(result -> reporter.finalized(pass, result)));
-            }
-        } catch (RuntimeException e) {
-            LOG.errorf(e, "Profile %s: unexpected failure", pass.before.name());
-            pass.problems.add(new Problem(
-                    Reason.APPLY_FAILED,
-                    "The operator failed unexpectedly, and its log has the details: "
-                            + e.getClass().getSimpleName()));
-        }
-    }
-
-    private void keepRight(Pass pass) {
-        pass.attempt(() -> pass.assessment = assessor.assess(pass.before));
-        Assessment assessment = pass.assessment;
-        if (assessment == null) {
-            pass.attempt(() ->
-                    assessor.assessAccessOnly(pass.before).ifPresent(fallback -> provisioner.protect(fallback, pass)));
-            return;
-        }
-        pass.namespace = assessment.placement().ours() ? assessment.placement().live() : null;
-        pass.problems.addAll(assessment.problems());
-        pass.addGaps(assessment.gaps());
-        if (assessment.blocked()) {
-            // The classes came into view just after they were looked for.
-            pass.outdated |= pass.problems.isEmpty();
-        } else if (!pass.before.spec().suspend()) {
-            pass.attempt(() -> provisioner.provision(assessment, pass));
-        } else if (!assessment.nothingToWrite()) {
-            pass.problems.add(new Problem(
-                    Reason.SUSPENDED, "There are changes to make, which wait until spec.suspend is removed"));
-        }
-        if (!pass.succeeded() || pass.before.spec().suspend()) {
-            provisioner.protect(assessment, pass);
-        }
-        pass.problems.addAll(assessment.desired().complaints());
     }
 }

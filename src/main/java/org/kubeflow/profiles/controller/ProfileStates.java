@@ -12,10 +12,10 @@ import org.kubeflow.profiles.api.ProfileClass;
 import org.kubeflow.profiles.api.ProfileStatus;
 import org.kubeflow.profiles.api.Reason;
 import org.kubeflow.profiles.api.ResourceKind;
-import org.kubeflow.profiles.apply.ProfileStore;
-import org.kubeflow.profiles.desired.Desired;
-import org.kubeflow.profiles.preflight.Gap;
-import org.kubeflow.profiles.preflight.Right;
+import org.kubeflow.profiles.cache.ProfileStore;
+import org.kubeflow.profiles.plan.ProfilePlan;
+import org.kubeflow.profiles.preflight.MissingPermission;
+import org.kubeflow.profiles.preflight.Permission;
 
 /** How each Profile stood after its last pass, for metrics, classes' counts, and knowing which informers are needed. */
 @Singleton
@@ -34,7 +34,7 @@ public class ProfileStates {
             String className,
             String classRevision,
             List<ResourceKind> kinds,
-            List<Right> missing) {
+            List<Permission> missing) {
         public boolean ready() {
             return reason.equals(Reason.PROVISIONED.text());
         }
@@ -44,35 +44,35 @@ public class ProfileStates {
         this.store = store;
     }
 
-    void record(Pass pass, ProfileStatus status) {
+    void record(ReconcileResult result, ProfileStatus status) {
         Condition ready = status.conditions().get(0);
         String phase = Stream.of(Condition.SUSPENDED, Condition.STALLED, Condition.RECONCILING)
                 .filter(type -> status.condition(type).isPresent())
                 .findFirst()
                 .orElse(Condition.READY);
-        Assessment assessment = pass.assessment;
         ProfileClass profileClass =
-                assessment == null ? null : assessment.classChoice().source();
+                result.provision().map(ProfilePlan.Provision::profileClass).orElse(null);
         var state = new State(
                 phase.toLowerCase(Locale.ROOT),
                 ready.reason(),
-                profileClass == null ? pass.before.spec().className() : profileClass.name(),
+                profileClass == null ? result.planned().spec().className() : profileClass.name(),
                 profileClass == null ? "" : profileClass.revision(),
-                assessment == null ? List.of() : stillNeeded(assessment, pass.succeeded()),
-                pass.gaps.stream().map(Gap::right).toList());
+                result.provision()
+                        .map(provision -> stillNeeded(provision, result.succeeded()))
+                        .orElse(List.of()),
+                result.missing().stream().map(MissingPermission::permission).toList());
         if (shared.size() > MOST_SHARED) {
             shared.clear();
         }
-        states.put(pass.before.name(), shared.computeIfAbsent(state, same -> same));
+        states.put(result.found().name(), shared.computeIfAbsent(state, same -> same));
     }
 
     /** Once a pass has pruned a kind's last object, the Profile has no more use for that kind's informer. */
-    private static List<ResourceKind> stillNeeded(Assessment assessment, boolean pruned) {
-        Desired desired = assessment.desired();
-        return assessment.kinds().stream()
+    private static List<ResourceKind> stillNeeded(ProfilePlan.Provision provision, boolean pruned) {
+        return provision.kinds().stream()
                 .filter(kind -> !pruned
-                        || Stream.concat(desired.shared().stream(), desired.objects().stream())
-                                .anyMatch(wanted -> wanted.kind().is(kind)))
+                        || provision.desired().objects().stream()
+                                .anyMatch(resource -> resource.kind().is(kind)))
                 .toList();
     }
 

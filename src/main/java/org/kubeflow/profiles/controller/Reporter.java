@@ -1,88 +1,118 @@
 package org.kubeflow.profiles.controller;
 
 import jakarta.inject.Singleton;
+import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
 import org.jboss.logging.Logger;
+import org.kubeflow.profiles.api.ApiException;
 import org.kubeflow.profiles.api.Condition;
-import org.kubeflow.profiles.api.Marks;
+import org.kubeflow.profiles.api.Problem;
 import org.kubeflow.profiles.api.Profile;
 import org.kubeflow.profiles.api.ProfileStatus;
+import org.kubeflow.profiles.api.WellKnown;
 import org.kubeflow.profiles.apply.Change;
-import org.kubeflow.profiles.namespaces.Deboarder;
+import org.kubeflow.profiles.apply.ProfileWriter;
+import org.kubeflow.profiles.apply.StaleReadException;
 import org.kubeflow.profiles.observability.OperatorMetrics;
+import org.kubeflow.profiles.plan.ProfilePlan;
 
-/** Tells what a pass did: status, Events, log lines and metrics. */
+/** Tells what a reconciliation did: status, Events, log lines and metrics. */
 @Singleton
-class Reporter {
+record Reporter(
+        ProfileWriter profiles,
+        Events events,
+        ResidualAccessCheck residualAccess,
+        OperatorMetrics metrics,
+        ProfileStates states,
+        Clock clock) {
     private static final Logger LOG = Logger.getLogger(Reporter.class);
 
-    private final ProfileWriter profileWriter;
-    private final Events events;
-    private final Leftovers leftovers;
-    private final OperatorMetrics metrics;
-    private final ProfileStates states;
+    /**
+     * @param drifted whether somebody else had changed one of the Profile's objects
+     * @return the Profile as the server last answered; none when its status is still to be written
+     */
+    Optional<Profile> report(ReconcileResult result, boolean drifted) {
+        Profile profile = result.found();
+        for (Change change : result.execution().changes()) {
+            LOG.infof("Profile %s: %s", profile.name(), change.describe());
+            metrics.changed(change, drifted && profile.ready());
+        }
+        metrics.reconciled(result.problems().stream().map(Problem::reason).toList());
+        Optional<Profile> reported = result.isStale() ? Optional.empty() : writeStatus(result);
 
-    Reporter(
-            ProfileWriter profileWriter,
-            Events events,
-            Leftovers leftovers,
-            OperatorMetrics metrics,
-            ProfileStates states) {
-        this.profileWriter = profileWriter;
-        this.events = events;
-        this.leftovers = leftovers;
-        this.metrics = metrics;
-        this.states = states;
+        // What there was before is in the first plan.
+        result.plans().stream()
+                .limit(1)
+                .flatMap(plan -> plan.provision().stream())
+                .filter(provision -> provision.placement().ours())
+                .forEach(provision -> tellOfLostAccess(result, provision));
+        result.provision()
+                .ifPresent(provision ->
+                        provision.leftToUser().forEach(message -> tell(profile, EventReason.OBJECT_EXISTS, message)));
+        result.plan()
+                .flatMap(ProfilePlan::cleanup)
+                .filter(cleanup -> result.execution().complete())
+                .ifPresent(cleanup -> {
+                    tell(profile, EventReason.DEBOARDED, "The Profile is deleted, and " + cleanup.describe());
+                    residualAccess.afterDeletion(profile, cleanup).forEach(warning -> tell(profile, warning));
+                });
+        return reported;
     }
 
-    /** @param disturbed whether somebody else had changed one of the Profile's objects */
-    void report(Pass pass, boolean disturbed) {
-        Profile before = pass.before;
-        for (Change change : pass.changes) {
-            LOG.infof("Profile %s: %s", before.name(), change.describe());
-            metrics.changed(change, disturbed && before.ready());
+    private Optional<Profile> writeStatus(ReconcileResult result) {
+        if (result.planned().deleting() && result.succeeded()) {
+            return Optional.of(result.execution().profile());
         }
-        if (!pass.outdated && !(before.deleting() && pass.succeeded())) {
-            ProfileStatus status = Statuses.after(pass, Instant.now());
-            states.record(pass, status);
-            pass.attempt(() -> {
-                pass.profile = profileWriter.writeStatus(pass.profile, status);
-                announce(before, status.conditions().get(0));
-            });
+        ProfileStatus status = Statuses.after(result, clock.instant());
+        states.record(result, status);
+        try {
+            Profile written = profiles.writeStatus(result.execution().profile(), status);
+            announce(result.found(), status.conditions().get(0));
+            return Optional.of(written);
+        } catch (ApiException e) {
+            LOG.warnf("Profile %s: could not %s", result.found().name(), oneLine(String.valueOf(e.getMessage())));
+            return Optional.empty();
+        } catch (StaleReadException e) {
+            return Optional.empty();
         }
-        Assessment assessment = pass.assessment;
-        if (assessment != null && assessment.placement().ours()) {
-            leftovers.afterPluginChange(pass, assessment);
-            pass.attempt(() -> leftovers.afterContributorsLeft(pass, assessment));
-            String former = assessment.placement().annotation(Marks.OWNER);
-            if (!former.isEmpty()
-                    && !former.equals(before.ownerName())
-                    && before.status().observedGeneration() != before.generation()) {
-                metrics.ownerChanged();
-                tell(
-                        pass,
-                        EventReason.OWNER_CHANGED,
-                        "The owner is now " + before.ownerName() + ", in place of " + former);
-                pass.attempt(() ->
-                        leftovers.afterOwnerChange(pass, assessment.placement().name(), former));
-            }
-        }
-        pass.warnings.forEach(warning -> tell(pass, warning.getKey(), warning.getValue()));
     }
 
-    void finalized(Pass pass, Finalization.Result result) {
-        tell(pass, EventReason.DEBOARDED, "The Profile is deleted, and " + result.describe());
-        if (result.way() == Deboarder.Way.DELETE || result.way() == Deboarder.Way.RELEASE) {
-            leftovers.afterDeletion(pass, result.namespace());
+    private void tellOfLostAccess(ReconcileResult result, ProfilePlan.Provision provision) {
+        Profile profile = result.found();
+        String former = provision.placement().annotation(WellKnown.OWNER);
+        boolean ownerChanged = !former.isEmpty()
+                && !former.equals(profile.ownerName())
+                && profile.status().observedGeneration() != profile.generation();
+        if (ownerChanged) {
+            metrics.ownerChanged();
+            tell(
+                    profile,
+                    EventReason.OWNER_CHANGED,
+                    "The owner is now " + profile.ownerName() + ", in place of " + former);
+        }
+        try {
+            residualAccess
+                    .afterEdit(
+                            profile,
+                            provision,
+                            result.execution().changes(),
+                            ownerChanged ? List.of(former) : List.of())
+                    .forEach(warning -> tell(profile, warning));
+        } catch (ApiException e) {
+            LOG.warnf(
+                    "Profile %s: access may remain through others' bindings. Could not %s",
+                    profile.name(), e.getMessage());
         }
     }
 
     /** Speaks when readiness changes, and not for each new wording of the same trouble. */
     private void announce(Profile before, Condition ready) {
-        Optional<Condition> earlier = before.status().condition(Condition.READY);
-        if (earlier.filter(old -> old.reason().equals(ready.reason())
+        if (before.status()
+                .condition(Condition.READY)
+                .filter(old -> old.reason().equals(ready.reason())
                         && (ready.holds() || old.observedGeneration() == ready.observedGeneration()))
                 .isPresent()) {
             return;
@@ -95,17 +125,21 @@ class Reporter {
                 oneLine(ready.message()));
         events.raise(before, !ready.holds(), ready.reason(), ready.message(), before.resourceVersion());
         if (ready.holds() && before.status().namespaceUID().isEmpty()) {
-            metrics.becameReady(Duration.between(Instant.parse(before.creationTimestamp()), Instant.now()));
+            metrics.becameReady(Duration.between(Instant.parse(before.creationTimestamp()), clock.instant()));
         }
     }
 
-    private void tell(Pass pass, EventReason reason, String message) {
+    private void tell(Profile profile, ResidualAccessCheck.Warning warning) {
+        tell(profile, warning.reason(), warning.message());
+    }
+
+    private void tell(Profile profile, EventReason reason, String message) {
         LOG.logf(
                 reason.warning() ? Logger.Level.WARN : Logger.Level.INFO,
                 "Profile %s: %s",
-                pass.before.name(),
+                profile.name(),
                 oneLine(message));
-        events.raise(pass.before, reason.warning(), reason.text(), message, String.valueOf(pass.before.generation()));
+        events.raise(profile, reason.warning(), reason.text(), message, String.valueOf(profile.generation()));
     }
 
     /** Users' text must not forge log lines. */

@@ -3,81 +3,76 @@ package org.kubeflow.profiles.controller;
 import java.time.Instant;
 import java.util.List;
 import org.kubeflow.profiles.api.Condition;
-import org.kubeflow.profiles.api.DeletionPolicy;
-import org.kubeflow.profiles.api.Problem;
+import org.kubeflow.profiles.api.ConditionLists;
+import org.kubeflow.profiles.api.Kinds;
+import org.kubeflow.profiles.api.PermissionRule;
 import org.kubeflow.profiles.api.Profile;
 import org.kubeflow.profiles.api.ProfileStatus;
 import org.kubeflow.profiles.api.Reason;
-import org.kubeflow.profiles.apply.Observed;
-import org.kubeflow.profiles.namespaces.LostFields;
+import org.kubeflow.profiles.apply.Change;
+import org.kubeflow.profiles.plan.LiveResource;
+import org.kubeflow.profiles.plan.LostFields;
+import org.kubeflow.profiles.plan.ProfilePlan;
+import org.kubeflow.profiles.preflight.MissingPermission;
 
-/** A Profile's status, from what a pass found. */
+/** A Profile's status, from the result of a reconciliation. */
 final class Statuses {
     private Statuses() {}
 
-    /** Names the namespace that is about to be made or claimed. */
-    static ProfileStatus announcing(Profile profile, String namespace, Instant now) {
-        ProfileStatus before = profile.status();
-        if (before.namespace().equals(namespace) && before.namespaceUID().isEmpty()) {
-            return before;
-        }
-        var conditions = new ConditionLists(before.conditions(), profile.generation(), now)
-                .readiness(List.of(new Problem(Reason.PROVISIONING, "Setting up namespace " + namespace)), "");
-        String origin = before.namespace().equals(namespace) ? before.namespaceOrigin() : "";
-        return new ProfileStatus(
-                before.observedGeneration(),
-                namespace,
-                "",
-                origin,
-                before.deletionPolicy(),
-                conditions.build(),
-                List.of(),
-                before.namespaceCreatedByOperator());
-    }
-
-    static ProfileStatus after(Pass pass, Instant now) {
-        ProfileStatus before = pass.profile.status();
-        Assessment assessment = pass.assessment;
-        Observed namespace = pass.namespace;
-        long generation = pass.before.generation();
-        boolean lostRace = assessment != null
-                && assessment.placement().refusal() != null
-                && before.namespaceUID().isEmpty();
-        String announced = lostRace ? "" : before.namespace();
+    static ProfileStatus after(ReconcileResult result, Instant now) {
+        ProfileStatus before = result.execution().profile().status();
+        Profile planned = result.planned();
+        ProfilePlan.Provision provision = result.provision().orElse(null);
+        LiveResource namespace = result.execution().namespace();
+        boolean refused = provision != null && provision.placement().refusal() != null;
+        // A name that was only announced, and that somebody else took first, is given up.
+        String announced = refused && before.namespaceUID().isEmpty() ? "" : before.namespace();
         String name = namespace == null ? announced : namespace.name();
-        var conditions = new ConditionLists(before.conditions(), generation, now)
-                .readiness(pass.problems, "Namespace " + name + " is as wanted");
-        if (pass.before.spec().suspend()) {
+
+        var conditions = new ConditionLists(before.conditions(), planned.generation(), now)
+                .readiness(result.problems(), "Namespace " + name + " is as desired");
+        if (planned.spec().suspend()) {
             conditions.add(
                     Condition.SUSPENDED,
                     true,
                     Reason.SUSPENDED.text(),
                     "spec.suspend is set: the operator only takes access away and finishes a deletion");
         }
-        String origin = before.namespaceOrigin();
-        DeletionPolicy policy = before.deletionPolicy();
-        boolean createdByOperator = before.namespaceCreatedByOperator();
-        if (namespace != null && assessment != null) {
-            origin = assessment.placement().origin();
-            createdByOperator = assessment.placement().createdByOperator(pass.before);
-            if (assessment.knowsPolicy()) {
-                policy = assessment.namespace().retention().policy();
-            }
-        }
-        if (assessment != null && assessment.placement().refusal() == null) {
-            conditions.notices(assessment.notices());
-        } else if (LostFields.shownBy(pass.before)) {
+        if (provision != null && !refused) {
+            conditions.notices(provision.notices());
+        } else if (LostFields.shownBy(planned)) {
             // This write replaces the pruned status, which may be the only trace so far.
             conditions.notices(List.of(LostFields.NOTICE));
         }
+        List<PermissionRule> missing = MissingPermission.forStatus(result.missing());
+        if (provision == null || namespace == null) {
+            return new ProfileStatus(
+                    planned.generation(),
+                    name,
+                    before.namespaceUID(),
+                    before.namespaceOrigin(),
+                    before.deletionPolicy(),
+                    conditions.build(),
+                    missing,
+                    before.namespaceCreatedByOperator(),
+                    before.accessGranted());
+        }
         return new ProfileStatus(
-                generation,
+                planned.generation(),
                 name,
-                namespace == null ? before.namespaceUID() : namespace.uid(),
-                origin,
-                policy,
+                namespace.uid(),
+                provision.placement().origin(),
+                provision.namespace().policyKnown()
+                        ? provision.namespace().retention().policy()
+                        : before.deletionPolicy(),
                 conditions.build(),
-                ConditionLists.capped(pass.gaps),
-                createdByOperator);
+                missing,
+                provision.placement().createdByOperator(planned),
+                !provision.firstProvisioning()
+                        || result.execution().changes().stream().anyMatch(Statuses::grantsAccess));
+    }
+
+    private static boolean grantsAccess(Change change) {
+        return change.kind().is(Kinds.ROLE_BINDING) && change.type() == Change.Type.CREATED;
     }
 }

@@ -1,90 +1,102 @@
 package org.kubeflow.profiles.controller;
 
 import jakarta.inject.Singleton;
-import java.util.ArrayList;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
+import org.jboss.logging.Logger;
+import org.kubeflow.profiles.api.ApiException;
 import org.kubeflow.profiles.api.Kinds;
 import org.kubeflow.profiles.api.ResourceKind;
-import org.kubeflow.profiles.apply.Caches;
-import org.kubeflow.profiles.classes.ClassCatalog;
-import org.kubeflow.profiles.platform.Discovery;
-import org.kubeflow.profiles.preflight.Gap;
-import org.kubeflow.profiles.preflight.Intent;
-import org.kubeflow.profiles.preflight.OperatorNeeds;
+import org.kubeflow.profiles.cache.Caches;
+import org.kubeflow.profiles.cache.ClassCatalog;
+import org.kubeflow.profiles.kube.Discovery;
+import org.kubeflow.profiles.plan.Operation;
+import org.kubeflow.profiles.preflight.OperatorPermissions;
 import org.kubeflow.profiles.preflight.Preflight;
 
 /** Starts an informer when it is needed and allowed, and stops it when it is neither. */
 @Singleton
 public class Watches {
-    /** A pass that has just asked for a kind has yet to record that it needs it. */
-    private static final long GRACE = TimeUnit.SECONDS.toNanos(10);
+    private static final Logger LOG = Logger.getLogger(Watches.class);
+
+    /** A reconciliation that has just asked for a kind has yet to record that it needs it. */
+    private static final Duration GRACE = Duration.ofSeconds(10);
+
+    /** Most caches are full by then. For any other, no worker waits, and reads go to the server. */
+    private static final Duration PATIENCE = Duration.ofSeconds(1);
+
+    private static final Executor AFTER_A_FAILURE = CompletableFuture.delayedExecutor(5, TimeUnit.SECONDS);
 
     private final Caches caches;
     private final ClassCatalog catalog;
     private final Discovery discovery;
     private final Preflight preflight;
-    private final Map<String, Long> lastAskedFor = new ConcurrentHashMap<>();
-    private volatile boolean enabled;
+    private final Clock clock;
+    private final Map<String, Instant> lastAskedFor = new ConcurrentHashMap<>();
+    private final Map<String, Start> starts = new HashMap<>();
 
-    public Watches(Caches caches, ClassCatalog catalog, Discovery discovery, Preflight preflight) {
+    private record Start(CompletableFuture<?> filled, Instant since) {}
+
+    public Watches(Caches caches, ClassCatalog catalog, Discovery discovery, Preflight preflight, Clock clock) {
         this.caches = caches;
         this.catalog = catalog;
         this.discovery = discovery;
         this.preflight = preflight;
-    }
-
-    /** Commands never call this, and so read from the server. */
-    public void enable() {
-        enabled = true;
+        this.clock = clock;
     }
 
     public List<ResourceKind> always() {
-        return OperatorNeeds.alwaysWatched(
+        return OperatorPermissions.alwaysWatched(
                 discovery.authorizationPolicy().orElse(null), discovery.serves(Kinds.PROFILE_CLASS));
     }
 
-    public List<ResourceKind> running() {
-        return Stream.concat(
-                        caches.kinds().stream(), Stream.of(Kinds.PROFILE_CLASS).filter(this::isRunning))
-                .toList();
+    public boolean mayWatch(ResourceKind kind) {
+        return preflight.missing(List.of(Operation.toWatch(kind))).isEmpty();
     }
 
-    /** Has these kinds watched, as far as the rights go, and returns the rights that are missing. */
-    public List<Gap> ensure(Collection<ResourceKind> kinds) {
-        List<Gap> gaps = new ArrayList<>();
-        List<ResourceKind> allowed = new ArrayList<>();
-        for (ResourceKind kind : kinds) {
-            lastAskedFor.put(kind.id(), System.nanoTime());
-            if (!isRunning(kind)) {
-                List<Gap> missing = gapsFor(kind);
-                gaps.addAll(missing);
-                if (enabled && missing.isEmpty()) {
-                    allowed.add(kind);
-                }
-            }
-        }
-        if (allowed.removeIf(Kinds.PROFILE_CLASS::is)) {
-            catalog.start();
-        }
-        if (!allowed.isEmpty()) {
-            caches.start(allowed);
-        }
-        return gaps;
+    /** Begins to watch those of the kinds that are allowed. Fails with an {@link ApiException} if one cannot be watched. */
+    public CompletableFuture<?> start(Collection<ResourceKind> kinds) {
+        return CompletableFuture.allOf(unwatched(kinds).stream()
+                .filter(this::mayWatch)
+                .map(kind -> start(kind).filled())
+                .toArray(CompletableFuture<?>[]::new));
     }
 
-    public List<Gap> gapsFor(ResourceKind kind) {
-        return preflight.missing(List.of(Intent.toWatch(kind)));
+    /** Those of the kinds that no informer runs for. All of them count as needed from now on. */
+    List<ResourceKind> unwatched(Collection<ResourceKind> kinds) {
+        kinds.forEach(kind -> lastAskedFor.put(kind.id(), clock.instant()));
+        return kinds.stream().distinct().filter(kind -> !isRunning(kind)).toList();
+    }
+
+    /** @param again called once a cache is full, or a while after it has failed, since changes until then went unseen */
+    void startForWorker(ResourceKind kind, Runnable again) {
+        Start start = start(kind);
+        var unused = start.filled()
+                .whenComplete((nothing, failure) ->
+                        (failure == null ? (Executor) Runnable::run : AFTER_A_FAILURE).execute(again));
+        long patience =
+                Duration.between(clock.instant(), start.since().plus(PATIENCE)).toMillis();
+        start.filled()
+                .handle((nothing, failure) -> true)
+                .completeOnTimeout(false, Math.max(0, patience), TimeUnit.MILLISECONDS)
+                .join();
     }
 
     /** A refused watch reconnects for ever, and its cache would pass for fresh. Says whether any was stopped. */
     public boolean stopUnusable() {
-        List<ResourceKind> unusable = running().stream()
-                .filter(kind -> !discovery.serves(kind) || !gapsFor(kind).isEmpty())
+        List<ResourceKind> unusable = running()
+                .filter(kind -> !discovery.serves(kind) || !mayWatch(kind))
                 .toList();
         unusable.forEach(this::stop);
         return !unusable.isEmpty();
@@ -92,10 +104,38 @@ public class Watches {
 
     public void stopUnneeded(Collection<ResourceKind> needed) {
         List<ResourceKind> always = always();
-        running().stream()
+        running()
                 .filter(kind -> Stream.concat(always.stream(), needed.stream()).noneMatch(kind::is))
-                .filter(kind -> System.nanoTime() - lastAskedFor.getOrDefault(kind.id(), System.nanoTime()) > GRACE)
+                .filter(kind -> clock.instant()
+                        .isAfter(lastAskedFor
+                                .getOrDefault(kind.id(), Instant.MIN)
+                                .plus(GRACE)))
                 .forEach(this::stop);
+    }
+
+    private synchronized Start start(ResourceKind kind) {
+        Start start = starts.get(kind.id());
+        if (start == null || (start.filled().isDone() && !isRunning(kind))) {
+            boolean failedBefore = start != null && start.filled().isCompletedExceptionally();
+            CompletableFuture<?> filled = kind.is(Kinds.PROFILE_CLASS) ? catalog.start() : caches.start(kind);
+            start = new Start(
+                    filled.whenComplete((nothing, failure) -> {
+                        if (failure != null && !failedBefore) {
+                            LOG.warnf(
+                                    "Could not %s",
+                                    Objects.requireNonNullElse(failure.getCause(), failure)
+                                            .getMessage());
+                        }
+                    }),
+                    clock.instant());
+            starts.put(kind.id(), start);
+        }
+        return start;
+    }
+
+    private Stream<ResourceKind> running() {
+        return Stream.concat(
+                caches.kinds().stream(), Stream.of(Kinds.PROFILE_CLASS).filter(this::isRunning));
     }
 
     private boolean isRunning(ResourceKind kind) {

@@ -15,23 +15,25 @@ public final class Accounts {
 
     private Accounts() {}
 
-    static void add(Inputs inputs, Draft draft) {
+    static void add(Inputs inputs, StateBuilder builder) {
         Settings.Roles roles = inputs.settings().roles();
-        Wanted editor = account(EDITOR, draft);
-        for (CloudIdentity identity : CloudIdentity.of(inputs.profile(), inputs.settings(), draft.complaints::add)) {
+        DesiredResource editor = account(EDITOR, builder);
+        for (CloudIdentity identity : CloudIdentity.of(inputs.profile(), inputs.settings(), builder::report)) {
             editor.metadata()
                     .withObjectProperty("annotations")
                     .put(identity.provider().annotation(), identity.name());
             if (!identity.annotateOnly()) {
-                draft.notices.add(new Notice(
+                builder.notice(
                         Notice.Topic.CLOUD_IAM_NOT_EDITED,
                         "The operator does not edit cloud IAM: let " + identity.name() + " trust "
-                                + identity.subject(inputs.namespace())));
+                                + identity.subject(inputs.namespace()));
             }
         }
-        account(VIEWER, draft);
-        draft.add(Kinds.ROLE_BINDING, Bindings.of(inputs.namespace(), EDITOR, roles.edit(), Bindings.account(EDITOR)));
-        draft.add(Kinds.ROLE_BINDING, Bindings.of(inputs.namespace(), VIEWER, roles.view(), Bindings.account(VIEWER)));
+        account(VIEWER, builder);
+        builder.add(
+                Kinds.ROLE_BINDING, Bindings.of(inputs.namespace(), EDITOR, roles.edit(), Bindings.account(EDITOR)));
+        builder.add(
+                Kinds.ROLE_BINDING, Bindings.of(inputs.namespace(), VIEWER, roles.view(), Bindings.account(VIEWER)));
 
         for (Entry<ServiceAccountSpec> entry : Entry.merged(
                 inputs,
@@ -39,19 +41,20 @@ public final class Accounts {
                 inputs.defaults().serviceAccounts(),
                 inputs.profile().spec().serviceAccounts(),
                 ServiceAccountSpec::name)) {
-            addRequested(entry, inputs, draft);
+            addRequested(entry, inputs, builder);
         }
     }
 
-    private static void addRequested(Entry<ServiceAccountSpec> entry, Inputs inputs, Draft draft) {
+    private static void addRequested(Entry<ServiceAccountSpec> entry, Inputs inputs, StateBuilder builder) {
         String name = entry.value().name();
         if (!Syntax.isDnsSubdomain(name)) {
-            draft.problems.add(
-                    Problem.invalid(entry.field() + ".name", "\"" + name + "\" is not a valid ServiceAccount name"));
+            entry.refuse(
+                    Problem.invalid(entry.field().plus(".name"), "\"" + name + "\" is not a valid ServiceAccount name"),
+                    builder);
             return;
         }
         if (!name.equals(EDITOR) && !name.equals(VIEWER)) {
-            account(name, draft);
+            account(name, builder);
         }
         List<String> allowed = inputs.settings().roles().allowed();
         for (String role : entry.value().clusterRoles()) {
@@ -61,17 +64,19 @@ public final class Accounts {
                 entry.add(
                         Kinds.ROLE_BINDING,
                         Bindings.of(inputs.namespace(), binding, role, Bindings.account(name)),
-                        draft);
+                        builder);
             } else {
-                draft.forbiddenBindings.add(binding);
-                draft.problems.add(Problem.notAllowed(
-                        entry.field() + ".clusterRoles", role + " is not in the setting roles.allowed " + allowed));
+                entry.refuse(
+                        Problem.notAllowed(
+                                entry.field().plus(".clusterRoles"),
+                                role + " is not in the setting roles.allowed " + allowed),
+                        builder);
             }
         }
     }
 
-    private static Wanted account(String name, Draft draft) {
-        return draft.add(
-                new Wanted(Kinds.SERVICE_ACCOUNT, draft.newObject(Kinds.SERVICE_ACCOUNT, name), Wanted.Clash.BORROW));
+    private static DesiredResource account(String name, StateBuilder builder) {
+        return builder.add(new DesiredResource(
+                Kinds.SERVICE_ACCOUNT, builder.newObject(Kinds.SERVICE_ACCOUNT, name), DesiredResource.Clash.BORROW));
     }
 }

@@ -11,10 +11,11 @@ import org.kubeflow.profiles.api.Subject;
 import org.kubeflow.profiles.api.SubjectKind;
 
 /** The shapes of RoleBindings and their subjects, with the server's defaults filled in. */
-final class Bindings {
+public final class Bindings {
     private Bindings() {}
 
-    static ObjectNode of(String namespace, String name, ResourceKind roleKind, String role, List<Subject> subjects) {
+    public static ObjectNode of(
+            String namespace, String name, ResourceKind roleKind, String role, List<Subject> subjects) {
         ObjectNode binding = Kinds.ROLE_BINDING.newObject(namespace, name);
         binding.putObject("roleRef")
                 .put("apiGroup", Kinds.RBAC)
@@ -29,7 +30,7 @@ final class Bindings {
         return of(namespace, name, Kinds.CLUSTER_ROLE, clusterRole, List.of(subject));
     }
 
-    static Subject account(String name) {
+    public static Subject account(String name) {
         return new Subject(SubjectKind.SERVICE_ACCOUNT, name, "", "");
     }
 

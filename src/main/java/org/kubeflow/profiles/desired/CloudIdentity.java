@@ -11,6 +11,7 @@ import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.kubeflow.profiles.api.FieldPath;
 import org.kubeflow.profiles.api.Json;
 import org.kubeflow.profiles.api.Plugin;
 import org.kubeflow.profiles.api.Problem;
@@ -49,7 +50,7 @@ public record CloudIdentity(Provider provider, String name, boolean annotateOnly
         List<Plugin> plugins = profile.spec().plugins();
         for (int i = 0; i < plugins.size(); i++) {
             String field = "spec.plugins[" + i + "] (" + plugins.get(i).kind() + ")";
-            read(plugins.get(i), fault -> faults.accept(Problem.invalid(field, fault)))
+            read(plugins.get(i), fault -> faults.accept(Problem.invalid(FieldPath.of(field), fault)))
                     .ifPresent(identity -> identities.put(identity.provider(), identity));
         }
         return identities.values();

@@ -1,8 +1,8 @@
 package org.kubeflow.profiles.desired;
 
 import java.util.Map;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
+import org.kubeflow.profiles.api.FieldPath;
 import org.kubeflow.profiles.api.Profile;
 import org.kubeflow.profiles.api.ProfileClassSpec;
 import org.kubeflow.profiles.api.ResourceKind;
@@ -13,7 +13,7 @@ import org.kubeflow.profiles.config.Settings;
  *
  * @param fileLabels the content of the labels file
  * @param authorizationPolicy Istio's kind; none without Istio
- * @param sccsWithoutRole the requested SCCs for which OpenShift ships no ClusterRole
+ * @param classKnown false when the Profile has a class that is missing or could not be read
  *
  */
 public record Inputs(
@@ -22,9 +22,9 @@ public record Inputs(
         Settings settings,
         Map<String, String> fileLabels,
         @Nullable ResolvedClass profileClass,
+        boolean classKnown,
         @Nullable ResourceKind authorizationPolicy,
-        boolean sccServed,
-        Set<String> sccsWithoutRole,
+        DesiredPart sccs,
         NamespaceState namespaceState) {
     /**
      * What is known of the namespace itself.
@@ -37,16 +37,13 @@ public record Inputs(
     }
 
     /** The class's spec; an empty one without a class. */
-    ProfileClassSpec defaults() {
+    public ProfileClassSpec defaults() {
         return profileClass == null
                 ? ResolvedClass.NO_DEFAULTS
                 : profileClass.source().spec();
     }
 
-    /** What to put before a path in the class's spec, so that a message says where to look. */
-    String inClass() {
-        return profileClass == null
-                ? ""
-                : "ProfileClass " + profileClass.source().name() + " ";
+    FieldPath inClass(String path) {
+        return new FieldPath(profileClass == null ? "" : profileClass.source().name(), path);
     }
 }

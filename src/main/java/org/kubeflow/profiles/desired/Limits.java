@@ -1,16 +1,19 @@
 package org.kubeflow.profiles.desired;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.math.BigDecimal;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
+import org.kubeflow.profiles.api.FieldPath;
 import org.kubeflow.profiles.api.Json;
 import org.kubeflow.profiles.api.Kinds;
 import org.kubeflow.profiles.api.LimitRangeSpec;
 import org.kubeflow.profiles.api.Problem;
 import org.kubeflow.profiles.api.QuotaSpec;
+import org.kubeflow.profiles.api.ResourceKind;
 import org.kubeflow.profiles.api.Syntax;
 
 /** The quota, the class's ceiling and the LimitRange. The Profile's values win over the class's, key by key. */
@@ -19,36 +22,61 @@ public final class Limits {
     static final String CEILING = "profile-max-quota";
     static final String LIMIT_RANGE = "profile-limits";
 
-    private Limits() {}
+    /** The guardrails that a Profile or its class describes field by field, by their names. */
+    public static final Map<String, ResourceKind> GUARDRAILS = Map.of(
+            QUOTA,
+            Kinds.RESOURCE_QUOTA,
+            CEILING,
+            Kinds.RESOURCE_QUOTA,
+            LIMIT_RANGE,
+            Kinds.LIMIT_RANGE,
+            NetworkIsolation.POLICY,
+            Kinds.NETWORK_POLICY);
 
-    static void add(Inputs inputs, Draft draft) {
-        addQuota(inputs, draft);
-        Map<String, String> ceiling = inputs.defaults().maxQuota();
-        if (!ceiling.isEmpty()) {
-            ObjectNode quota = draft.newObject(Kinds.RESOURCE_QUOTA, CEILING);
-            put(quota.putObject("spec"), "hard", ceiling, inputs.inClass() + "spec.maxQuota", draft);
-            draft.add(Kinds.RESOURCE_QUOTA, quota);
-        }
-        Map<String, ObjectNode> limits = new LinkedHashMap<>();
-        merge(inputs.defaults().limitRangeSpec(), inputs.inClass() + "spec.limitRangeSpec", limits, draft);
-        merge(inputs.profile().spec().limitRangeSpec(), "spec.limitRangeSpec", limits, draft);
-        if (!limits.isEmpty()) {
-            ObjectNode range = draft.newObject(Kinds.LIMIT_RANGE, LIMIT_RANGE);
-            range.putObject("spec").putArray("limits").addAll(limits.values());
-            draft.add(Kinds.LIMIT_RANGE, range);
-        }
+    private static final Map<String, ResourceKind> GUARDRAIL_COUNTS = Map.of(
+            "count/networkpolicies.networking.k8s.io", Kinds.NETWORK_POLICY,
+            "count/limitranges", Kinds.LIMIT_RANGE,
+            "count/resourcequotas", Kinds.RESOURCE_QUOTA,
+            "resourcequotas", Kinds.RESOURCE_QUOTA);
+
+    private final Inputs inputs;
+    private final StateBuilder builder;
+    private final ObjectNode spec = Json.object();
+    private boolean valid;
+
+    private Limits(Inputs inputs, StateBuilder builder) {
+        this.inputs = inputs;
+        this.builder = builder;
+        valid = !builder.classUnresolved;
     }
 
-    private static void addQuota(Inputs inputs, Draft draft) {
+    static void add(Inputs inputs, StateBuilder builder) {
+        new Limits(inputs, builder).addLimitRange();
+        new Limits(inputs, builder).addCeiling();
+        new Limits(inputs, builder).addQuota();
+    }
+
+    private void addLimitRange() {
+        Map<String, ObjectNode> byType = new LinkedHashMap<>();
+        merge(inputs.defaults().limitRangeSpec(), inputs.inClass("spec.limitRangeSpec"), byType);
+        merge(inputs.profile().spec().limitRangeSpec(), FieldPath.of("spec.limitRangeSpec"), byType);
+        byType.values().forEach(limit -> spec.withArrayProperty("limits").add(limit));
+        finish(Kinds.LIMIT_RANGE, LIMIT_RANGE, "limits");
+    }
+
+    private void addCeiling() {
+        put(spec, "hard", inputs.defaults().maxQuota(), inputs.inClass("spec.maxQuota"));
+        finish(Kinds.RESOURCE_QUOTA, CEILING, "hard");
+    }
+
+    private void addQuota() {
         QuotaSpec defaults = Objects.requireNonNullElse(inputs.defaults().resourceQuotaSpec(), QuotaSpec.NONE);
         QuotaSpec own = Objects.requireNonNullElse(inputs.profile().spec().resourceQuotaSpec(), QuotaSpec.NONE);
-        if (defaults.hard().isEmpty() && own.hard().isEmpty()) {
-            return;
-        }
-        ObjectNode quota = draft.newObject(Kinds.RESOURCE_QUOTA, QUOTA);
-        ObjectNode spec = quota.putObject("spec");
-        put(spec, "hard", defaults.hard(), inputs.inClass() + "spec.resourceQuotaSpec.hard", draft);
-        put(spec, "hard", own.hard(), "spec.resourceQuotaSpec.hard", draft);
+        FieldPath field = FieldPath.of("spec.resourceQuotaSpec.hard");
+        put(spec, "hard", defaults.hard(), inputs.inClass(field.path()));
+        Map<String, String> hard = new LinkedHashMap<>(own.hard());
+        hard.entrySet().removeIf(entry -> keepsGuardrailOut(entry.getKey(), entry.getValue(), field));
+        put(spec, "hard", hard, field);
         for (QuotaSpec layer : List.of(defaults, own)) {
             if (!layer.scopes().isEmpty()) {
                 spec.set("scopes", Json.array(layer.scopes()));
@@ -57,31 +85,57 @@ public final class Limits {
                 spec.set("scopeSelector", Json.tree(layer.scopeSelector()));
             }
         }
-        draft.add(Kinds.RESOURCE_QUOTA, quota);
+        finish(Kinds.RESOURCE_QUOTA, QUOTA, "hard");
     }
 
-    private static void merge(
-            @Nullable LimitRangeSpec spec, String field, Map<String, ObjectNode> byType, Draft draft) {
-        List<LimitRangeSpec.Limit> limits = spec == null ? List.of() : spec.limits();
+    /** The server would refuse to create a guardrail that the Profile's own quota has no room for. Reports such an entry. */
+    private boolean keepsGuardrailOut(String resource, String amount, FieldPath field) {
+        ResourceKind kind = GUARDRAIL_COUNTS.get(resource);
+        long guardrails = kind == null ? 0 : builder.count(kind);
+        // The quota that is being built counts itself.
+        long needed = guardrails > 0 && Kinds.RESOURCE_QUOTA.equals(kind) ? guardrails + 1 : guardrails;
+        boolean tooLow = needed > 0
+                && Syntax.quantity(amount)
+                        .filter(value -> value.compareTo(BigDecimal.valueOf(needed)) < 0)
+                        .isPresent();
+        if (tooLow) {
+            builder.report(Problem.notAllowed(
+                    field.plus("[" + resource + "]"),
+                    "is ignored, since it leaves no room for the namespace's guardrails; give " + needed + " or more"));
+        }
+        return tooLow;
+    }
+
+    private void finish(ResourceKind kind, String name, String essentialField) {
+        if (!valid) {
+            builder.leave(kind, name);
+        } else if (spec.has(essentialField)) {
+            builder.add(kind, builder.newObject(kind, name).set("spec", spec));
+        }
+    }
+
+    private void merge(@Nullable LimitRangeSpec range, FieldPath field, Map<String, ObjectNode> byType) {
+        List<LimitRangeSpec.Limit> limits = range == null ? List.of() : range.limits();
         for (int i = 0; i < limits.size(); i++) {
             LimitRangeSpec.Limit limit = limits.get(i);
             ObjectNode merged =
                     byType.computeIfAbsent(limit.type(), type -> Json.object().put("type", type));
-            String at = field + ".limits[" + i + "].";
-            put(merged, "max", limit.max(), at + "max", draft);
-            put(merged, "min", limit.min(), at + "min", draft);
-            put(merged, "default", limit.defaultLimit(), at + "default", draft);
-            put(merged, "defaultRequest", limit.defaultRequest(), at + "defaultRequest", draft);
-            put(merged, "maxLimitRequestRatio", limit.maxLimitRequestRatio(), at + "maxLimitRequestRatio", draft);
+            FieldPath at = field.plus(".limits[" + i + "].");
+            put(merged, "max", limit.max(), at.plus("max"));
+            put(merged, "min", limit.min(), at.plus("min"));
+            put(merged, "default", limit.defaultLimit(), at.plus("default"));
+            put(merged, "defaultRequest", limit.defaultRequest(), at.plus("defaultRequest"));
+            put(merged, "maxLimitRequestRatio", limit.maxLimitRequestRatio(), at.plus("maxLimitRequestRatio"));
         }
     }
 
-    private static void put(ObjectNode parent, String key, Map<String, String> quantities, String field, Draft draft) {
+    private void put(ObjectNode parent, String key, Map<String, String> quantities, FieldPath field) {
         quantities.forEach((resource, amount) -> {
             if (Syntax.quantity(amount).filter(value -> value.signum() >= 0).isEmpty()) {
-                draft.problems.add(Problem.invalid(
-                        field + "[" + resource + "]",
+                builder.block(Problem.invalid(
+                        field.plus("[" + resource + "]"),
                         "\"" + amount + "\" is not a quantity of zero or more, such as 2, 500m or 8Gi"));
+                valid = false;
             }
             parent.withObjectProperty(key).put(resource, amount);
         });

@@ -10,6 +10,7 @@ import java.util.Set;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.kubeflow.profiles.api.Contributor;
+import org.kubeflow.profiles.api.FieldPath;
 import org.kubeflow.profiles.api.Kinds;
 import org.kubeflow.profiles.api.Problem;
 import org.kubeflow.profiles.api.ResourceKind;
@@ -27,22 +28,22 @@ public final class Members {
 
     private Members() {}
 
-    static void add(Inputs inputs, Draft draft) {
+    static void add(Inputs inputs, StateBuilder builder) {
 
         Subject owner = inputs.profile().spec().owner();
-        ResourceKind policy = MeshPolicies.kindToMake(inputs, draft);
+        ResourceKind policy = MeshPolicies.kindToMake(inputs, builder);
         if (owner != null && ProfileRules.subjectFault(owner).isEmpty()) {
             ObjectNode binding = Bindings.of(
                     inputs.namespace(), OWNER_BINDING, inputs.settings().roles().admin(), owner);
-            draft.add(Kinds.ROLE_BINDING, forKfam(binding, owner.name(), Contributor.Role.ADMIN));
+            builder.add(Kinds.ROLE_BINDING, forKfam(binding, owner.name(), Contributor.Role.ADMIN));
             if (policy != null) {
                 ObjectNode object =
-                        MeshPolicies.forOwner(draft.newObject(policy, OWNER_POLICY), owner.name(), inputs, draft);
-                draft.add(policy, forKfam(object, owner.name(), Contributor.Role.ADMIN));
+                        MeshPolicies.forOwner(builder.newObject(policy, OWNER_POLICY), owner.name(), inputs, builder);
+                builder.add(policy, forKfam(object, owner.name(), Contributor.Role.ADMIN));
             }
         } else if (policy != null) {
             // With no ALLOW policy left, Istio would admit everybody.
-            draft.add(policy, MeshPolicies.forNobody(draft.newObject(policy, OWNER_POLICY), inputs));
+            builder.add(policy, MeshPolicies.forNobody(builder.newObject(policy, OWNER_POLICY), inputs));
         }
         List<Contributor> contributors = inputs.profile().spec().contributors();
         Set<String> seen = new HashSet<>();
@@ -51,13 +52,14 @@ public final class Members {
             Contributor.Role role = contributor.role();
             Optional<String> fault = ProfileRules.subjectFault(contributor.subject());
             if (fault.isPresent() || role == null) {
-                draft.problems.add(Problem.invalid(
-                        "spec.contributors[" + i + "]", fault.orElse("give a role: admin, edit or view")));
+                builder.block(Problem.invalid(
+                        FieldPath.of("spec.contributors[" + i + "]"),
+                        fault.orElse("give a role: admin, edit or view")));
                 continue;
             }
             String identity = Bindings.subject(contributor.subject(), inputs.namespace()) + role.text();
             if (seen.add(identity)) {
-                addContributor(contributor.subject(), role, ContentHash.brief(identity), policy, inputs, draft);
+                addContributor(contributor.subject(), role, ContentHash.brief(identity), policy, inputs, builder);
             }
         }
     }
@@ -68,24 +70,24 @@ public final class Members {
             String suffix,
             @Nullable ResourceKind policy,
             Inputs inputs,
-            Draft draft) {
+            StateBuilder builder) {
         String words =
                 Objects.requireNonNull(subject.kind()).text() + "-" + subject.name() + "-clusterrole-" + role.text();
         String plain = NOT_IN_NAMES.matcher(words).replaceAll("-").toLowerCase(Locale.ROOT);
         String unique = plain.substring(0, Math.min(plain.length(), LONGEST_STEM)) + "-" + suffix;
-        boolean plainIsFree = Syntax.isDnsSubdomain(plain) && !draft.has(Kinds.ROLE_BINDING.id() + "/" + plain);
+        boolean plainIsFree = Syntax.isDnsSubdomain(plain) && !builder.has(Kinds.ROLE_BINDING.id() + "/" + plain);
         String name = plainIsFree ? plain : unique;
-        Wanted.Clash clash = plainIsFree ? Wanted.Clash.RENAME : Wanted.Clash.TAKE_OVER;
+        DesiredResource.Clash clash = plainIsFree ? DesiredResource.Clash.RENAME : DesiredResource.Clash.TAKE_OVER;
 
         ObjectNode binding =
                 Bindings.of(inputs.namespace(), name, inputs.settings().roles().of(role), subject);
         boolean user = subject.kind() == SubjectKind.USER;
-        draft.add(new Wanted(
+        builder.add(new DesiredResource(
                 Kinds.ROLE_BINDING, user ? forKfam(binding, subject.name(), role) : binding, clash, unique, false));
         if (user && policy != null) {
-            MeshPolicies.forContributor(draft.newObject(policy, name), subject.name(), inputs, draft)
-                    .ifPresent(object ->
-                            draft.add(new Wanted(policy, forKfam(object, subject.name(), role), clash, unique, false)));
+            MeshPolicies.forContributor(builder.newObject(policy, name), subject.name(), inputs, builder)
+                    .ifPresent(object -> builder.add(
+                            new DesiredResource(policy, forKfam(object, subject.name(), role), clash, unique, false)));
         }
     }
 

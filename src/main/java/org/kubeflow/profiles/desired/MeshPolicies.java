@@ -14,9 +14,9 @@ final class MeshPolicies {
     private MeshPolicies() {}
 
     /** None where no policies are made, with a notice that says why. */
-    static @Nullable ResourceKind kindToMake(Inputs inputs, Draft draft) {
+    static @Nullable ResourceKind kindToMake(Inputs inputs, StateBuilder builder) {
         Optional<Notice> skipped = whySkipped(inputs);
-        skipped.ifPresent(draft.notices::add);
+        skipped.ifPresent(notice -> builder.notice(notice.topic(), notice.message()));
         return skipped.isPresent() ? null : inputs.authorizationPolicy();
     }
 
@@ -41,8 +41,8 @@ final class MeshPolicies {
         return Optional.empty();
     }
 
-    static ObjectNode forOwner(ObjectNode policy, String owner, Inputs inputs, Draft draft) {
-        userRule(owner, inputs, draft).ifPresent(policy.withArray("/spec/rules")::add);
+    static ObjectNode forOwner(ObjectNode policy, String owner, Inputs inputs, StateBuilder builder) {
+        userRule(owner, inputs, builder).ifPresent(policy.withArray("/spec/rules")::add);
         return forNobody(policy, inputs);
     }
 
@@ -63,18 +63,18 @@ final class MeshPolicies {
         return policy;
     }
 
-    static Optional<ObjectNode> forContributor(ObjectNode policy, String user, Inputs inputs, Draft draft) {
-        return userRule(user, inputs, draft).map(rule -> {
+    static Optional<ObjectNode> forContributor(ObjectNode policy, String user, Inputs inputs, StateBuilder builder) {
+        return userRule(user, inputs, builder).map(rule -> {
             policy.putObject("spec").putArray("rules").add(rule);
             return policy;
         });
     }
 
-    private static Optional<ObjectNode> userRule(String user, Inputs inputs, Draft draft) {
+    private static Optional<ObjectNode> userRule(String user, Inputs inputs, StateBuilder builder) {
         if (user.contains("*")) {
-            draft.notices.add(new Notice(
+            builder.notice(
                     Notice.Topic.ISTIO_SUBJECT_SKIPPED,
-                    "\"" + user + "\" has no mesh access, because Istio would read its * as a wildcard"));
+                    "\"" + user + "\" has no mesh access, because Istio would read its * as a wildcard");
             return Optional.empty();
         }
         Settings.Istio istio = inputs.settings().istio();

@@ -1,94 +1,106 @@
 package org.kubeflow.profiles.desired;
 
 import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
 import java.util.function.Predicate;
-import org.kubeflow.profiles.api.Marks;
+import org.kubeflow.profiles.api.FieldPath;
 import org.kubeflow.profiles.api.NamespaceSpec;
 import org.kubeflow.profiles.api.Problem;
 import org.kubeflow.profiles.api.ProfileClassSpec;
 import org.kubeflow.profiles.api.Syntax;
+import org.kubeflow.profiles.api.WellKnown;
 import org.kubeflow.profiles.config.NamespaceKeys;
-import org.kubeflow.profiles.config.Settings;
 
 /** The Namespace's labels and annotations. The Profile wins over its class, and the settings over both. */
 final class NamespaceMetadata {
     private static final String INJECTION = "istio-injection";
 
-    private NamespaceMetadata() {}
+    private final Inputs inputs;
+    private final StateBuilder builder;
 
-    static void add(Inputs inputs, Draft draft) {
-        Settings.Namespaces settings = inputs.settings().namespaces();
-        String owner = inputs.profile().ownerName();
-        Map<String, String> labels = draft.namespaceLabels;
-        Map<String, String> annotations = draft.namespaceAnnotations;
+    private NamespaceMetadata(Inputs inputs, StateBuilder builder) {
+        this.inputs = inputs;
+        this.builder = builder;
+    }
+
+    static void add(Inputs inputs, StateBuilder builder) {
+        new NamespaceMetadata(inputs, builder).add();
+    }
+
+    private void add() {
+        Map<String, String> labels = builder.namespaceLabels;
         if (inputs.settings().kubeflow() && inputs.namespaceState().createdByOperator()) {
-            labels.put(INJECTION, "enabled");
+            // While the class is unknown, what the namespace has may be the class's choice.
+            labels.put(
+                    INJECTION,
+                    builder.classUnresolved ? inputs.namespaceState().labels().getOrDefault(INJECTION, "") : "enabled");
         }
-
         ProfileClassSpec.NamespaceDefaults defaults = inputs.defaults().namespace();
         if (defaults != null) {
-            String field = inputs.inClass() + "spec.namespace";
-            check(
-                    field,
-                    defaults.labels(),
-                    defaults.annotations(),
-                    NamespaceKeys::administratorMaySet,
-                    "is kept for the operator or the cluster",
-                    draft);
-            labels.putAll(defaults.labels());
-            defaults.annotations().forEach((key, value) -> annotations.put(key, value.replace("<owner>", owner)));
+            labels.putAll(valid(inputs.inClass("spec.namespace.labels"), defaults.labels(), Syntax::isLabelValue));
+            addAnnotations(valid(inputs.inClass("spec.namespace.annotations"), defaults.annotations(), value -> true));
         }
-
         NamespaceSpec own = inputs.profile().namespaceSpec();
-        check(
-                "spec.namespace",
-                own.labels(),
-                own.annotations(),
-                key -> NamespaceKeys.profileMaySet(key, settings.allowedKeys()),
-                "is not a key that a Profile may set; remove it, or ask for it in the setting namespace.allowed-keys",
-                draft);
-        // An empty value removes a label, and removing an administrator's label is not for a Profile to ask.
-        own.labels().forEach((key, value) -> {
-            if (!value.isEmpty()) {
-                labels.put(key, value);
-            }
-        });
-        annotations.putAll(own.annotations());
+        Map<String, String> ownLabels =
+                valid(FieldPath.of("spec.namespace.labels"), own.labels(), Syntax::isLabelValue);
+        // An empty value removes a label, which is not for a Profile to ask.
+        ownLabels.values().removeIf(String::isEmpty);
+        labels.putAll(ownLabels);
+        builder.namespaceAnnotations.putAll(
+                valid(FieldPath.of("spec.namespace.annotations"), own.annotations(), value -> true));
 
         labels.putAll(inputs.fileLabels());
-        labels.putAll(settings.labels());
-        settings.annotations().forEach((key, value) -> annotations.put(key, value.replace("<owner>", owner)));
-        annotations.put(Marks.OWNER, owner);
+        labels.putAll(inputs.settings().namespaces().labels());
+        addAnnotations(inputs.settings().namespaces().annotations());
+        addAnnotations(Map.of(WellKnown.OWNER, "<owner>"));
         if (inputs.settings().kubeflow() && !labels.containsKey(INJECTION)) {
             // Whoever made the namespace chose how it joins the mesh.
-            draft.labelsLeftAlone.add(INJECTION);
+            builder.labelsLeftAlone.add(INJECTION);
         }
     }
 
-    private static void check(
-            String field,
-            Map<String, String> labels,
-            Map<String, String> annotations,
-            Predicate<String> allowed,
-            String refusal,
-            Draft draft) {
-        Map.of(field + ".labels", labels, field + ".annotations", annotations).entrySet().stream()
-                .sorted(Map.Entry.comparingByKey())
-                .forEach(map -> {
-                    for (String key : map.getValue().keySet()) {
-                        if (!Syntax.isKey(key)) {
-                            draft.problems.add(Problem.invalid(map.getKey(), "\"" + key + "\" is not a valid key"));
-                        } else if (!allowed.test(key)) {
-                            draft.problems.add(Problem.notAllowed(map.getKey(), key + " " + refusal));
-                        }
-                    }
-                });
-        labels.forEach((key, value) -> {
-            if (!Syntax.isLabelValue(value)) {
-                draft.problems.add(Problem.invalid(
-                        field + ".labels[" + key + "]",
-                        "a label value has at most 63 letters, digits, dashes, dots and underscores"));
+    private void addAnnotations(Map<String, String> annotations) {
+        annotations.forEach((key, value) -> {
+            if (ProfileRules.hasOwner(inputs.profile()) || !value.contains("<owner>")) {
+                builder.namespaceAnnotations.put(
+                        key, value.replace("<owner>", inputs.profile().ownerName()));
+            } else {
+                builder.metadataUnresolved = true;
             }
         });
+    }
+
+    /** Reports the other entries. */
+    private Map<String, String> valid(FieldPath field, Map<String, String> entries, Predicate<String> validValue) {
+        Map<String, String> valid = new TreeMap<>();
+        entries.forEach((key, value) -> problem(field, key, validValue.test(value))
+                .ifPresentOrElse(builder::block, () -> valid.put(key, value)));
+        // A mistake in a class must not take a Pod Security label off its namespaces.
+        builder.metadataUnresolved |= field.isInClass() && valid.size() < entries.size();
+        return valid;
+    }
+
+    private Optional<Problem> problem(FieldPath field, String key, boolean validValue) {
+        if (!Syntax.isKey(key)) {
+            return Optional.of(Problem.invalid(field, "\"" + key + "\" is not a valid key"));
+        }
+        if (field.isInClass() && !NamespaceKeys.administratorMaySet(key)) {
+            return Optional.of(Problem.notAllowed(field, key + " is kept for the operator or the cluster"));
+        }
+        if (!field.isInClass()
+                && !NamespaceKeys.profileMaySet(
+                        key, inputs.settings().namespaces().allowedKeys())) {
+            return Optional.of(
+                    Problem.notAllowed(
+                            field,
+                            key
+                                    + " is not a key that a Profile may set; remove it, or ask for it in the setting namespace.allowed-keys"));
+        }
+        return validValue
+                ? Optional.empty()
+                : Optional.of(Problem.invalid(
+                        field.plus("[" + key + "]"),
+                        "a label value has at most 63 letters, digits, dashes, dots and underscores"));
     }
 }

@@ -13,11 +13,15 @@ final class NetworkIsolation {
 
     private NetworkIsolation() {}
 
-    static void add(Inputs inputs, Draft draft) {
+    static void add(Inputs inputs, StateBuilder builder) {
+        if (builder.classUnresolved) {
+            builder.leave(Kinds.NETWORK_POLICY, POLICY);
+            return;
+        }
         if (!inputs.defaults().networkIsolation()) {
             return;
         }
-        ObjectNode policy = draft.newObject(Kinds.NETWORK_POLICY, POLICY);
+        ObjectNode policy = builder.newObject(Kinds.NETWORK_POLICY, POLICY);
         ObjectNode spec = policy.putObject("spec");
         spec.putObject("podSelector");
         spec.putArray("policyTypes").add("Ingress");
@@ -34,6 +38,6 @@ final class NetworkIsolation {
                     .put("operator", "In")
                     .set("values", Json.array(admitted));
         }
-        draft.fromClass(draft.add(Kinds.NETWORK_POLICY, policy));
+        builder.fromClass(builder.add(Kinds.NETWORK_POLICY, policy));
     }
 }

@@ -14,9 +14,10 @@ import org.kubeflow.profiles.api.ResourceKind;
  *
  * @param kinds the served kinds among those of its resources
  * @param sources the objects that it copies, as far as they exist
+ * @param complete false when a lookup failed, so that a kind or a source that is not here may exist all the same
  */
 public record ResolvedClass(
-        ProfileClass source, Set<ResourceKind> kinds, Map<ProfileClassSpec.Copy, JsonNode> sources) {
+        ProfileClass source, Set<ResourceKind> kinds, Map<ProfileClassSpec.Copy, JsonNode> sources, boolean complete) {
     static final ProfileClassSpec NO_DEFAULTS = Json.readLeniently(Json.object(), ProfileClassSpec.class, path -> {});
 
     public static ResourceKind kindOf(ProfileClassSpec.Copy copy) {

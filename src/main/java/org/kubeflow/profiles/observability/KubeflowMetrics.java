@@ -30,8 +30,9 @@ final class KubeflowMetrics {
                 .description("Kubeflow's count of failed requests.")
                 .tags("component", COMPONENT, "kind", "error applying objects", "severity", "major")
                 .register(registry);
-        long start = System.nanoTime();
-        Gauge.builder("service_heartbeat", () -> 1 + TimeUnit.NANOSECONDS.toSeconds(System.nanoTime() - start) / 10)
+        var clock = registry.config().clock();
+        long start = clock.monotonicTime();
+        Gauge.builder("service_heartbeat", () -> 1 + TimeUnit.NANOSECONDS.toSeconds(clock.monotonicTime() - start) / 10)
                 .description("Rises by one every ten seconds.")
                 .tags("component", COMPONENT, "severity", "critical")
                 .register(registry);

@@ -15,7 +15,7 @@ import org.kubeflow.profiles.api.Kinds;
 import org.kubeflow.profiles.api.Reason;
 import org.kubeflow.profiles.api.ResourceKind;
 import org.kubeflow.profiles.apply.Change;
-import org.kubeflow.profiles.apply.Inventory;
+import org.kubeflow.profiles.desired.KindPolicy;
 
 /** What administrators act on. No series has a label for a Profile, so their number does not grow with the Profiles. */
 @Singleton
@@ -49,7 +49,7 @@ public class OperatorMetrics {
                 .description("0 while the labels file is broken.")
                 .register(registry);
         // A series that is born at 1 shows no increase, so the usual ones start at 0.
-        Inventory.basicKinds(Kinds.AUTHORIZATION_POLICY).forEach(this::driftRepairs);
+        KindPolicy.inAnyProfile(Kinds.AUTHORIZATION_POLICY).forEach(this::driftRepairs);
         driftRepairs(Kinds.NAMESPACE);
         profileGauge(List.of("ready", Reason.PROVISIONED.text()));
         profileGauge(List.of("reconciling", Reason.PROVISIONING.text()));
@@ -59,7 +59,7 @@ public class OperatorMetrics {
     public void changed(Change change, boolean repair) {
         Counter.builder("profile_operator.changes")
                 .description("Writes to managed objects.")
-                .tags("kind", change.kind().kind(), "action", change.action().text())
+                .tags("kind", change.kind().kind(), "action", change.type().text())
                 .register(registry)
                 .increment();
         if (repair) {

@@ -8,17 +8,24 @@ import io.micrometer.core.instrument.Timer;
 import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.util.Map;
-import java.util.concurrent.atomic.AtomicInteger;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
+import org.kubeflow.profiles.cache.ProfileStore;
 
 /** Measures the SDK's queue and workers. It replaces the SDK's own metrics, which keep state for each Profile. */
 @Singleton
 public class QueueMetrics implements Metrics {
-    private final AtomicInteger waiting = new AtomicInteger();
-    private final Timer passes;
+    private final ProfileStore profiles;
 
-    public QueueMetrics(MeterRegistry registry) {
-        passes = Timer.builder("profile_operator.reconcile")
+    /** By name, since the SDK reports no end for a reconciliation that it drops, and a count would never come down. */
+    private final Set<String> waiting = ConcurrentHashMap.newKeySet();
+
+    private final Timer reconciliations;
+
+    public QueueMetrics(MeterRegistry registry, ProfileStore profiles) {
+        this.profiles = profiles;
+        reconciliations = Timer.builder("profile_operator.reconcile")
                 .description("The time of one pass over one Profile.")
                 .serviceLevelObjectives(Stream.of(1, 5, 25, 100, 250, 1000, 5000, 30_000)
                         .map(Duration::ofMillis)
@@ -27,21 +34,27 @@ public class QueueMetrics implements Metrics {
     }
 
     public int waiting() {
-        return Math.max(0, waiting.get());
+        waiting.removeIf(name -> profiles.summary(name).isEmpty());
+        return waiting.size();
+    }
+
+    /** The same question as whether {@link #waiting} is above 0, without going through a long queue. */
+    public boolean anyWaiting() {
+        return waiting.stream().anyMatch(name -> profiles.summary(name).isPresent());
     }
 
     @Override
     public void reconciliationSubmitted(HasMetadata resource, RetryInfo retry, Map<String, Object> metadata) {
-        waiting.incrementAndGet();
+        waiting.add(resource.getMetadata().getName());
     }
 
     @Override
     public void reconciliationStarted(HasMetadata resource, Map<String, Object> metadata) {
-        waiting.decrementAndGet();
+        waiting.remove(resource.getMetadata().getName());
     }
 
     @Override
     public <T> T timeControllerExecution(ControllerExecution<T> execution) throws Exception {
-        return passes.recordCallable(execution::execute);
+        return reconciliations.recordCallable(execution::execute);
     }
 }

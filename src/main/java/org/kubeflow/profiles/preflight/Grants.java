@@ -13,11 +13,11 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.kubeflow.profiles.api.Json;
 import org.kubeflow.profiles.api.Kinds;
-import org.kubeflow.profiles.api.Marks;
 import org.kubeflow.profiles.api.PermissionRule;
 import org.kubeflow.profiles.api.ResourceKind;
 import org.kubeflow.profiles.api.Subject;
 import org.kubeflow.profiles.api.SubjectKind;
+import org.kubeflow.profiles.api.WellKnown;
 import org.kubeflow.profiles.desired.ContentHash;
 
 /** Turns rules into roles and bindings for one subject. */
@@ -35,11 +35,11 @@ public final class Grants {
     }
 
     /** Named after what they grant, so that applying a later cure never takes an earlier one away. */
-    public static List<ObjectNode> closing(Collection<Gap> gaps, String user) {
+    public static List<ObjectNode> closing(Collection<MissingPermission> missingPermissions, String user) {
         return of(
-                Gap.asRules(gaps),
+                MissingPermission.asRules(missingPermissions),
                 subjectOf(user),
-                rules -> Marks.OPERATOR + "-preflight-" + ContentHash.brief(user + "\n" + rules));
+                rules -> WellKnown.OPERATOR + "-preflight-" + ContentHash.brief(user + "\n" + rules));
     }
 
     /** A ClusterRole for the cluster-wide rules and a Role for each namespace, each with its binding. */

@@ -3,53 +3,135 @@ package org.kubeflow.profiles.preflight;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import jakarta.inject.Singleton;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import org.kubeflow.profiles.api.Marks;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.kubeflow.profiles.api.ApiException;
 import org.kubeflow.profiles.api.ResourceKind;
-import org.kubeflow.profiles.platform.ApiException;
-import org.kubeflow.profiles.platform.ApiServer;
-import org.kubeflow.profiles.platform.Discovery;
+import org.kubeflow.profiles.api.WellKnown;
+import org.kubeflow.profiles.desired.DesiredState;
+import org.kubeflow.profiles.desired.SampleProfile;
+import org.kubeflow.profiles.kube.ApiServer;
+import org.kubeflow.profiles.kube.Discovery;
+import org.kubeflow.profiles.plan.Action;
+import org.kubeflow.profiles.plan.Operation;
+import org.kubeflow.profiles.plan.ProfilePlan;
 
 /** Names every right that the caller lacks for a batch of writes, before any of them is made. */
 @Singleton
 public class Preflight {
-    private final Reviews reviews;
+    private final AccessReviews reviews;
     private final ApiServer server;
     private final Discovery discovery;
 
-    public Preflight(Reviews reviews, ApiServer server, Discovery discovery) {
+    public Preflight(AccessReviews reviews, ApiServer server, Discovery discovery) {
         this.reviews = reviews;
         this.server = server;
         this.discovery = discovery;
     }
 
+    /**
+     * What preflight says of a plan.
+     *
+     * @param permits whether an action may be executed
+     * @param failure why the permissions could not be reviewed; only the actions that name none are then permitted
+     */
+    public record Verdict(
+            List<MissingPermission> missing,
+            Predicate<Action> permits,
+            @Nullable ApiException failure) {}
+
+    /**
+     * Any missing permission stops a new namespace from being made. In an existing one it stops only the actions that need it.
+     *
+     * @param besides what else the caller needs for this Profile
+     */
+    public Verdict check(ProfilePlan plan, List<Operation> besides) {
+        List<Operation> batch = plan.actions().stream()
+                .flatMap(action -> action.operations().stream())
+                .collect(Collectors.toCollection(ArrayList::new));
+        plan.provision()
+                .ifPresent(provision -> provision
+                        .desired()
+                        .pending()
+                        .forEach(resource -> batch.add(Operation.toManage(
+                                resource, provision.placement().live() != null))));
+        List<Operation> roles = plan.provision()
+                .map(provision -> Operation.knownRoles(provision.desired()))
+                .orElse(List.of());
+        if (!batch.isEmpty()) {
+            batch.addAll(OperatorPermissions.onProfiles());
+            batch.addAll(roles);
+        }
+        batch.addAll(0, besides);
+        try {
+            List<MissingPermission> missing = missing(batch);
+            Set<Permission> lacking =
+                    missing.stream().map(MissingPermission::permission).collect(Collectors.toSet());
+            return new Verdict(
+                    missing,
+                    action -> missing.isEmpty() || !(plan.needsNamespace() || needsAnyOf(lacking, action, roles)),
+                    null);
+        } catch (ApiException e) {
+            return new Verdict(
+                    List.of(),
+                    action -> !plan.needsNamespace() && action.operations().isEmpty(),
+                    e);
+        }
+    }
+
+    /** What any Profile of a class would lack, from the objects of a sample Profile. */
+    public List<MissingPermission> missingForClass(DesiredState sample) {
+        return missing(OperatorPermissions.inAnyNamespace(sample)).stream()
+                // A name that a placeholder filled differs for each Profile.
+                .map(missing -> missing.permission().name().contains(SampleProfile.NAME)
+                        ? new MissingPermission(missing.permission().forAnyName(), missing.why())
+                        : missing)
+                .distinct()
+                .toList();
+    }
+
+    /** The same checks for whomever this server acts as. */
+    public Preflight as(ApiServer other) {
+        return new Preflight(reviews.as(other), other, discovery);
+    }
+
+    private boolean needsAnyOf(Set<Permission> lacking, Action action, List<Operation> roles) {
+        List<Operation> batch = Stream.concat(action.operations().stream().map(Operation::onlyTheWrite), roles.stream())
+                .toList();
+        return RequiredPermissions.of(batch, discovery::find).includeAnyOf(lacking);
+    }
+
     /** @throws ApiException when the answer is unknown; try again */
-    public List<Gap> missing(List<Intent> batch) {
-        Needs needs = Needs.of(batch, discovery::find);
-        Map<Right, Gap> gaps = new LinkedHashMap<>();
-        Set<Right> asked = new HashSet<>();
+    public List<MissingPermission> missing(List<Operation> batch) {
+        RequiredPermissions needs = RequiredPermissions.of(batch, discovery::find);
+        Map<Permission, MissingPermission> missingPermissions = new LinkedHashMap<>();
+        Set<Permission> asked = new HashSet<>();
         needs.plain().stream()
-                .filter(need -> asked.add(need.right()) && !reviews.allowed(need.right()))
-                .forEach(gap -> gaps.put(gap.right(), gap));
+                .filter(need -> asked.add(need.permission()) && !reviews.allowed(need.permission()))
+                .forEach(missing -> missingPermissions.put(missing.permission(), missing));
         Set<List<Object>> judged = new HashSet<>();
         needs.escalations().stream()
                 // Five hundred contributors' bindings to one role are one question.
                 .filter(escalation -> judged.add(List.of(
                         escalation.bypass(),
-                        escalation.intent().namespace(),
+                        escalation.operation().namespace(),
                         Optional.ofNullable(escalation.granted()))))
                 .flatMap(escalation -> unmet(escalation).stream())
-                .forEach(gap -> gaps.putIfAbsent(gap.right(), gap));
-        return List.copyOf(gaps.values());
+                .forEach(missing -> missingPermissions.putIfAbsent(missing.permission(), missing));
+        return List.copyOf(missingPermissions.values());
     }
 
-    private List<Gap> unmet(Escalation escalation) {
-        List<Right> granted = escalation.granted();
+    private List<MissingPermission> unmet(Escalation escalation) {
+        List<Permission> granted = escalation.granted();
         if (granted != null
                 && notHeld(escalation, granted).isEmpty()
                 && reviews.held("").complete()) {
@@ -59,49 +141,54 @@ public class Preflight {
             return List.of();
         }
         if (granted == null) {
-            ResourceKind roleKind = Needs.roleKind(escalation.intent().object());
-            String namespace = roleKind.namespaced() ? escalation.intent().namespace() : "";
+            ResourceKind roleKind =
+                    RequiredPermissions.roleKind(escalation.operation().object());
+            String namespace = roleKind.namespaced() ? escalation.operation().namespace() : "";
             String name = escalation.bypass().name();
-            if (!reviews.allowed(Right.on(
-                    "get", roleKind, roleKind.namespaced() ? escalation.intent().scope() : "", name))) {
-                return rehearse(escalation.intent()).orElse(false) ? List.of() : escalation.cure(List.of());
+            if (!reviews.allowed(Permission.on(
+                    "get",
+                    roleKind,
+                    roleKind.namespaced() ? escalation.operation().scope() : "",
+                    name))) {
+                return dryRun(escalation.operation()).orElse(false) ? List.of() : escalation.fix(List.of());
             }
             Optional<JsonNode> role = server.get(roleKind, namespace, name);
             if (role.isEmpty()) {
-                return escalation.cure(List.of());
+                return escalation.fix(List.of());
             }
-            granted = Rules.split(role.get().path("rules"), escalation.intent().scope());
+            granted =
+                    Rules.split(role.get().path("rules"), escalation.operation().scope());
         }
-        List<Right> lacking = notHeld(escalation, granted);
+        List<Permission> lacking = notHeld(escalation, granted);
         // A binding cannot be rehearsed before the role that comes with it exists.
         boolean unsettled = !reviews.held("").complete() && !(escalation.binds() && escalation.granted() != null);
-        boolean passes = unsettled ? rehearse(escalation.intent()).orElse(lacking.isEmpty()) : lacking.isEmpty();
-        return passes ? List.of() : escalation.cure(lacking);
+        boolean passes = unsettled ? dryRun(escalation.operation()).orElse(lacking.isEmpty()) : lacking.isEmpty();
+        return passes ? List.of() : escalation.fix(lacking);
     }
 
     /** The granted rights that the caller lacks. Only RBAC's own rules count here, whatever a webhook would allow. */
-    private List<Right> notHeld(Escalation escalation, List<Right> granted) {
+    private List<Permission> notHeld(Escalation escalation, List<Permission> granted) {
         JsonNode everywhere = reviews.held("").rules();
         return granted.stream()
-                .filter(right -> !Rules.cover(everywhere, right))
-                .filter(right ->
-                        !Rules.cover(reviews.held(escalation.intent().scope()).rules(), right))
+                .filter(permission -> !Rules.cover(everywhere, permission))
+                .filter(permission -> !Rules.cover(
+                        reviews.held(escalation.operation().scope()).rules(), permission))
                 .toList();
     }
 
     /** Whether a dry run of the write gets past the escalation check; none when it cannot tell. */
-    private Optional<Boolean> rehearse(Intent intent) {
-        if (intent.kind().namespaced() && !intent.namespaceExists()) {
+    private Optional<Boolean> dryRun(Operation operation) {
+        if (operation.kind().namespaced() && !operation.namespaceExists()) {
             return Optional.empty();
         }
         try {
-            if (intent.exists()) {
+            if (operation.exists()) {
                 // A patch that changes nothing is exempt from the check.
-                ObjectNode patch = intent.object().deepCopy();
-                patch.putObject("metadata").putObject("annotations").put(Marks.PREFIX + "rehearsal", "true");
-                server.rehearsePatch(intent.kind(), intent.namespace(), intent.name(), patch);
+                ObjectNode patch = operation.object().deepCopy();
+                patch.putObject("metadata").putObject("annotations").put(WellKnown.PREFIX + "rehearsal", "true");
+                server.dryRunPatch(operation.kind(), operation.namespace(), operation.name(), patch);
             } else {
-                server.rehearseCreate(intent.kind(), intent.object());
+                server.dryRunCreate(operation.kind(), operation.object());
             }
             return Optional.of(true);
         } catch (ApiException e) {
@@ -112,7 +199,7 @@ public class Preflight {
             if (e.conflict() || e.invalid()) {
                 return Optional.of(true);
             }
-            return e.escalationRefused() ? Optional.of(false) : Optional.empty();
+            return e.cause() == ApiException.Cause.ESCALATION ? Optional.of(false) : Optional.empty();
         }
     }
 }

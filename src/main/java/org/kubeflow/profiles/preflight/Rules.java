@@ -18,45 +18,48 @@ public final class Rules {
     private Rules() {}
 
     /** Splits rules into single rights, to be held in the given namespace. */
-    public static List<Right> split(JsonNode rules, String namespace) {
-        List<Right> rights = new ArrayList<>();
+    public static List<Permission> split(JsonNode rules, String namespace) {
+        List<Permission> permissions = new ArrayList<>();
         for (JsonNode rule : rules) {
             List<String> names =
                     rule.path("resourceNames").isEmpty() ? List.of("") : Json.strings(rule.path("resourceNames"));
             for (String verb : Json.strings(rule.path("verbs"))) {
                 for (String group : Json.strings(rule.path("apiGroups"))) {
                     for (String resource : Json.strings(rule.path("resources"))) {
-                        names.forEach(name -> rights.add(new Right(verb, group, resource, name, namespace, "")));
+                        names.forEach(
+                                name -> permissions.add(new Permission(verb, group, resource, name, namespace, "")));
                     }
                 }
                 Json.strings(rule.path("nonResourceURLs"))
-                        .forEach(url -> rights.add(new Right(verb, "", "", "", "", url)));
+                        .forEach(url -> permissions.add(new Permission(verb, "", "", "", "", url)));
             }
         }
-        return rights;
+        return permissions;
     }
 
     /** Whether one of the held rules covers the right, leaving namespaces aside. */
-    public static boolean cover(JsonNode held, Right right) {
+    public static boolean cover(JsonNode held, Permission permission) {
         for (JsonNode rule : held) {
-            if (hasOrAll(rule.path("verbs"), right.verb())
-                    && (right.url().isEmpty() ? coversResource(rule, right) : coversUrl(rule, right.url()))) {
+            if (hasOrAll(rule.path("verbs"), permission.verb())
+                    && (permission.url().isEmpty()
+                            ? coversResource(rule, permission)
+                            : coversUrl(rule, permission.url()))) {
                 return true;
             }
         }
         return false;
     }
 
-    private static boolean coversResource(JsonNode rule, Right right) {
-        int slash = right.resource().indexOf('/');
+    private static boolean coversResource(JsonNode rule, Permission permission) {
+        int slash = permission.resource().indexOf('/');
         JsonNode names = rule.path("resourceNames");
-        return hasOrAll(rule.path("apiGroups"), right.group())
-                && (hasOrAll(rule.path("resources"), right.resource())
+        return hasOrAll(rule.path("apiGroups"), permission.group())
+                && (hasOrAll(rule.path("resources"), permission.resource())
                         || (slash >= 0
                                 && has(
                                         rule.path("resources"),
-                                        "*" + right.resource().substring(slash))))
-                && (names.isEmpty() || (!right.name().isEmpty() && has(names, right.name())));
+                                        "*" + permission.resource().substring(slash))))
+                && (names.isEmpty() || (!permission.name().isEmpty() && has(names, permission.name())));
     }
 
     private static boolean coversUrl(JsonNode rule, String url) {
@@ -79,20 +82,25 @@ public final class Rules {
     }
 
     /** Few rules that grant exactly these rights, in a stable order. */
-    public static List<PermissionRule> compact(Collection<Right> rights) {
-        Set<Right> all = Set.copyOf(rights);
+    public static List<PermissionRule> compact(Collection<Permission> permissions) {
+        Set<Permission> all = Set.copyOf(permissions);
         List<PermissionRule> rules = all.stream()
-                .filter(right -> !right.impliedBy(all))
-                .map(right -> right.url().isEmpty()
+                .filter(permission -> !permission.impliedBy(all))
+                .map(permission -> permission.url().isEmpty()
                         ? new PermissionRule(
-                                right.namespace(),
-                                List.of(right.group()),
-                                List.of(right.resource()),
-                                right.name().isEmpty() ? List.of() : List.of(right.name()),
+                                permission.namespace(),
+                                List.of(permission.group()),
+                                List.of(permission.resource()),
+                                permission.name().isEmpty() ? List.of() : List.of(permission.name()),
                                 List.of(),
-                                List.of(right.verb()))
+                                List.of(permission.verb()))
                         : new PermissionRule(
-                                "", List.of(), List.of(), List.of(), List.of(right.url()), List.of(right.verb())))
+                                "",
+                                List.of(),
+                                List.of(),
+                                List.of(),
+                                List.of(permission.url()),
+                                List.of(permission.verb())))
                 .toList();
         rules = merge(rules, rule -> List.of(rule.resources(), rule.resourceNames()));
         rules = merge(

@@ -7,24 +7,24 @@ import org.eclipse.microprofile.health.HealthCheck;
 import org.eclipse.microprofile.health.HealthCheckResponse;
 import org.eclipse.microprofile.health.Liveness;
 import org.eclipse.microprofile.health.Readiness;
-import org.kubeflow.profiles.api.Marks;
-import org.kubeflow.profiles.controller.StandingCheck;
-import org.kubeflow.profiles.platform.Informers;
-import org.kubeflow.profiles.preflight.Gap;
+import org.kubeflow.profiles.api.WellKnown;
+import org.kubeflow.profiles.controller.OperatorSelfCheck;
+import org.kubeflow.profiles.kube.Informers;
+import org.kubeflow.profiles.preflight.MissingPermission;
 
 /** The probes. Only a stopped informer calls for a restart; all else that is wrong mends without one. */
 public final class HealthChecks {
     @Produces
     @Singleton
     @Readiness
-    HealthCheck ready(Supervisor supervisor, StandingCheck standing, OtherControllers others) {
+    HealthCheck ready(Supervisor supervisor, OperatorSelfCheck selfCheck, OtherControllers others) {
         return () -> {
             Optional<String> obstacle = supervisor.obstacle();
-            var response = HealthCheckResponse.named(Marks.OPERATOR).status(obstacle.isEmpty());
+            var response = HealthCheckResponse.named(WellKnown.OPERATOR).status(obstacle.isEmpty());
             obstacle.ifPresent(reason -> response.withData("reason", reason));
             others.other().ifPresent(other -> response.withData("standingBy", other));
-            if (!standing.gaps().isEmpty()) {
-                response.withData("missingPermissions", Gap.describe(standing.gaps()));
+            if (!selfCheck.missingPermissions().isEmpty()) {
+                response.withData("missingPermissions", MissingPermission.describe(selfCheck.missingPermissions()));
             }
             return response.build();
         };

@@ -10,8 +10,8 @@ import java.util.Optional;
 import java.util.concurrent.CompletionException;
 import java.util.function.Consumer;
 import org.eclipse.microprofile.config.inject.ConfigProperty;
-import org.kubeflow.profiles.config.BadSetting;
-import org.kubeflow.profiles.platform.Informers;
+import org.kubeflow.profiles.config.InvalidSettingException;
+import org.kubeflow.profiles.kube.Informers;
 
 /** The probe and metrics addresses of Kubeflow's Deployment, so that it runs this binary unchanged. */
 @Singleton
@@ -99,7 +99,8 @@ public class KubeflowEndpoints {
                     .toCompletableFuture()
                     .join();
         } catch (CompletionException e) {
-            throw new BadSetting(flag, "cannot listen on " + host + ":" + address.port() + ": " + e.getMessage());
+            throw new InvalidSettingException(
+                    flag, "cannot listen on " + host + ":" + address.port() + ": " + e.getMessage());
         }
     }
 }

@@ -8,6 +8,7 @@ import io.fabric8.kubernetes.client.extended.leaderelection.LeaderElectionConfig
 import io.fabric8.kubernetes.client.extended.leaderelection.LeaderElector;
 import io.fabric8.kubernetes.client.extended.leaderelection.resourcelock.LeaderElectionRecord;
 import io.fabric8.kubernetes.client.extended.leaderelection.resourcelock.LeaseLock;
+import io.micrometer.core.instrument.MeterRegistry;
 import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.util.Objects;
@@ -16,10 +17,11 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
-import org.kubeflow.profiles.api.Marks;
+import org.kubeflow.profiles.api.WellKnown;
 import org.kubeflow.profiles.config.Settings;
-import org.kubeflow.profiles.platform.ApiServer;
+import org.kubeflow.profiles.kube.ApiServer;
 
 /**
  * Holds the Lease. The SDK's own election neither releases it on shutdown nor stops a paused leader from writing, so
@@ -35,17 +37,21 @@ public class Leadership {
     private final ApiServer server;
     private final boolean contested;
     /** A pod's name is unique and outlives its container, so a restarted leader need not wait for its own Lease. */
-    private final String identity =
-            Objects.requireNonNullElseGet(System.getenv("POD_NAME"), () -> Marks.OPERATOR + "-" + UUID.randomUUID());
+    private final String identity = Objects.requireNonNullElseGet(
+            System.getenv("POD_NAME"), () -> WellKnown.OPERATOR + "-" + UUID.randomUUID());
 
     private final ExecutorService executor =
             Executors.newSingleThreadExecutor(task -> new Thread(task, "leader-election"));
     private @Nullable CompletableFuture<?> campaign;
-    private volatile long validUntil = System.nanoTime();
+    private final LongSupplier nanoTime;
+    private volatile long validUntil;
     private volatile boolean resigned;
     private final AtomicLong term = new AtomicLong();
 
-    public Leadership(KubernetesClient client, ApiServer server, Settings settings) {
+    public Leadership(KubernetesClient client, ApiServer server, Settings settings, MeterRegistry registry) {
+        // Monotonic, unlike the time of day, which may be set back while the Lease runs out.
+        nanoTime = registry.config().clock()::monotonicTime;
+        validUntil = nanoTime.getAsLong();
         this.client = client;
         this.server = server;
         contested = settings.leaderElection();
@@ -53,7 +59,7 @@ public class Leadership {
 
     /** Goes by the clock and not by a callback, so that it is false from the first instant after a long pause. */
     public boolean isLeader() {
-        return !resigned && (!contested || validUntil - System.nanoTime() > 0);
+        return !resigned && (!contested || validUntil - nanoTime.getAsLong() > 0);
     }
 
     /** Rises each time that this replica becomes the leader. */
@@ -64,7 +70,7 @@ public class Leadership {
     /** Stands for election, also again after a lost Lease: the caches are still good, and a restart would refill them. */
     synchronized void campaign(Runnable onElected) {
         if (contested && !resigned && (campaign == null || campaign.isDone())) {
-            var callbacks = new LeaderCallbacks(onElected, () -> validUntil = System.nanoTime(), leader -> {});
+            var callbacks = new LeaderCallbacks(onElected, () -> validUntil = nanoTime.getAsLong(), leader -> {});
             var config = new LeaderElectionConfig(
                     new TimedLock(), LEASE, RENEW_DEADLINE, RETRY, callbacks, true, Settings.LEASE);
             campaign = new LeaderElector(client, config, executor).start();
@@ -109,7 +115,7 @@ public class Leadership {
         }
 
         private void timed(LeaderElectionRecord record, Runnable write) {
-            long sent = System.nanoTime();
+            long sent = nanoTime.getAsLong();
             if (record.getHolderIdentity() == null) {
                 validUntil = sent;
             }

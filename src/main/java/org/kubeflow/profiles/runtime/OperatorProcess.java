@@ -8,7 +8,7 @@ import java.util.stream.Stream;
 import org.eclipse.microprofile.config.inject.ConfigProperty;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
-import org.kubeflow.profiles.api.Marks;
+import org.kubeflow.profiles.api.WellKnown;
 
 /** The operator as a whole: runs until the process is told to end. */
 @Singleton
@@ -17,6 +17,7 @@ public class OperatorProcess {
 
     private final Provider<Supervisor> supervisor;
     private final Provider<ProcessGauges> gauges;
+    private final Provider<WatchEvents> watchEvents;
     private final String version;
     private volatile @Nullable Supervisor running;
 
@@ -24,16 +25,19 @@ public class OperatorProcess {
     OperatorProcess(
             Provider<Supervisor> supervisor,
             Provider<ProcessGauges> gauges,
+            Provider<WatchEvents> watchEvents,
             @ConfigProperty(name = "quarkus.application.version") String version) {
         this.supervisor = supervisor;
         this.gauges = gauges;
+        this.watchEvents = watchEvents;
         this.version = version;
     }
 
-    public void run() throws InterruptedException {
+    public void run() {
         Supervisor started = supervisor.get();
         gauges.get().register(version);
-        LOG.infof("%s %s is starting", Marks.OPERATOR, version);
+        LOG.infof("%s %s is starting", WellKnown.OPERATOR, version);
+        watchEvents.get().connect();
         running = started;
         started.run();
     }

@@ -2,6 +2,7 @@ package org.kubeflow.profiles.runtime;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import jakarta.inject.Singleton;
+import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -15,12 +16,12 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
+import org.kubeflow.profiles.api.ApiException;
 import org.kubeflow.profiles.api.Kinds;
-import org.kubeflow.profiles.api.Marks;
 import org.kubeflow.profiles.api.ResourceKind;
+import org.kubeflow.profiles.api.WellKnown;
 import org.kubeflow.profiles.config.Settings;
-import org.kubeflow.profiles.platform.ApiException;
-import org.kubeflow.profiles.platform.ApiServer;
+import org.kubeflow.profiles.kube.ApiServer;
 
 /** Looks for another controller of Profiles: a live Lease of our name that is not ours to contend for, or Kubeflow's Deployment. */
 @Singleton
@@ -30,6 +31,7 @@ public class OtherControllers {
 
     private final ApiServer server;
     private final TenantNamespaces tenants;
+    private final Clock clock;
     private final boolean contendsForLease;
     private final LeaseObserver leases = new LeaseObserver();
     private final Map<String, Instant> refusedUntil = new HashMap<>();
@@ -43,7 +45,8 @@ public class OtherControllers {
      */
     private record Finding(long term, String other, boolean hasPrecedence) {}
 
-    OtherControllers(ApiServer server, TenantNamespaces tenants, Settings settings) {
+    OtherControllers(ApiServer server, TenantNamespaces tenants, Settings settings, Clock clock) {
+        this.clock = clock;
         this.server = server;
         this.tenants = tenants;
         contendsForLease = settings.leaderElection();
@@ -52,7 +55,7 @@ public class OtherControllers {
     /** Two that are elected at once each look afterwards, so at least one sees the other before it writes. */
     void look(long term) {
         boolean latest = !hasLookedIn(term);
-        List<JsonNode> candidates = new ArrayList<>(leases.liveAmong(othersLeases(latest), Instant.now()));
+        List<JsonNode> candidates = new ArrayList<>(leases.liveAmong(othersLeases(latest), clock.instant()));
         visible(Kinds.DEPLOYMENT, Settings.KUBEFLOW_DEPLOYMENT, latest).stream()
                 .filter(this::runsKubeflowsController)
                 .forEach(candidates::add);
@@ -106,7 +109,7 @@ public class OtherControllers {
     /** Without permission to look everywhere, which preflight reports, it looks where the overlays install. */
     private List<JsonNode> visible(ResourceKind kind, String name, boolean latest) {
         return unlessRefused(kind.id(), () -> server.listNamed(kind, name, latest))
-                .orElseGet(() -> Stream.of(server.ownNamespace(), Marks.OPERATOR, "kubeflow")
+                .orElseGet(() -> Stream.of(server.ownNamespace(), WellKnown.OPERATOR, "kubeflow")
                         .distinct()
                         .flatMap(namespace ->
                                 unlessRefused(kind.id() + "/" + namespace, () -> server.get(kind, namespace, name))
@@ -116,7 +119,7 @@ public class OtherControllers {
     }
 
     private <T> Optional<T> unlessRefused(String request, Supplier<T> read) {
-        if (refusedUntil.getOrDefault(request, Instant.MIN).isAfter(Instant.now())) {
+        if (refusedUntil.getOrDefault(request, Instant.MIN).isAfter(clock.instant())) {
             return Optional.empty();
         }
         try {
@@ -125,7 +128,7 @@ public class OtherControllers {
             if (!e.deniedByRbac()) {
                 throw e;
             }
-            refusedUntil.put(request, Instant.now().plus(RETRY_AFTER_REFUSAL));
+            refusedUntil.put(request, clock.instant().plus(RETRY_AFTER_REFUSAL));
             return Optional.empty();
         }
     }
@@ -152,7 +155,7 @@ public class OtherControllers {
         String image = container.path("image").asText();
         String repository = image.substring(image.lastIndexOf('/') + 1);
         return (container.path("name").asText().equals("manager") || repository.startsWith("profile-controller"))
-                && !repository.contains(Marks.OPERATOR);
+                && !repository.contains(WellKnown.OPERATOR);
     }
 
     private static boolean isDeployment(JsonNode object) {

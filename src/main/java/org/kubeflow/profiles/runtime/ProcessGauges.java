@@ -3,7 +3,7 @@ package org.kubeflow.profiles.runtime;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import jakarta.inject.Singleton;
-import org.kubeflow.profiles.controller.Triggers;
+import org.kubeflow.profiles.controller.ReconcileQueue;
 import org.kubeflow.profiles.observability.QueueMetrics;
 
 /** The gauges that are read off the running parts at each scrape. */
@@ -11,14 +11,14 @@ import org.kubeflow.profiles.observability.QueueMetrics;
 class ProcessGauges {
     private final MeterRegistry registry;
     private final Supervisor supervisor;
-    private final Triggers triggers;
-    private final QueueMetrics queue;
+    private final ReconcileQueue queue;
+    private final QueueMetrics queueMetrics;
 
-    ProcessGauges(MeterRegistry registry, Supervisor supervisor, Triggers triggers, QueueMetrics queue) {
+    ProcessGauges(MeterRegistry registry, Supervisor supervisor, ReconcileQueue queue, QueueMetrics queueMetrics) {
         this.registry = registry;
         this.supervisor = supervisor;
-        this.triggers = triggers;
         this.queue = queue;
+        this.queueMetrics = queueMetrics;
     }
 
     void register(String version) {
@@ -29,7 +29,7 @@ class ProcessGauges {
         Gauge.builder("profile_operator.leader", () -> supervisor.isOnlyWriter() ? 1 : 0)
                 .description("1 on the replica that may write.")
                 .register(registry);
-        Gauge.builder("profile_operator.queue.depth", () -> queue.waiting() + triggers.backlogSize())
+        Gauge.builder("profile_operator.queue.depth", () -> queueMetrics.waiting() + queue.backlogSize())
                 .description("Profiles waiting for a pass.")
                 .register(registry);
     }

@@ -14,25 +14,29 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import org.kubeflow.profiles.api.Kinds;
-import org.kubeflow.profiles.api.Marks;
-import org.kubeflow.profiles.apply.ProfileResource;
-import org.kubeflow.profiles.apply.ProfileStore;
+import org.kubeflow.profiles.api.WellKnown;
+import org.kubeflow.profiles.cache.ProfileResource;
+import org.kubeflow.profiles.cache.ProfileStore;
 import org.kubeflow.profiles.controller.ProfileReconciler;
-import org.kubeflow.profiles.controller.Triggers;
-import org.kubeflow.profiles.platform.ApiServer;
-import org.kubeflow.profiles.platform.Informers;
+import org.kubeflow.profiles.controller.ReconcileQueue;
+import org.kubeflow.profiles.kube.ApiServer;
+import org.kubeflow.profiles.kube.Informers;
+import org.kubeflow.profiles.plan.ProfileSummary;
 
 /** Registers the reconciler with the Operator SDK, which supplies the Profiles' informer, the queue and the workers. */
 public final class SdkController {
     @Produces
     @ApplicationScoped
     Operator operator(
-            QuarkusConfigurationService service, ProfileReconciler reconciler, ProfileStore store, Triggers triggers) {
+            QuarkusConfigurationService service,
+            ProfileReconciler reconciler,
+            ProfileStore store,
+            ReconcileQueue queue) {
         QuarkusControllerConfiguration<ProfileResource> declared = service.getConfigurationFor(reconciler);
         var informer = InformerConfiguration.builder(declared.getInformerConfig())
                 .withItemStore(store)
                 .withInformerListLimit((long) ApiServer.PAGE)
-                .withOnAddFilter(resource -> isNews(resource.getMetadata().getName(), store, triggers))
+                .withOnAddFilter(resource -> hasChanged(resource.getMetadata().getName(), store, queue))
                 // The store compares versions itself, and the SDK's way of doing so leaves a thread behind each failed
                 // start.
                 .withComparableResourceVersions(false)
@@ -48,7 +52,7 @@ public final class SdkController {
                         declared.getRateLimiter(),
                         Duration.ZERO,
                         declared.getFinalizerName(),
-                        Marks.OPERATOR,
+                        WellKnown.OPERATOR,
                         declared.getWorkflow(),
                         declared.getResourceTypeName(),
                         ProfileResource.class) {
@@ -77,11 +81,11 @@ public final class SdkController {
     }
 
     /** After a restart most Profiles are as they were, and can wait behind those that are not. */
-    private static boolean isNews(String profile, ProfileStore store, Triggers triggers) {
-        if (store.summary(profile).filter(ProfileStore.Summary::settled).isEmpty()) {
+    private static boolean hasChanged(String profile, ProfileStore store, ReconcileQueue queue) {
+        if (store.summary(profile).filter(ProfileSummary::settled).isEmpty()) {
             return true;
         }
-        triggers.later(List.of(profile));
+        queue.later(List.of(profile));
         return false;
     }
 }

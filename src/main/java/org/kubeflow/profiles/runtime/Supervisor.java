@@ -5,117 +5,91 @@ import io.javaoperatorsdk.operator.OperatorException;
 import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.util.Optional;
-import java.util.concurrent.Semaphore;
-import java.util.concurrent.TimeUnit;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import org.jboss.logging.Logger;
 import org.kubeflow.profiles.api.Kinds;
-import org.kubeflow.profiles.controller.CrdGuard;
-import org.kubeflow.profiles.controller.FirstFill;
+import org.kubeflow.profiles.apply.CrdGuard;
+import org.kubeflow.profiles.config.InvalidSettingException;
+import org.kubeflow.profiles.controller.CacheSync;
 import org.kubeflow.profiles.controller.ProfileStates;
-import org.kubeflow.profiles.controller.StandingCheck;
-import org.kubeflow.profiles.controller.Triggers;
-import org.kubeflow.profiles.controller.Watches;
-import org.kubeflow.profiles.platform.ApiException;
-import org.kubeflow.profiles.platform.Informers;
-import org.kubeflow.profiles.platform.Transport;
+import org.kubeflow.profiles.controller.ReconcileQueue;
+import org.kubeflow.profiles.kube.Informers;
+import org.kubeflow.profiles.kube.Transport;
 
 /**
- * Takes the operator from start-up to work, and keeps it there: rights first, then the CRD, then the caches, the
+ * Takes the operator from start-up to work, and keeps it there: permissions first, then the CRD, then the caches, the
  * Lease and the controller side by side. Whatever is missing is waited for, so the process neither hangs nor crash-loops.
  */
 @Singleton
 public class Supervisor {
     private static final Logger LOG = Logger.getLogger(Supervisor.class);
-    private static final long TICK_MILLIS = 250;
 
-    private final StandingCheck standing;
-    private final Watches watches;
-    private final FirstFill firstFill;
+    private final Prerequisites prerequisites;
+    private final CacheSync cacheSync;
+    private final CrdGuard crd;
     private final Leadership leadership;
+    private final OtherControllers others;
     private final Operator operator;
-    private final Triggers triggers;
+    private final ReconcileQueue queue;
     private final ProfileStates states;
     private final Transport transport;
     private final Informers informers;
-    private final Upkeep upkeep;
-    private final CrdGuard crd;
-    private final OtherControllers others;
-    private final Chore lookout;
-    private final Semaphore wakeUps = new Semaphore(0);
+    private final PeriodicTasks periodicTasks;
     private final WriteGate gate;
-    private final Chore checks;
-    private final Chore leading = new Chore("start the controller", Duration.ZERO, this::followLeadership);
-
-    private volatile boolean stopping;
+    private final Scheduler scheduler = new Scheduler();
+    private final Scheduler.Task checking = scheduler.task("check the operator's permissions and watches", this::check);
+    private final Scheduler.Task looking = scheduler.task("look for other controllers", this::lookForOthers);
+    private final Scheduler.Task leading = scheduler.task("start the controller", this::followLeadership);
     private volatile String obstacle = "Starting";
-
-    private boolean wasLeader;
+    private volatile boolean wasLeader;
     private volatile boolean controllerStarted;
 
     Supervisor(
-            StandingCheck standing,
-            Watches watches,
-            FirstFill firstFill,
+            Prerequisites prerequisites,
+            CacheSync cacheSync,
+            CrdGuard crd,
             Leadership leadership,
+            OtherControllers others,
             Operator operator,
-            Triggers triggers,
+            ReconcileQueue queue,
             ProfileStates states,
             Transport transport,
             Informers informers,
-            Upkeep upkeep,
-            CrdGuard crd,
-            OtherControllers others) {
+            PeriodicTasks periodicTasks) {
+        this.prerequisites = prerequisites;
+        this.cacheSync = cacheSync;
         this.crd = crd;
-        this.others = others;
-        this.standing = standing;
-        this.watches = watches;
-        this.firstFill = firstFill;
         this.leadership = leadership;
+        this.others = others;
         this.operator = operator;
-        this.triggers = triggers;
+        this.queue = queue;
         this.states = states;
         this.transport = transport;
         this.informers = informers;
-        this.upkeep = upkeep;
+        this.periodicTasks = periodicTasks;
         gate = new WriteGate(() -> isOnlyWriter() && crd.isOurs());
-        lookout = new Chore(
-                "look for other controllers",
-                () -> others.hasLookedIn(leadership.term()) ? Duration.ofSeconds(2) : Duration.ZERO,
-                () -> others.look(leadership.term()));
-        checks = new Chore(
-                "check the operator's rights and watches",
-                () -> firstFill.hasBegun() && !firstFill.hasFailed() && crd.isOurs()
-                        ? upkeep.rightsPeriod()
-                        : Duration.ofSeconds(2),
-                this::check);
     }
 
     /** Returns once {@link #stop} has been called. */
-    public void run() throws InterruptedException {
+    public void run() {
         transport.writeOnlyWhile(gate::admits);
-        upkeep.connect();
-        while (!stopping) {
-            checks.runIfDue();
-            if (firstFill.hasBegun()) {
-                lookout.runIfDue();
-                leading.runIfDue();
-            }
-            boolean prepared = firstFill.isComplete();
-            obstacle = standing.obstacle()
-                    .or(crd::obstacle)
-                    .orElse(!prepared ? "Starting. " + checks.failure() : startFailure());
-            if (prepared && !stopping) {
-                upkeep.tend(wasLeader && controllerStarted);
-            }
-            if (wakeUps.tryAcquire(TICK_MILLIS, TimeUnit.MILLISECONDS)) {
-                wakeUps.drainPermits();
-            }
+        CompletableFuture<Void> periodic =
+                periodicTasks.start(cacheSync::isComplete, () -> wasLeader && controllerStarted);
+        scheduler.every(Duration.ofSeconds(1), checking);
+        scheduler.every(Duration.ofSeconds(2), looking);
+        scheduler.every(Duration.ofSeconds(1), leading);
+        scheduler.every(Duration.ofMillis(250), this::publishReadiness);
+        try {
+            CompletableFuture.anyOf(scheduler.end(), periodic).join();
+        } catch (CompletionException e) {
+            throw e.getCause() instanceof InvalidSettingException invalid ? invalid : e;
         }
     }
 
     public void stop() {
-        stopping = true;
-        wakeUps.release();
+        scheduler.stop();
+        periodicTasks.stop();
         leadership.resign();
         if (controllerStarted) {
             operator.stop();
@@ -133,33 +107,32 @@ public class Supervisor {
         return leadership.isLeader() && others.allowWritingIn(leadership.term());
     }
 
-    private String startFailure() {
-        return others.hasLookedIn(leadership.term()) || lookout.failure().isEmpty()
-                ? leading.failure()
-                : lookout.failure();
+    private void check() {
+        prerequisites.checkIfDue(this::wakeUp);
     }
 
-    private void check() {
-        boolean changed = standing.checkRights();
-        upkeep.rightsChecked();
-        if (!standing.hasRightsToBegin()) {
-            return;
-        }
-        crd.check();
-        if (!crd.isOurs()) {
-            return;
-        }
-        upkeep.loadLabelsFile();
-        changed |= watches.stopUnusable();
-        firstFill.ensure(wakeUps::release);
-        if (changed) {
-            triggers.everyoneLater();
+    private void wakeUp() {
+        scheduler.runNow(looking, leading, this::publishReadiness);
+    }
+
+    private void publishReadiness() {
+        String failure =
+                others.hasLookedIn(leadership.term()) || looking.failure().isEmpty()
+                        ? leading.failure()
+                        : looking.failure();
+        obstacle =
+                prerequisites.obstacle().orElse(cacheSync.isComplete() ? failure : "Starting. " + checking.failure());
+    }
+
+    private void lookForOthers() {
+        if (cacheSync.hasBegun()) {
+            others.look(leadership.term());
         }
     }
 
     private void followLeadership() {
         if (others.allowTheLease(leadership.isLeader())) {
-            leadership.campaign(wakeUps::release);
+            leadership.campaign(this::wakeUp);
         } else {
             leadership.withdraw();
         }
@@ -168,9 +141,9 @@ public class Supervisor {
         if (leader && !controllerStarted) {
             startController();
         } else if (reopened) {
-            triggers.everyoneLater();
+            queue.everyoneLater();
         }
-        if (leader != wasLeader && !stopping) {
+        if (leader != wasLeader && !scheduler.end().isDone()) {
             LOG.info(
                     leader
                             ? "This replica is now reconciling Profiles"
@@ -187,7 +160,7 @@ public class Supervisor {
             operator.start();
             controllerStarted = true;
         } catch (OperatorException e) {
-            throw ApiException.ofWatch(Kinds.PROFILE, e);
+            throw Informers.failureToWatch(Kinds.PROFILE, e);
         }
     }
 }

@@ -7,13 +7,13 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.kubeflow.profiles.api.Kinds;
-import org.kubeflow.profiles.api.Marks;
 import org.kubeflow.profiles.api.SubjectKind;
-import org.kubeflow.profiles.apply.Inventory;
-import org.kubeflow.profiles.apply.Observed;
+import org.kubeflow.profiles.api.WellKnown;
+import org.kubeflow.profiles.cache.ResourceReader;
 import org.kubeflow.profiles.config.ActiveSettings;
-import org.kubeflow.profiles.namespaces.Ownership;
-import org.kubeflow.profiles.platform.ApiServer;
+import org.kubeflow.profiles.kube.ApiServer;
+import org.kubeflow.profiles.plan.LiveResource;
+import org.kubeflow.profiles.plan.NamespaceOwnership;
 
 /** Tells where a tenant could have made a Lease or a Deployment, which must not be able to stop the operator. */
 @Singleton
@@ -23,15 +23,15 @@ class TenantNamespaces {
 
     private final ActiveSettings settings;
     private final ApiServer server;
-    private final Inventory inventory;
+    private final ResourceReader reader;
 
     /** By an object's UID. A tenant who could once have made it always could have, whatever they remove later. */
     private final Set<String> disregarded = new HashSet<>();
 
-    TenantNamespaces(ActiveSettings settings, ApiServer server, Inventory inventory) {
+    TenantNamespaces(ActiveSettings settings, ApiServer server, ResourceReader reader) {
         this.settings = settings;
         this.server = server;
-        this.inventory = inventory;
+        this.reader = reader;
     }
 
     /** Those of the objects that only an administrator can have made. */
@@ -46,17 +46,17 @@ class TenantNamespaces {
     }
 
     private boolean isTenants(String name) {
-        Observed namespace = inventory
-                .cached(Kinds.NAMESPACE, "", name)
-                .or(() -> inventory.fresh(Kinds.NAMESPACE, "", name))
+        LiveResource namespace = reader.cached(Kinds.NAMESPACE, name)
+                .flatMap(found -> found.stream().findFirst())
+                .or(() -> reader.fresh(Kinds.NAMESPACE, "", name))
                 .orElse(null);
-        if (namespace == null || namespace.labels().containsKey(Marks.PROFILE)) {
+        if (namespace == null || namespace.labels().containsKey(WellKnown.PROFILE)) {
             return true;
         }
-        if (Ownership.reserved(name, settings.get().namespaces(), server.ownNamespace())) {
+        if (NamespaceOwnership.reserved(name, settings.get().namespaces(), server.ownNamespace())) {
             return false;
         }
-        return Ownership.namesAUser(namespace)
+        return NamespaceOwnership.namesAUser(namespace)
                 || server.list(Kinds.ROLE_BINDING, name, "").stream().anyMatch(TenantNamespaces::delegates);
     }
 

@@ -4,39 +4,36 @@ import jakarta.inject.Singleton;
 import java.util.HashSet;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.kubeflow.profiles.api.Kinds;
 import org.kubeflow.profiles.api.Profile;
 import org.kubeflow.profiles.api.ProfileClass;
 import org.kubeflow.profiles.api.SccRequest;
-import org.kubeflow.profiles.apply.Inventory;
-import org.kubeflow.profiles.apply.ProfileStore;
-import org.kubeflow.profiles.classes.ClassCatalog;
+import org.kubeflow.profiles.cache.ClassCatalog;
+import org.kubeflow.profiles.cache.ProfileStore;
+import org.kubeflow.profiles.cache.ResourceReader;
 import org.kubeflow.profiles.config.Settings;
-import org.kubeflow.profiles.desired.Specimen;
-import org.kubeflow.profiles.namespaces.Ownership;
+import org.kubeflow.profiles.desired.SampleProfile;
+import org.kubeflow.profiles.kube.Discovery;
+import org.kubeflow.profiles.plan.NamespaceOwnership;
+import org.kubeflow.profiles.plan.ProfileSummary;
 
 /** Which Profiles ask for which generated SCC, by their own spec or through their class. */
 @Singleton
-public class SccDemand {
-    private static final Profile WITHOUT_CLASS_NAME = Specimen.plain();
+record SccDemand(
+        ProfileStore profiles, ClassCatalog catalog, ResourceReader reader, Settings settings, Discovery discovery) {
+    private static final Profile WITHOUT_CLASS_NAME = SampleProfile.plain();
 
-    private final ProfileStore profiles;
-    private final ClassCatalog catalog;
-    private final Inventory inventory;
-    private final Settings settings;
-
-    public SccDemand(ProfileStore profiles, ClassCatalog catalog, Inventory inventory, Settings settings) {
-        this.profiles = profiles;
-        this.catalog = catalog;
-        this.inventory = inventory;
-        this.settings = settings;
+    /** While this is false, a class that cannot be seen may ask for any SCC. */
+    boolean seesAllClasses() {
+        return catalog.isLoaded() || !discovery.serves(Kinds.PROFILE_CLASS);
     }
 
-    public Stream<String> askingFor(String scc) {
-        return askers(scc).map(ProfileStore.Summary::name);
+    Stream<String> askingFor(String scc) {
+        return askers(scc).map(ProfileSummary::name);
     }
 
     /** A request keeps nothing alive if the settings refuse it, or if its Profile has turned out to get no namespace. */
-    public boolean isAsked(String scc) {
+    boolean isAsked(String scc) {
         String uid = scc.substring(SccRequest.GENERATED_PREFIX.length());
         return uid.matches("\\d{1,10}")
                 && settings.sccs().allowsUid(Long.parseLong(uid))
@@ -44,13 +41,13 @@ public class SccDemand {
     }
 
     /** The namespace is marked before the SCC is made, but the status names it only afterwards. */
-    private boolean hasNamespace(ProfileStore.Summary profile) {
+    private boolean hasNamespace(ProfileSummary profile) {
         return !profile.namespaceUid().isEmpty()
-                || inventory.namespacesLabelled(profile.name()).stream()
-                        .anyMatch(namespace -> Ownership.provablyOurs(profile, namespace));
+                || reader.namespacesLabelled(profile.name()).stream()
+                        .anyMatch(namespace -> NamespaceOwnership.provablyOurs(profile, namespace));
     }
 
-    private Stream<ProfileStore.Summary> askers(String scc) {
+    private Stream<ProfileSummary> askers(String scc) {
         Set<String> classNames = new HashSet<>();
         for (ProfileClass each : catalog.all()) {
             if (each.spec().securityContextConstraints().stream()

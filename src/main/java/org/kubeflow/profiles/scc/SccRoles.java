@@ -3,32 +3,27 @@ package org.kubeflow.profiles.scc;
 import jakarta.inject.Singleton;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
+import org.kubeflow.profiles.api.ApiException;
 import org.kubeflow.profiles.api.Kinds;
-import org.kubeflow.profiles.desired.SccGrants;
-import org.kubeflow.profiles.platform.ApiException;
-import org.kubeflow.profiles.platform.ApiServer;
+import org.kubeflow.profiles.kube.ApiServer;
 
 /** Remembers which SCCs have no ClusterRole from OpenShift, so that a converged Profile asks nothing. */
 @Singleton
-public class SccRoles {
+class SccRoles {
     private final ApiServer server;
     private final Map<String, Boolean> exists = new ConcurrentHashMap<>();
 
-    public SccRoles(ApiServer server) {
+    SccRoles(ApiServer server) {
         this.server = server;
     }
 
-    public Set<String> absentAmong(Stream<String> sccs) {
-        return sccs.filter(scc -> !exists.computeIfAbsent(scc, name -> ask(name, true)))
-                .collect(Collectors.toSet());
+    boolean existsFor(String scc) {
+        return exists.computeIfAbsent(scc, name -> ask(name, true));
     }
 
     /** Asks again, and says whether anything has changed. */
-    public boolean refresh() {
+    boolean refresh() {
         boolean changed = false;
         for (String scc : List.copyOf(exists.keySet())) {
             Boolean now = ask(scc, exists.getOrDefault(scc, true));

@@ -1,4 +1,4 @@
-/** The SCCs and ClusterRoles that Profiles share, and their removal. */
+/** Everything about SCCs, from the request to their removal. */
 @NullMarked
 package org.kubeflow.profiles.scc;
 

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
-import org.kubeflow.profiles.platform.ApiException;
+import org.kubeflow.profiles.api.ApiException;
 
 class BatchTest {
     private final List<String> tried = new ArrayList<>();
@@ -22,14 +22,14 @@ class BatchTest {
     @Test
     void anObjectThatKeepsChangingHoldsUpNoOtherAndIsNotForgotten() {
         assertThatThrownBy(() -> Batch.tryEach(List.of("changing", "fine"), this::step))
-                .isInstanceOf(Outdated.class);
+                .isInstanceOf(StaleReadException.class);
         assertThat(tried).containsExactly("changing", "fine");
     }
 
     private void step(String item) {
         tried.add(item);
         if (item.equals("changing")) {
-            throw new Outdated(item);
+            throw StaleReadException.ofObject(item);
         }
         if (item.startsWith("refused")) {
             throw new ApiException(item, 403, "no");

@@ -103,7 +103,9 @@ class ManifestFilesTest {
     @ParameterizedTest(name = "{1}")
     @MethodSource("mistakes")
     void aMistakeIsNamedWithItsPlace(String file, String message) {
-        assertThatThrownBy(() -> read(file)).isInstanceOf(CannotRun.class).hasMessageStartingWith(message);
+        assertThatThrownBy(() -> read(file))
+                .isInstanceOf(CommandException.class)
+                .hasMessageStartingWith(message);
     }
 
     @Test

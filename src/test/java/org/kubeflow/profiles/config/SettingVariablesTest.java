@@ -25,7 +25,7 @@ class SettingVariablesTest {
     })
     void aNearMissNamesTheLikelySetting(String given, String meant) {
         assertThatThrownBy(() -> SettingVariables.unknownAmong(Map.of(given, "x")))
-                .isInstanceOf(BadSetting.class)
+                .isInstanceOf(InvalidSettingException.class)
                 .hasMessageContaining(given)
                 .hasMessageEndingWith(OURS + meant + "?");
     }

@@ -48,7 +48,7 @@ class SettingsTest {
     })
     void aBadValueIsRefusedByName(String variable, String value) {
         assertThatThrownBy(() -> Settings.read(Map.of("PROFILE_OPERATOR_" + variable, value)))
-                .isInstanceOf(BadSetting.class)
+                .isInstanceOf(InvalidSettingException.class)
                 .hasMessageContaining("PROFILE_OPERATOR_" + variable)
                 .hasMessageNotContaining("\n");
     }

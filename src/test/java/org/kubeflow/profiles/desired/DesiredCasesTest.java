@@ -21,10 +21,11 @@ import org.kubeflow.profiles.api.Notice;
 import org.kubeflow.profiles.api.Profile;
 import org.kubeflow.profiles.api.ProfileClass;
 import org.kubeflow.profiles.config.Settings;
+import org.kubeflow.profiles.scc.SccGrants;
 
 /**
  * Each folder under {@code desired} has an input and the objects expected from it. Run with {@code -Dcases.rewrite=true}
- * to write the expected files anew, and review their diff.
+ * to rewrite the expected files, and review their diff.
  */
 class DesiredCasesTest {
     private static final YAMLMapper YAML = YAMLMapper.builder()
@@ -47,17 +48,18 @@ class DesiredCasesTest {
                 ? new ResolvedClass(
                         ProfileClass.read(input.path("class")),
                         Set.of(Kinds.CONFIG_MAP, Kinds.CLAIM, Kinds.NAMESPACE),
-                        Map.of())
+                        Map.of(),
+                        true)
                 : null;
-        Desired desired = Desired.of(new Inputs(
+        DesiredState desired = DesiredState.of(new Inputs(
                 profile,
                 profile.name(),
                 Settings.read(Json.stringMap(input.path("environment"))),
                 Json.stringMap(input.path("labelsFile")),
                 profileClass,
+                true,
                 input.path("istio").asBoolean() ? Kinds.AUTHORIZATION_POLICY : null,
-                input.path("sccApi").asBoolean(),
-                Set.of(),
+                new SccGrants(input.path("sccApi").asBoolean(), scc -> false),
                 Inputs.NamespaceState.NEW));
 
         String actual = YAML.writeValueAsString(summary(desired));
@@ -67,21 +69,21 @@ class DesiredCasesTest {
         assertThat(actual).isEqualTo(Files.readString(folder.resolve("expected.yaml")));
     }
 
-    private static JsonNode summary(Desired desired) {
+    private static JsonNode summary(DesiredState desired) {
         ObjectNode summary = Json.object();
-        List<String> problems = Stream.concat(desired.problems().stream(), desired.complaints().stream())
+        List<String> problems = desired.problems().stream()
                 .map(problem -> problem.reason().text() + " " + problem.message())
                 .toList();
         summary.set("problems", Json.array(problems));
-        if (desired.problems().isEmpty()) {
+        if (!desired.blocksNewNamespace()) {
             summary.set(
                     "notices",
                     Json.array(desired.notices().stream().map(Notice::message).toList()));
             summary.set("namespaceLabels", Json.tree(desired.namespaceLabels()));
             summary.set("namespaceAnnotations", Json.tree(desired.namespaceAnnotations()));
             summary.putArray("objects")
-                    .addAll(Stream.concat(desired.shared().stream(), desired.objects().stream())
-                            .map(Wanted::object)
+                    .addAll(desired.objects().stream()
+                            .map(DesiredResource::object)
                             .toList());
         }
         return summary;

@@ -238,6 +238,16 @@ class CommandsIT extends OperatorSuite {
         assertThat(objects).as("a name that YAML would read as false").contains("name: \"no\"");
     }
 
+    @Test
+    void anOfflinePlanNamesTheNamespaceAsTheOperatorDoes() {
+        Command plan = cluster.cli()
+                .env("PROFILE_OPERATOR_NAMESPACE_TEMPLATE", "<username>")
+                .stdin(PROFILE_FILE.formatted("reserved-name", "kubernetes-admin", ""));
+
+        assertThat(plan.run("plan", "--offline", "-f", "-").orThrow()).contains("name: \"u-kubernetes-admin\"");
+        assertThat(plan.run("plan", "-f", "-").out()).contains("Namespace u-kubernetes-admin");
+    }
+
     private static Stream<String> changes(JsonNode plan) {
         return plan.path("changes")
                 .valueStream()

@@ -35,7 +35,7 @@ import org.kubeflow.profiles.harness.OperatorSuite;
 import org.kubeflow.profiles.harness.ProfileClasses;
 import org.kubeflow.profiles.harness.Result;
 
-/** What a class puts in its namespaces, once the operator has the rights. {@link MissingRightsIT} covers the rest. */
+/** What a class puts in its namespaces, once the operator has the rights. {@link MissingPermissionsIT} covers the rest. */
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class ProfileClassIT extends OperatorSuite {
     private static final String ADA = "ada@example.test";
@@ -285,7 +285,11 @@ class ProfileClassIT extends OperatorSuite {
         classes.edit("fragile", "{copies: [], resources: [{object: %s}]}".formatted(configMap("Not_A_Name")));
         assertThat(profiles.awaitReason("shaken", "ApplyFailed")).contains("ConfigMap shaken/Not_A_Name");
         classes.awaitCounts("fragile", 1, 0);
-        assertThat(api.exists(CONFIG_MAP, "shaken/old")).isTrue();
+        assertThat(api.exists(CONFIG_MAP, "shaken/old"))
+                .as("a removal waits for no refused write")
+                .isFalse();
+        classes.edit("fragile", "resources: [{object: %s}]".formatted(configMap("old")));
+        classes.awaitCounts("fragile", 1, 1);
 
         classes.edit(
                 "fragile",

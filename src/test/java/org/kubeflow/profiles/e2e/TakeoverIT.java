@@ -158,7 +158,10 @@ class TakeoverIT extends OperatorSuite {
                         && write.name().equals("hanging"));
 
         assertThat(profiles.awaitReason("lapsed", "InvalidSpec")).contains("8gi");
-        assertThat(api.exists(ROLE_BINDING, "lapsed/namespaceAdmin")).isFalse();
+        assertThat(api.get(ROLE_BINDING, "lapsed/namespaceAdmin")
+                        .path("subjects")
+                        .findValuesAsText("name"))
+                .containsExactly(GRACE);
         assertThat(api.get(NAMESPACE, "lapsed").at("/metadata/ownerReferences")).isEmpty();
 
         sidecarInjectionStaysAsItWas();

@@ -26,6 +26,7 @@ public final class ControlPlane {
     private final Kubeconfig admin;
     private final Kubeconfig controllers;
     private List<String> moreApiServerFlags = List.of();
+    private String moreControllers = "";
     private Daemon apiServer;
     private Daemon controllerManager;
 
@@ -102,7 +103,12 @@ public final class ControlPlane {
                 "--leader-elect=false",
                 "--kube-api-qps=500",
                 "--kube-api-burst=1000",
-                "--controllers=garbagecollector,namespace,serviceaccount,clusterrole-aggregation");
+                "--controllers=garbagecollector,namespace,serviceaccount,clusterrole-aggregation" + moreControllers);
+    }
+
+    /** Makes the server count quotas and enforce them. Call it before the controllers start, or restart them. */
+    public void enforceQuotas() {
+        moreControllers = ",resourcequota";
     }
 
     public double apiServerCpuSeconds() {

@@ -22,9 +22,9 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.kubeflow.profiles.api.Json;
 import org.kubeflow.profiles.api.Kinds;
-import org.kubeflow.profiles.api.Marks;
 import org.kubeflow.profiles.api.Syntax;
-import org.kubeflow.profiles.preflight.Right;
+import org.kubeflow.profiles.api.WellKnown;
+import org.kubeflow.profiles.preflight.Permission;
 import org.kubeflow.profiles.preflight.Rules;
 
 /** The committed bundle against the rules of OLM's validators and of the community catalog's pipeline. */
@@ -78,7 +78,7 @@ class BundleTest {
         });
         assertThat(MANIFESTS.ofKind("ClusterRole"))
                 .flatMap(role -> Rules.split(role.path("rules"), ""))
-                .extracting(Right::resource)
+                .extracting(Permission::resource)
                 .containsOnly("pods", "pods/exec");
     }
 
@@ -90,7 +90,7 @@ class BundleTest {
                 .containsEntry(prefix + "manifests.v1", "manifests/")
                 .containsEntry(prefix + "metadata.v1", "metadata/")
                 .containsEntry(prefix + "package.v1", "profile-operator");
-        assertThat(Marks.split(LABELS.get(prefix + "channels.v1")))
+        assertThat(WellKnown.split(LABELS.get(prefix + "channels.v1")))
                 .contains(LABELS.get(prefix + "channel.default.v1"))
                 .allMatch(channel -> channel.matches("(stable|fast|candidate).*"));
         List<String> lines = FILES.get("Dockerfile").lines().toList();
@@ -182,7 +182,7 @@ class BundleTest {
                 .containsKeys("containerImage", "repository", "support", "description")
                 .containsEntry("capabilities", "Basic Install");
         assertThat(Instant.parse(ANNOTATIONS.get("createdAt"))).isAfter(Instant.EPOCH);
-        assertThat(Marks.split(ANNOTATIONS.get("categories")))
+        assertThat(WellKnown.split(ANNOTATIONS.get("categories")))
                 .isNotEmpty()
                 .isSubsetOf("AI/Machine Learning", "Developer Tools", "OpenShift Optional", "Security");
         assertThat(ANNOTATIONS.keySet())
@@ -220,21 +220,21 @@ class BundleTest {
 
     @Test
     void grantsTheOpenshiftOverlaysRightsAndThoseForItsServiceMonitor() {
-        List<Right> rights = rightsIn(CSV);
-        assertThat(rights)
-                .extracting(Right::resource)
+        List<Permission> permissions = rightsIn(CSV);
+        assertThat(permissions)
+                .extracting(Permission::resource)
                 .contains("servicemonitors")
                 .doesNotContain("podsecuritypolicies", "poddisruptionbudgets");
-        assertThat(rights)
-                .filteredOn(right -> right.resource().equals("customresourcedefinitions"))
-                .extracting(Right::verb)
+        assertThat(permissions)
+                .filteredOn(permission -> permission.resource().equals("customresourcedefinitions"))
+                .extracting(Permission::verb)
                 .containsOnly("get");
-        assertThat(rights)
-                .filteredOn(right -> !Set.of("servicemonitors", "services").contains(right.resource()))
+        assertThat(permissions)
+                .filteredOn(permission -> !Set.of("servicemonitors", "services").contains(permission.resource()))
                 .hasSameElementsAs(Rules.split(
                         Json.array()
                                 .addAll(Rules.compact(Kustomization.overlay("openshift")
-                                                .operatorRights())
+                                                .operatorPermissions())
                                         .stream()
                                         .map(Json::tree)
                                         .toList()),
@@ -245,10 +245,11 @@ class BundleTest {
     void permissionsStayHarmlessWhenOlmPromotesThem() {
         assertThat(Rules.split(SPEC.at("/install/spec/permissions/0/rules"), ""))
                 .isNotEmpty()
-                .allSatisfy(right -> {
-                    assertThat(right.resource()).isIn("leases", "servicemonitors", "services");
-                    assertThat(right.verb().equals("create") || !right.name().isEmpty())
-                            .as("%s names its object", right)
+                .allSatisfy(permission -> {
+                    assertThat(permission.resource()).isIn("leases", "servicemonitors", "services");
+                    assertThat(permission.verb().equals("create")
+                                    || !permission.name().isEmpty())
+                            .as("%s names its object", permission)
                             .isTrue();
                 });
     }
@@ -273,7 +274,7 @@ class BundleTest {
         assertThat(csv.at("/metadata/annotations/features.operators.openshift.io~1disconnected")
                         .asText())
                 .isEqualTo("true");
-        assertThat(rightsIn(csv)).doesNotContain(Right.on("create", Kinds.NAMESPACE, "", ""));
+        assertThat(rightsIn(csv)).doesNotContain(Permission.on("create", Kinds.NAMESPACE, "", ""));
 
         List<ObjectNode> catalog = Yaml.parse(files.get("catalog/catalog.yaml"));
         assertThat(catalog)
@@ -301,7 +302,7 @@ class BundleTest {
         assertThatThrownBy(() -> Release.with("VERSION=" + version)).hasMessageContaining("VERSION must be");
     }
 
-    private static List<Right> rightsIn(JsonNode csv) {
+    private static List<Permission> rightsIn(JsonNode csv) {
         return csv.at("/spec/install/spec").findValues("rules").stream()
                 .flatMap(rules -> Rules.split(rules, "").stream())
                 .toList();

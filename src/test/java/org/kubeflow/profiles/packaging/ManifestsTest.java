@@ -17,10 +17,10 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.kubeflow.profiles.api.Kinds;
-import org.kubeflow.profiles.api.Marks;
 import org.kubeflow.profiles.api.Syntax;
+import org.kubeflow.profiles.api.WellKnown;
 import org.kubeflow.profiles.harness.Io;
-import org.kubeflow.profiles.preflight.Right;
+import org.kubeflow.profiles.preflight.Permission;
 
 class ManifestsTest {
     private static final Map<String, Kustomization> OVERLAYS = Stream.of(
@@ -49,11 +49,11 @@ class ManifestsTest {
     @ParameterizedTest
     @MethodSource("overlays")
     void rightsAreNarrow(String overlay) {
-        assertThat(OVERLAYS.get(overlay).operatorRights()).isNotEmpty().allSatisfy(right -> {
-            assertThat(right.toString()).doesNotContain("*");
-            assertThat(right.verb()).isNotIn("escalate", "impersonate");
-            assertThat(right.resource()).isNotEqualTo("secrets");
-            assertThat(right.verb().equals("bind") && right.name().isEmpty())
+        assertThat(OVERLAYS.get(overlay).operatorPermissions()).isNotEmpty().allSatisfy(permission -> {
+            assertThat(permission.toString()).doesNotContain("*");
+            assertThat(permission.verb()).isNotIn("escalate", "impersonate");
+            assertThat(permission.resource()).isNotEqualTo("secrets");
+            assertThat(permission.verb().equals("bind") && permission.name().isEmpty())
                     .as("bind without a name")
                     .isFalse();
         });
@@ -61,18 +61,20 @@ class ManifestsTest {
 
     @Test
     void thePreCreatedOverlayCannotMakeOrDeleteNamespaces() {
-        assertThat(OVERLAYS.get("pre-created").operatorRights())
-                .filteredOn(right -> Set.of("namespaces", "projectrequests").contains(right.resource()))
-                .extracting(Right::verb)
+        assertThat(OVERLAYS.get("pre-created").operatorPermissions())
+                .filteredOn(
+                        permission -> Set.of("namespaces", "projectrequests").contains(permission.resource()))
+                .extracting(Permission::verb)
                 .contains("patch")
                 .doesNotContain("create", "delete");
     }
 
     @Test
     void onlyTheOpenshiftOverlayCanMakeSccs() {
-        var create = Right.on("create", Kinds.SCC, "", "");
+        var create = Permission.on("create", Kinds.SCC, "", "");
         assertThat(overlays())
-                .filteredOn(overlay -> OVERLAYS.get(overlay).operatorRights().contains(create))
+                .filteredOn(
+                        overlay -> OVERLAYS.get(overlay).operatorPermissions().contains(create))
                 .containsExactly("openshift");
     }
 
@@ -86,14 +88,14 @@ class ManifestsTest {
     void thePolicyReservesWhatTheSettingDoes(String overlay) {
         Kustomization installed = OVERLAYS.get(overlay);
         assertThat(policyList(installed, "alsoReserved"))
-                .isEqualTo(Marks.split(installed.environment().get("PROFILE_OPERATOR_NAMESPACE_RESERVED")));
+                .isEqualTo(WellKnown.split(installed.environment().get("PROFILE_OPERATOR_NAMESPACE_RESERVED")));
     }
 
     @Test
     void thePolicyAllowsTheSccsThatTheDefaultOverlayCanGrant() {
-        assertThat(OVERLAYS.get("default").operatorRights())
-                .filteredOn(right -> right.verb().equals("use"))
-                .extracting(Right::name)
+        assertThat(OVERLAYS.get("default").operatorPermissions())
+                .filteredOn(permission -> permission.verb().equals("use"))
+                .extracting(Permission::name)
                 .hasSameElementsAs(policyList(OVERLAYS.get("openshift"), "allowed"));
     }
 
@@ -135,14 +137,14 @@ class ManifestsTest {
                 .hasSizeGreaterThan(3)
                 .allSatisfy(binding ->
                         assertThat(binding.at("/subjects/0/namespace").asText()).isEqualTo("kubeflow"));
-        assertThat(all.operatorRights()).contains(Right.on("create", Kinds.SECRET, "", ""));
+        assertThat(all.operatorPermissions()).contains(Permission.on("create", Kinds.SECRET, "", ""));
     }
 
     private static Set<String> policyList(Kustomization installed, String variable) {
         return installed.ofKind("ValidatingAdmissionPolicy").stream()
                 .flatMap(policy -> policy.at("/spec/variables").valueStream())
                 .filter(each -> each.path("name").asText().equals(variable))
-                .map(each -> Marks.split(each.path("expression").asText().replace("'", "")))
+                .map(each -> WellKnown.split(each.path("expression").asText().replace("'", "")))
                 .findFirst()
                 .orElseThrow();
     }

@@ -102,6 +102,20 @@ class UpgradeIT {
     private static void assertStillManaged(Cluster cluster) {
         Api api = cluster.api();
         var profiles = new Profiles(api);
+        api.request(
+                "PATCH",
+                Kind.PROFILE_CLASS.path("team"),
+                "application/json-patch+json",
+                Json.yaml("""
+                [{op: replace, path: %s, value: {name: agent, image: "registry.example/agent:1"}}]
+                """, "/spec/resources/3/object/spec/template/spec/containers/0")
+                        .toString());
+        eventually(() -> assertThat(api.get(Kind.DEPLOYMENT, "everything/agent")
+                        .at("/spec/template/spec/containers/0")
+                        .toString())
+                .contains("agent:1")
+                .doesNotContain("args", "env", "securityContext"));
+
         new ProfileClasses(api).edit("team", "{copies: null, resources: null}");
         api.awaitGone(Kind.CONFIG_MAP, "everything/ca");
         api.awaitGone(Kind.DEPLOYMENT, "everything/agent");

@@ -1,0 +1,108 @@
+package org.kubeflow.profiles.apply;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import jakarta.inject.Singleton;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.kubeflow.profiles.api.ApiException;
+import org.kubeflow.profiles.api.Kinds;
+import org.kubeflow.profiles.api.Subject;
+import org.kubeflow.profiles.api.SubjectKind;
+import org.kubeflow.profiles.api.WellKnown;
+import org.kubeflow.profiles.cache.ResourceReader;
+import org.kubeflow.profiles.kube.ApiServer;
+import org.kubeflow.profiles.plan.DesiredNamespace;
+import org.kubeflow.profiles.plan.Difference;
+import org.kubeflow.profiles.plan.KeyEdit;
+import org.kubeflow.profiles.plan.LiveResource;
+import org.kubeflow.profiles.plan.NamespaceOwnership;
+import org.kubeflow.profiles.plan.Placement;
+
+/**
+ * Carries out the actions on a Namespace. It is created by POST and patched at a known version, so that a lost race ends
+ * in a new look at whose it is, never in a takeover.
+ */
+@Singleton
+public class NamespaceWriter {
+    private final ApiServer server;
+    private final ResourceReader reader;
+    private final ResourceWriter writer;
+
+    public NamespaceWriter(ApiServer server, ResourceReader reader, ResourceWriter writer) {
+        this.server = server;
+        this.reader = reader;
+        this.writer = writer;
+    }
+
+    LiveResource create(DesiredNamespace namespace) {
+        return namespace.placement().state() == Placement.State.TO_REQUEST
+                ? request(namespace)
+                : writer.create(namespace.resource());
+    }
+
+    LiveResource update(DesiredNamespace namespace, LiveResource live) {
+        if (!live.annotatedFor(namespace.profile().uid())) {
+            writer.requireLiving(namespace.profile().name(), namespace.profile().uid());
+        }
+        return writer.patch(
+                live, namespace.differenceFrom(live), namespace.resource().object());
+    }
+
+    LiveResource annotate(LiveResource namespace, KeyEdit annotations) {
+        return writer.edit(namespace, now -> Difference.ofAnnotations(annotations.neededOn(now.annotations())))
+                .orElse(namespace);
+    }
+
+    LiveResource saveGuardrail(LiveResource namespace, LiveResource guardrail) {
+        return server.get(guardrail.kind(), guardrail.namespace(), guardrail.name())
+                .map(object -> Map.of(
+                        WellKnown.LAST_VALID + guardrail.name(),
+                        object.path("spec").toString()))
+                .map(saved -> annotate(namespace, new KeyEdit(saved, Set.of())))
+                .orElse(namespace);
+    }
+
+    /** A binding that names others too loses only our account. */
+    void removeRequester(String namespace, Consumer<Change> changes) {
+        for (JsonNode binding : server.list(Kinds.ROLE_BINDING, namespace, "!" + WellKnown.PROFILE)) {
+            ObjectNode rest = binding.deepCopy();
+            ArrayNode subjects = rest.withArrayProperty("subjects").removeIf(this::isOperator);
+            LiveResource live = LiveResource.of(Kinds.ROLE_BINDING, binding);
+            if (subjects.size() == binding.path("subjects").size()) {
+                continue;
+            }
+            if (!subjects.isEmpty()) {
+                changes.accept(new Change(Change.Type.UPDATED, writer.patch(live, Difference.ofBody(), rest)));
+            } else if (writer.delete(live)) {
+                changes.accept(new Change(Change.Type.DELETED, live));
+            }
+        }
+    }
+
+    private boolean isOperator(JsonNode subject) {
+        return !subject.path("kind").asText().equals(SubjectKind.GROUP.text())
+                && Subject.userName(subject, "").equals(server.whoAmI());
+    }
+
+    private LiveResource request(DesiredNamespace namespace) {
+        String name = namespace.placement().name();
+        try {
+            server.create(
+                    Kinds.PROJECT_REQUEST,
+                    Kinds.PROJECT_REQUEST
+                            .newObject("", name)
+                            .put("displayName", namespace.profile().name())
+                            .put("description", NamespaceOwnership.projectDescription(namespace.profile())));
+        } catch (ApiException e) {
+            throw e.conflict() ? StaleReadException.ofObject("Project " + name) : e;
+        }
+        LiveResource project = reader.fresh(Kinds.NAMESPACE, "", name)
+                .filter(live -> !live.annotations().containsKey(WellKnown.PROFILE_UID))
+                .orElseThrow(() -> StaleReadException.ofObject("Project " + name));
+        return writer.patch(
+                project, namespace.differenceFrom(project), namespace.resource().object());
+    }
+}

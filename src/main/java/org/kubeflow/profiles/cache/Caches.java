@@ -1,0 +1,120 @@
+package org.kubeflow.profiles.cache;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import jakarta.inject.Singleton;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.kubeflow.profiles.api.Kinds;
+import org.kubeflow.profiles.api.ResourceKind;
+import org.kubeflow.profiles.api.WellKnown;
+import org.kubeflow.profiles.kube.Informers;
+import org.kubeflow.profiles.plan.LiveResource;
+
+/** The running informers, one for each kind that we manage, each filtered by our label. */
+@Singleton
+public class Caches {
+    private static final int REMEMBERED_DEPARTURES = 2048;
+
+    private final Informers informers;
+    private final Map<String, Running> running = new ConcurrentHashMap<>();
+    private final Set<String> departed = new LinkedHashSet<>();
+    private volatile Consumer<LiveResource> listener = object -> {};
+
+    private record Running(ObjectCache cache, Informers.Handle informer) {}
+
+    public Caches(Informers informers) {
+        this.informers = informers;
+    }
+
+    /** The label selector for our objects of a kind. */
+    public static String selector(ResourceKind kind) {
+        return isShared(kind) ? WellKnown.MANAGED_BY + "=" + WellKnown.OPERATOR : WellKnown.PROFILE;
+    }
+
+    static boolean selects(LiveResource object) {
+        return object.labels().containsKey(isShared(object.kind()) ? WellKnown.MANAGED_BY : WellKnown.PROFILE);
+    }
+
+    /** What several Profiles share has no Profile's name on it. */
+    private static boolean isShared(ResourceKind kind) {
+        return !kind.namespaced() && !kind.is(Kinds.NAMESPACE);
+    }
+
+    /** To be told of every change that somebody else makes to an object of ours. */
+    public void onChange(Consumer<LiveResource> listener) {
+        this.listener = listener;
+    }
+
+    /** Begins to fill the cache of a kind, which counts as running once it is full. */
+    public CompletableFuture<?> start(ResourceKind kind) {
+        Running started = begin(kind);
+        return started.informer().filled().thenRun(() -> running.put(kind.id(), started));
+    }
+
+    private Running begin(ResourceKind kind) {
+        var cache = new ObjectCache(kind, (object, left) -> {
+            // What is kept is the user's, and stays so without its marks.
+            if (left && !object.kept()) {
+                noteDeparture(
+                        object.uid(),
+                        object.reference() == null ? "" : object.reference().uid());
+            }
+            if (isRunning(kind)) {
+                listener.accept(object);
+            }
+        });
+        return new Running(cache, informers.start(kind, selector(kind), cache));
+    }
+
+    public void stop(ResourceKind kind) {
+        Stream.ofNullable(running.remove(kind.id()))
+                .forEach(stopped -> stopped.informer().stop());
+    }
+
+    public boolean isRunning(ResourceKind kind) {
+        return running.containsKey(kind.id());
+    }
+
+    public List<ResourceKind> kinds() {
+        return running.values().stream().map(each -> each.cache().kind()).toList();
+    }
+
+    /** Whether this object was that Profile's a moment ago. That tells one stripped of every mark from a stranger's. */
+    public boolean wasOurs(String uid, String profileUid) {
+        synchronized (departed) {
+            return departed.contains(uid + profileUid);
+        }
+    }
+
+    private void noteDeparture(String uid, String profileUid) {
+        synchronized (departed) {
+            departed.add(uid + profileUid);
+            if (departed.size() > REMEMBERED_DEPARTURES) {
+                departed.remove(departed.iterator().next());
+            }
+        }
+    }
+
+    Optional<ObjectCache> of(ResourceKind kind) {
+        return Optional.ofNullable(running.get(kind.id())).map(Running::cache);
+    }
+
+    /** Takes an object that we have deleted out of the cache, before the watch reports it. */
+    public void forget(LiveResource object) {
+        of(object.kind()).ifPresent(cache -> cache.forget(object));
+    }
+
+    /** Makes a request that answers with an object of ours, and lets the cache have the answer. */
+    public LiveResource writeThrough(ResourceKind kind, String namespace, String name, Supplier<JsonNode> request) {
+        Supplier<LiveResource> answer = () -> LiveResource.of(kind, request.get());
+        return of(kind).map(cache -> cache.write(namespace, name, answer)).orElseGet(answer);
+    }
+}

@@ -1,0 +1,102 @@
+package org.kubeflow.profiles.cache;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import jakarta.inject.Singleton;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.kubeflow.profiles.api.ProfileClass;
+import org.kubeflow.profiles.api.ProfileClassSpec;
+import org.kubeflow.profiles.desired.ResolvedClass;
+import org.kubeflow.profiles.kube.ApiServer;
+import org.kubeflow.profiles.kube.Informers;
+
+/** The Secrets and ConfigMaps that classes copy, each watched by its name in the operator's namespace. */
+@Singleton
+public class CopySources {
+    private final Informers informers;
+    private final ApiServer server;
+    private final Map<ProfileClassSpec.Copy, Source> sources = new ConcurrentHashMap<>();
+    private volatile Runnable listener = () -> {};
+
+    public CopySources(Informers informers, ApiServer server) {
+        this.informers = informers;
+        this.server = server;
+    }
+
+    public void onChange(Runnable listener) {
+        this.listener = listener;
+    }
+
+    public boolean isWatched(ProfileClassSpec.Copy copy) {
+        return sources.containsKey(copy);
+    }
+
+    /** Starts to watch the source, and asks the server until that watch has begun. */
+    public Optional<JsonNode> read(ProfileClassSpec.Copy copy) {
+        Source source = sources.compute(
+                copy,
+                (key, held) ->
+                        held == null || held.informer.filled().isCompletedExceptionally() ? new Source(key) : held);
+        return source.informer.filled().isDone() && !source.informer.filled().isCompletedExceptionally()
+                ? Optional.ofNullable(source.content)
+                : server.get(ResolvedClass.kindOf(copy), server.ownNamespace(), copy.name());
+    }
+
+    /** Stops watching what no class copies any more. */
+    public void retain(Collection<ProfileClass> classes) {
+        for (ProfileClassSpec.Copy copy : List.copyOf(sources.keySet())) {
+            if (classes.stream().noneMatch(each -> each.spec().copies().contains(copy))) {
+                Stream.ofNullable(sources.remove(copy)).forEach(source -> source.informer.stop());
+            }
+        }
+    }
+
+    private final class Source implements Informers.Mirror {
+        private final String key;
+        private final Informers.Handle informer;
+        private volatile @Nullable JsonNode content;
+
+        Source(ProfileClassSpec.Copy copy) {
+            key = server.ownNamespace() + "/" + copy.name();
+            informer = informers.startOne(ResolvedClass.kindOf(copy), server.ownNamespace(), copy.name(), this);
+            // The source may have changed since the server was asked, and a watch that failed is tried again by the
+            // next read.
+            var unused = informer.filled()
+                    .whenCompleteAsync(
+                            (nothing, failure) -> listener.run(),
+                            CompletableFuture.delayedExecutor(2, TimeUnit.SECONDS));
+        }
+
+        @Override
+        public void put(JsonNode object) {
+            update(object.<ObjectNode>deepCopy().without("metadata"));
+        }
+
+        @Override
+        public void remove(String namespace, String name) {
+            update(null);
+        }
+
+        @Override
+        public Stream<String> keys() {
+            return content == null ? Stream.empty() : Stream.of(key);
+        }
+
+        private void update(@Nullable JsonNode now) {
+            boolean changed = !Objects.equals(content, now);
+            content = now;
+            if (changed) {
+                listener.run();
+            }
+        }
+    }
+}

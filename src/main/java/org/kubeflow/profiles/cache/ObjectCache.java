@@ -1,0 +1,182 @@
+package org.kubeflow.profiles.cache;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiConsumer;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.kubeflow.profiles.api.Kinds;
+import org.kubeflow.profiles.api.ResourceKind;
+import org.kubeflow.profiles.api.WellKnown;
+import org.kubeflow.profiles.kube.Informers;
+import org.kubeflow.profiles.plan.LiveResource;
+
+/** Our objects of one kind, by namespace. Our own writes show at once, before the watch reports them. */
+final class ObjectCache implements Informers.Mirror {
+    private static final byte[][] NONE = {};
+
+    private final ResourceKind kind;
+    private final BiConsumer<LiveResource, Boolean> onChange;
+    private final Map<String, byte[][]> byHome = new ConcurrentHashMap<>();
+    /** For Namespaces that are not named after their Profile. */
+    private final Map<String, Set<String>> renamed = new ConcurrentHashMap<>();
+
+    private final OwnWriteFilter ownWrites = new OwnWriteFilter();
+
+    private long removals;
+
+    /** @param onChange told what somebody else changed, in its old and its new form, and whether it left the cache */
+    ObjectCache(ResourceKind kind, BiConsumer<LiveResource, Boolean> onChange) {
+        this.kind = kind;
+        this.onChange = onChange;
+    }
+
+    ResourceKind kind() {
+        return kind;
+    }
+
+    @Override
+    public void put(JsonNode object) {
+        JsonNode metadata = object.path("metadata");
+        String version = metadata.path("resourceVersion").asText();
+        // Most events only echo a write of ours.
+        if (find(metadata.path("namespace").asText(), metadata.path("name").asText())
+                .filter(held -> !LiveResource.newer(version, held.version()))
+                .isPresent()) {
+            return;
+        }
+        LiveResource now = LiveResource.of(kind, object);
+        LiveResource before;
+        synchronized (this) {
+            before = find(now.namespace(), now.name()).orElse(null);
+            if (!store(before, now)) {
+                return;
+            }
+        }
+        if (before == null || !before.atVersion(now.version()).equals(now)) {
+            Runnable tell = () -> Stream.concat(Stream.ofNullable(before), Stream.of(now))
+                    .forEach(form -> onChange.accept(form, false));
+            if (!ownWrites.holdsBack(now.namespace() + "/" + now.name(), version, tell)) {
+                tell.run();
+            }
+        }
+    }
+
+    @Override
+    public void remove(String namespace, String name) {
+        Optional<LiveResource> gone;
+        synchronized (this) {
+            removals++;
+            gone = find(namespace, name);
+            gone.ifPresent(object -> replace(object, null));
+        }
+        gone.ifPresent(object -> onChange.accept(object, true));
+    }
+
+    @Override
+    public Stream<String> keys() {
+        return byHome.entrySet().stream()
+                .flatMap(entry -> Stream.of(entry.getValue())
+                        .map(packed ->
+                                kind.namespaced() ? entry.getKey() + "/" + Packing.name(packed) : entry.getKey()));
+    }
+
+    /** Makes a write to that object, and takes in the server's answer. */
+    LiveResource write(String namespace, String name, Supplier<LiveResource> request) {
+        return ownWrites.during(
+                namespace + "/" + name,
+                () -> {
+                    long removalsBefore = removals();
+                    LiveResource answer = request.get();
+                    remember(answer, removalsBefore);
+                    return answer;
+                },
+                LiveResource::version);
+    }
+
+    private synchronized long removals() {
+        return removals;
+    }
+
+    /**
+     * @param removalsBefore the count from before the request: a deletion reported since then may be of this very
+     *     object, and nothing would ever take it out again
+     */
+    private synchronized void remember(LiveResource object, long removalsBefore) {
+        LiveResource before = find(object.namespace(), object.name()).orElse(null);
+        if (!Caches.selects(object)) {
+            forget(object);
+        } else if (before != null || removals == removalsBefore) {
+            store(before, object);
+        }
+    }
+
+    synchronized void forget(LiveResource object) {
+        find(object.namespace(), object.name())
+                .filter(cached -> cached.uid().equals(object.uid()))
+                .ifPresent(cached -> replace(cached, null));
+    }
+
+    /** The objects in a namespace; for a cluster-scoped kind, the one of that name. */
+    List<LiveResource> in(String home) {
+        return Stream.of(byHome.getOrDefault(home, NONE))
+                .map(packed -> Packing.unpack(kind, kind.namespaced() ? home : "", packed))
+                .toList();
+    }
+
+    List<LiveResource> namespacesOf(String profile) {
+        return Stream.concat(
+                        Stream.of(profile),
+                        renamed.getOrDefault(profile, Set.of()).stream().sorted())
+                .flatMap(name -> in(name).stream())
+                .filter(namespace -> namespace.label(WellKnown.PROFILE).equals(profile))
+                .toList();
+    }
+
+    private Optional<LiveResource> find(String namespace, String name) {
+        return Stream.of(byHome.getOrDefault(Packing.home(namespace, name), NONE))
+                .filter(packed -> Packing.name(packed).equals(name))
+                .findFirst()
+                .map(packed -> Packing.unpack(kind, namespace, packed));
+    }
+
+    private boolean store(@Nullable LiveResource before, LiveResource now) {
+        if (before != null && !LiveResource.newer(now.version(), before.version())) {
+            return false;
+        }
+        replace(Objects.requireNonNullElse(before, now), now);
+        return true;
+    }
+
+    private void replace(LiveResource old, @Nullable LiveResource now) {
+        byHome.compute(Packing.home(old.namespace(), old.name()), (home, held) -> {
+            Stream<byte[]> others = Stream.of(held == null ? NONE : held)
+                    .filter(packed -> !Packing.name(packed).equals(old.name()));
+            byte[][] next = Stream.concat(others, Stream.ofNullable(now).map(Packing::pack))
+                    .toArray(byte[][]::new);
+            return next.length == 0 ? null : next;
+        });
+        if (kind.is(Kinds.NAMESPACE)) {
+            index(old, now != null && now.label(WellKnown.PROFILE).equals(old.label(WellKnown.PROFILE)));
+            Stream.ofNullable(now).forEach(namespace -> index(namespace, true));
+        }
+    }
+
+    private void index(LiveResource namespace, boolean present) {
+        renamed.compute(namespace.label(WellKnown.PROFILE), (profile, names) -> {
+            Set<String> next = new HashSet<>(names == null ? Set.of() : names);
+            next.remove(namespace.name());
+            if (present && !profile.equals(namespace.name())) {
+                next.add(namespace.name());
+            }
+            return next.isEmpty() ? null : Set.copyOf(next);
+        });
+    }
+}

@@ -1,0 +1,154 @@
+package org.kubeflow.profiles.cache;
+
+import java.io.ByteArrayOutputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import org.kubeflow.profiles.api.ResourceKind;
+import org.kubeflow.profiles.api.WellKnown;
+import org.kubeflow.profiles.desired.Accounts;
+import org.kubeflow.profiles.desired.Members;
+import org.kubeflow.profiles.plan.LiveResource;
+
+/**
+ * Packs an {@link LiveResource} into one small array. As ordinary maps and strings, the objects of 10,000 Profiles would
+ * take several times the memory.
+ */
+final class Packing {
+    private static final int LITERAL = 255;
+    private static final List<String> COMMON = List.of(
+            "",
+            WellKnown.PROFILE,
+            WellKnown.MANAGED_BY,
+            WellKnown.OPERATOR,
+            WellKnown.CONTENT_HASH,
+            WellKnown.MANAGED_LABELS,
+            WellKnown.MANAGED_ANNOTATIONS,
+            WellKnown.MANAGED_FIELDS,
+            WellKnown.CLASS,
+            WellKnown.MADE_AS,
+            WellKnown.PROFILE_UID,
+            WellKnown.ORIGIN,
+            WellKnown.OWNER,
+            WellKnown.KINDS,
+            "created",
+            "kubernetes.io/metadata.name",
+            "user",
+            "role",
+            "role,user",
+            "admin",
+            "roleRef",
+            "subjects",
+            "spec",
+            Accounts.EDITOR,
+            Accounts.VIEWER,
+            Members.OWNER_BINDING,
+            Members.OWNER_POLICY);
+
+    private Packing() {}
+
+    static byte[] pack(LiveResource object) {
+        var bytes = new ByteArrayOutputStream(256);
+        try (var out = new DataOutputStream(bytes)) {
+            String home = home(object.namespace(), object.name());
+            write(object.name(), "", out);
+            LiveResource.Reference reference =
+                    Objects.requireNonNullElse(object.reference(), new LiveResource.Reference("", "", false));
+            for (String text : List.of(object.uid(), object.version(), reference.name(), reference.uid())) {
+                write(text, home, out);
+            }
+            out.writeBoolean(reference.exact());
+            out.writeBoolean(object.deleting());
+            for (List<String> list : List.of(flat(object.labels()), flat(object.annotations()), object.fields())) {
+                out.writeInt(list.size());
+                for (String text : list) {
+                    write(text, home, out);
+                }
+            }
+            out.writeLong(object.fingerprint());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return bytes.toByteArray();
+    }
+
+    static LiveResource unpack(ResourceKind kind, String namespace, byte[] packed) {
+        ByteBuffer in = ByteBuffer.wrap(packed);
+        String name = read(in, "");
+        String home = home(namespace, name);
+        String uid = read(in, home);
+        String version = read(in, home);
+        var reference = new LiveResource.Reference(read(in, home), read(in, home), in.get() != 0);
+        boolean deleting = in.get() != 0;
+        Map<String, String> labels = readMap(in, home);
+        Map<String, String> annotations = readMap(in, home);
+        List<String> fields = new ArrayList<>();
+        for (int left = in.getInt(); left > 0; left--) {
+            fields.add(read(in, home));
+        }
+
+        return new LiveResource(
+                kind,
+                namespace,
+                name,
+                uid,
+                version,
+                deleting,
+                labels,
+                annotations,
+                reference.uid().isEmpty() ? null : reference,
+                fields,
+                in.getLong());
+    }
+
+    static String name(byte[] packed) {
+        return read(ByteBuffer.wrap(packed), "");
+    }
+
+    /** The namespace that the object is, or is in. It is usually the Profile's name too, so it gets a code. */
+    static String home(String namespace, String name) {
+        return namespace.isEmpty() ? name : namespace;
+    }
+
+    private static List<String> flat(Map<String, String> map) {
+        List<String> flat = new ArrayList<>();
+        map.forEach((key, value) -> Collections.addAll(flat, key, value));
+        return flat;
+    }
+
+    private static Map<String, String> readMap(ByteBuffer in, String home) {
+        Map<String, String> map = new TreeMap<>();
+        for (int left = in.getInt(); left > 0; left -= 2) {
+            map.put(read(in, home), read(in, home));
+        }
+        return map;
+    }
+
+    private static void write(String text, String home, DataOutputStream out) throws IOException {
+        int code = text.equals(home) ? COMMON.size() : COMMON.indexOf(text);
+        out.write(code < 0 ? LITERAL : code);
+        if (code < 0) {
+            byte[] bytes = text.getBytes(StandardCharsets.UTF_8);
+            out.writeInt(bytes.length);
+            out.write(bytes);
+        }
+    }
+
+    private static String read(ByteBuffer in, String home) {
+        int code = Byte.toUnsignedInt(in.get());
+        if (code != LITERAL) {
+            return code == COMMON.size() ? home : COMMON.get(code);
+        }
+        byte[] bytes = new byte[in.getInt()];
+        in.get(bytes);
+        return new String(bytes, StandardCharsets.UTF_8);
+    }
+}

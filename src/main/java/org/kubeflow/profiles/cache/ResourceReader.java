@@ -1,0 +1,86 @@
+package org.kubeflow.profiles.cache;
+
+import jakarta.inject.Singleton;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.kubeflow.profiles.api.ApiException;
+import org.kubeflow.profiles.api.Kinds;
+import org.kubeflow.profiles.api.ResourceKind;
+import org.kubeflow.profiles.api.Syntax;
+import org.kubeflow.profiles.api.WellKnown;
+import org.kubeflow.profiles.kube.ApiServer;
+import org.kubeflow.profiles.plan.LiveResource;
+
+/** Reads what exists: from the caches where they run, else from the server. A refused read throws, and is never "none". */
+@Singleton
+public class ResourceReader {
+    private final ApiServer server;
+    private final Caches caches;
+
+    public ResourceReader(ApiServer server, Caches caches) {
+        this.server = server;
+        this.caches = caches;
+    }
+
+    public boolean isCached(ResourceKind kind) {
+        return caches.isRunning(kind);
+    }
+
+    /** Asks the server, since a cache miss never proves absence. */
+    public Optional<LiveResource> fresh(ResourceKind kind, String namespace, String name) {
+        return server.get(kind, namespace, name).map(object -> LiveResource.of(kind, object));
+    }
+
+    /** The objects with our label in a namespace, or the cluster-scoped one of that name. None where no cache runs. */
+    public Optional<List<LiveResource>> cached(ResourceKind kind, String namespaceOrName) {
+        return caches.of(kind).map(cache -> cache.in(namespaceOrName));
+    }
+
+    public List<LiveResource> namespacesLabelled(String profile) {
+        return caches.of(Kinds.NAMESPACE)
+                .map(cache -> cache.namespacesOf(profile))
+                .orElseGet(() -> Syntax.isLabelValue(profile)
+                        ? list(Kinds.NAMESPACE, "", WellKnown.PROFILE + "=" + profile)
+                        : List.of());
+    }
+
+    /** Our objects of a cluster-scoped kind that Profiles share. */
+    public List<LiveResource> shared(ResourceKind kind) {
+        return caches.of(kind)
+                .map(cache ->
+                        cache.keys().flatMap(name -> cache.in(name).stream()).toList())
+                .orElseGet(() -> list(kind, "", Caches.selector(kind)));
+    }
+
+    /** The names of our objects of a kind, in any namespace.  */
+    public Set<String> names(ResourceKind kind) {
+        Set<String> names = new HashSet<>();
+        caches.of(kind)
+                .ifPresentOrElse(
+                        cache -> cache.keys().forEach(key -> names.add(key.substring(key.indexOf('/') + 1))),
+                        () -> server.forEach(
+                                kind,
+                                "",
+                                Caches.selector(kind),
+                                object -> names.add(
+                                        object.path("metadata").path("name").asText())));
+        return names;
+    }
+
+    /** Asks the server. An empty selector means every object. */
+    public List<LiveResource> list(ResourceKind kind, String namespace, String selector) {
+        List<LiveResource> found = new ArrayList<>();
+        try {
+            server.forEach(kind, namespace, selector, object -> found.add(LiveResource.of(kind, object)));
+        } catch (ApiException e) {
+            // A kind that is no longer served has no objects.
+            if (!e.notFound()) {
+                throw e;
+            }
+        }
+        return found;
+    }
+}

@@ -1,0 +1,54 @@
+package org.kubeflow.profiles.cli;
+
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.Callable;
+import java.util.function.ToIntFunction;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParentCommand;
+
+/** The options that all commands share. Commands read the operator's settings, open no port, and keep logs off standard output. */
+@Command(sortOptions = false, usageHelpWidth = 110, abbreviateSynopsis = true, footerHeading = "%nExamples:%n")
+abstract class CommandOptions implements Callable<Integer> {
+    static final Map<String, String> QUIET = Map.of(
+            "quarkus.http.host-enabled", "false",
+            "quarkus.log.console.stderr", "true",
+            "quarkus.log.level", "WARN");
+
+    @ParentCommand
+    OperatorCommand operator = new OperatorCommand();
+
+    @Option(
+            names = {"-o", "--output"},
+            paramLabel = "FORMAT",
+            description = "table, json or yaml.")
+    @Nullable
+    Format output;
+
+    @Option(
+            names = {"-h", "--help"},
+            usageHelp = true,
+            description = "Shows this help.")
+    boolean help;
+
+    Format format(Format fallback) {
+        if (output == Format.RBAC) {
+            throw new CommandException("Only preflight has -o rbac; choose table, json or yaml");
+        }
+        return Objects.requireNonNullElse(output, fallback);
+    }
+
+    /** @param more properties for the command's connection to a cluster */
+    <C> int launch(
+            Map<String, String> more,
+            Class<C> command,
+            ToIntFunction<C> run) { // What stands before the command's name counts too, --kubeconfig above all.
+        Map<String, String> properties = new HashMap<>(operator.kubeflow.asProperties());
+        properties.putAll(QUIET);
+        properties.putAll(more);
+        return Launcher.launch(properties, command, run);
+    }
+}

@@ -1,0 +1,180 @@
+package org.kubeflow.profiles.controller;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import jakarta.inject.Singleton;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.kubeflow.profiles.api.ApiException;
+import org.kubeflow.profiles.api.Kinds;
+import org.kubeflow.profiles.api.ProfileClass;
+import org.kubeflow.profiles.api.ProfileClassSpec;
+import org.kubeflow.profiles.api.ResourceKind;
+import org.kubeflow.profiles.cache.Caches;
+import org.kubeflow.profiles.cache.ClassCatalog;
+import org.kubeflow.profiles.cache.CopySources;
+import org.kubeflow.profiles.cache.ProfileStore;
+import org.kubeflow.profiles.cache.ResourceReader;
+import org.kubeflow.profiles.config.ActiveSettings;
+import org.kubeflow.profiles.config.Settings;
+import org.kubeflow.profiles.desired.DesiredPart;
+import org.kubeflow.profiles.desired.ResolvedClass;
+import org.kubeflow.profiles.kube.ApiServer;
+import org.kubeflow.profiles.kube.Discovery;
+import org.kubeflow.profiles.plan.ClusterView;
+import org.kubeflow.profiles.plan.LiveResource;
+import org.kubeflow.profiles.plan.ProfileSummary;
+import org.kubeflow.profiles.scc.SccProvisioner;
+
+/** The planner's views of the real cluster. */
+@Singleton
+public class ClusterViews {
+    private final ActiveSettings settings;
+    private final ApiServer server;
+    private final Discovery discovery;
+    private final ResourceReader reader;
+    private final Caches caches;
+    private final ProfileStore profiles;
+    private final ClassCatalog catalog;
+    private final CopySources copySources;
+    private final SccProvisioner sccs;
+    private final Watches watches;
+
+    ClusterViews(
+            ActiveSettings settings,
+            ApiServer server,
+            Discovery discovery,
+            ResourceReader reader,
+            Caches caches,
+            ProfileStore profiles,
+            ClassCatalog catalog,
+            CopySources copySources,
+            SccProvisioner sccs,
+            Watches watches) {
+        this.settings = settings;
+        this.server = server;
+        this.discovery = discovery;
+        this.reader = reader;
+        this.caches = caches;
+        this.profiles = profiles;
+        this.catalog = catalog;
+        this.copySources = copySources;
+        this.sccs = sccs;
+        this.watches = watches;
+    }
+
+    /** Reads the objects from the server: for commands, and for planning again when a cache has proved to be behind. */
+    public ClusterView live() {
+        return new Live();
+    }
+
+    /** Reads from the caches where they run, so that a converged Profile costs no request. */
+    ClusterView cached() {
+        return new Cached();
+    }
+
+    private class Live implements ClusterView {
+        @Override
+        public Settings settings() {
+            return settings.get();
+        }
+
+        @Override
+        public Map<String, String> fileLabels() {
+            return settings.labelsFile().labels();
+        }
+
+        @Override
+        public String operatorNamespace() {
+            return server.ownNamespace();
+        }
+
+        @Override
+        public String operatorUser() {
+            return server.whoAmI();
+        }
+
+        @Override
+        public Optional<ResourceKind> findKind(String apiVersion, String kind) {
+            return discovery.find(apiVersion, kind);
+        }
+
+        @Override
+        public Optional<ResourceKind> findKindInAnyVersion(String apiVersion, String kind) {
+            return discovery.findInAnyVersion(apiVersion, kind);
+        }
+
+        @Override
+        public boolean servesNow(ResourceKind kind) {
+            return discovery.servesNow(kind);
+        }
+
+        @Override
+        public Stream<ProfileSummary> profiles() {
+            return profiles.summaries();
+        }
+
+        @Override
+        public Collection<ProfileClass> classes() {
+            return catalog.isLoaded() || !discovery.serves(Kinds.PROFILE_CLASS)
+                    ? catalog.all()
+                    : server.list(Kinds.PROFILE_CLASS, "", "").stream()
+                            .map(ProfileClass::read)
+                            .toList();
+        }
+
+        @Override
+        public Optional<JsonNode> copySource(ProfileClassSpec.Copy copy) {
+            return server.get(ResolvedClass.kindOf(copy), server.ownNamespace(), copy.name());
+        }
+
+        @Override
+        public DesiredPart sccGrants() {
+            return sccs.grants();
+        }
+
+        @Override
+        public List<LiveResource> sharedObjectsGrantedBy(Collection<String> bindings) {
+            return sccs.grantedBy(bindings);
+        }
+
+        @Override
+        public Optional<JsonNode> read(ResourceKind kind, String namespace, String name) {
+            return server.get(kind, namespace, name);
+        }
+
+        @Override
+        public List<LiveResource> list(ResourceKind kind, String namespace, String labelSelector) {
+            return reader.list(kind, namespace, labelSelector);
+        }
+
+        @Override
+        public List<LiveResource> namespacesLabelled(String profile) {
+            return reader.namespacesLabelled(profile);
+        }
+
+        @Override
+        public boolean wasOurs(String uid, String profileUid) {
+            return caches.wasOurs(uid, profileUid);
+        }
+    }
+
+    private final class Cached extends Live {
+        @Override
+        public Optional<List<LiveResource>> cached(ResourceKind kind, String namespaceOrName) {
+            return reader.cached(kind, namespaceOrName);
+        }
+
+        @Override
+        public Optional<JsonNode> copySource(ProfileClassSpec.Copy copy) {
+            ResourceKind kind = ResolvedClass.kindOf(copy);
+            if (!copySources.isWatched(copy) && !watches.mayWatch(kind)) {
+                throw new ApiException(
+                        "watch " + kind.plural(), 403, "the permission is missing", ApiException.Cause.NO_PERMISSION);
+            }
+            return copySources.read(copy);
+        }
+    }
+}

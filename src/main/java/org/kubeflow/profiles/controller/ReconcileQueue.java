@@ -1,0 +1,108 @@
+package org.kubeflow.profiles.controller;
+
+import io.javaoperatorsdk.operator.processing.event.EventHandler;
+import io.javaoperatorsdk.operator.processing.event.ResourceID;
+import io.javaoperatorsdk.operator.processing.event.source.AbstractEventSource;
+import io.javaoperatorsdk.operator.processing.event.source.ResourceAction;
+import io.javaoperatorsdk.operator.processing.event.source.controller.ResourceEvent;
+import jakarta.inject.Singleton;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.kubeflow.profiles.cache.ProfileResource;
+import org.kubeflow.profiles.cache.ProfileStore;
+import org.kubeflow.profiles.config.Settings;
+
+/**
+ * Asks the SDK for passes. Its queue is first in, first out, so work that concerns every Profile waits here and is let
+ * in a few at a time. A new Profile, an owner change or a repair then never stands behind 10,000 others.
+ */
+@Singleton
+public class ReconcileQueue extends AbstractEventSource<Void, ProfileResource> {
+    private final ProfileStore store;
+    private final int window;
+    private final Set<String> backlog = new LinkedHashSet<>();
+    private final Set<String> admitted = new HashSet<>();
+    private final Set<String> drifted = ConcurrentHashMap.newKeySet();
+
+    public ReconcileQueue(ProfileStore store, Settings settings) {
+        super(Void.class, "triggers");
+        this.store = store;
+        window = Math.max(1, settings.maxRequestsInFlight() * 3 / 4);
+    }
+
+    @Override
+    public Set<Void> getSecondaryResources(ProfileResource primary) {
+        return Set.of();
+    }
+
+    /** Says whether there is such a Profile. */
+    public boolean now(String profile) {
+        ProfileResource resource = store.get(profile);
+        EventHandler handler = getEventHandler();
+        if (resource != null && handler != null) {
+            handler.handleEvent(new ResourceEvent(ResourceAction.UPDATED, new ResourceID(profile), resource));
+        }
+        return resource != null && handler != null;
+    }
+
+    /** Somebody else has changed one of the Profile's objects. */
+    public void drifted(String profile) {
+        if (store.summary(profile).isPresent()) {
+            drifted.add(profile);
+            now(profile);
+        }
+    }
+
+    public void later(Collection<String> profiles) {
+        synchronized (backlog) {
+            backlog.addAll(profiles);
+        }
+        admit();
+    }
+
+    public void everyoneLater() {
+        later(store.keySet().toList());
+    }
+
+    public int backlogSize() {
+        synchronized (backlog) {
+            return backlog.size();
+        }
+    }
+
+    /** Says whether the pass that now begins follows a disturbance. */
+    boolean begin(String profile) {
+        return drifted.remove(profile);
+    }
+
+    void finished(String profile) {
+        synchronized (backlog) {
+            admitted.remove(profile);
+        }
+        admit();
+    }
+
+    private void admit() {
+        while (true) {
+            String next;
+            synchronized (backlog) {
+                // The SDK drops the reconciliation of a Profile that is deleted while it waits.
+                admitted.removeIf(profile -> store.summary(profile).isEmpty());
+                if (backlog.isEmpty() || admitted.size() >= window) {
+                    return;
+                }
+                next = backlog.iterator().next();
+                backlog.remove(next);
+                admitted.add(next);
+            }
+            if (!now(next)) {
+                synchronized (backlog) {
+                    admitted.remove(next);
+                }
+            }
+        }
+    }
+}

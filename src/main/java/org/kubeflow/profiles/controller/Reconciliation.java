@@ -1,0 +1,113 @@
+package org.kubeflow.profiles.controller;
+
+import jakarta.inject.Singleton;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jboss.logging.Logger;
+import org.kubeflow.profiles.api.ApiException;
+import org.kubeflow.profiles.api.Problem;
+import org.kubeflow.profiles.api.Profile;
+import org.kubeflow.profiles.api.Reason;
+import org.kubeflow.profiles.api.ResourceKind;
+import org.kubeflow.profiles.apply.CrdGuard;
+import org.kubeflow.profiles.apply.ExecutionResult;
+import org.kubeflow.profiles.apply.PlanExecutor;
+import org.kubeflow.profiles.apply.ProfileWriter;
+import org.kubeflow.profiles.apply.StaleReadException;
+import org.kubeflow.profiles.plan.ClusterView;
+import org.kubeflow.profiles.plan.Operation;
+import org.kubeflow.profiles.plan.ProfilePlan;
+import org.kubeflow.profiles.plan.ProfilePlanner;
+import org.kubeflow.profiles.preflight.MissingPermission;
+import org.kubeflow.profiles.preflight.Permission;
+import org.kubeflow.profiles.preflight.Preflight;
+
+/** One reconciliation of one Profile: plan, check the permissions, execute. */
+@Singleton
+record Reconciliation(
+        CrdGuard guard,
+        ProfileWriter profiles,
+        ClusterViews views,
+        Preflight preflight,
+        PlanExecutor executor,
+        Watches watches,
+        OperatorSelfCheck selfCheck,
+        ReconcileQueue queue) {
+    private static final Logger LOG = Logger.getLogger(Reconciliation.class);
+    private static final int MOST_ATTEMPTS = 4;
+
+    ReconcileResult run(Profile cached) {
+        Profile profile;
+        try {
+            // A release, or a hand that cleared the finalizer, may be newer than the cache.
+            profile = (cached.deleting() ? profiles.reread(cached) : Optional.of(cached))
+                    .map(guard::confirm)
+                    .orElse(null);
+        } catch (ApiException e) {
+            LOG.warnf("Profile %s: could not %s", cached.name(), e.getMessage());
+            profile = null;
+        } catch (StaleReadException e) {
+            profile = null;
+        }
+        if (profile == null) {
+            return ReconcileResult.unconfirmed(cached);
+        }
+        ReconcileResult result = attempt(profile, views.cached());
+        // A cache was behind, or somebody else's object has the name. A plan from live reads sees what is there.
+        while (result.execution().staleness() == StaleReadException.Staleness.OBJECT
+                && result.plans().size() < MOST_ATTEMPTS) {
+            result = attempt(result.execution().profile(), views.live()).after(result);
+        }
+        return result.denied() && result.missing().isEmpty() ? explainRefusal(result) : result;
+    }
+
+    private ReconcileResult attempt(Profile profile, ClusterView view) {
+        try {
+            ProfilePlan plan = new ProfilePlanner(view).plan(profile);
+            List<ResourceKind> unwatched = plan.provision()
+                    .map(provision ->
+                            watches.unwatched(Stream.concat(watches.always().stream(), provision.kinds().stream())
+                                    .toList()))
+                    .orElse(List.of());
+            Preflight.Verdict verdict = preflight.check(
+                    plan, unwatched.stream().map(Operation::toWatch).toList());
+            ExecutionResult execution = executor.execute(plan, verdict.permits());
+            startWatching(unwatched, verdict, profile.name());
+            return ReconcileResult.of(plan, verdict, execution);
+        } catch (ApiException e) {
+            return ReconcileResult.failed(profile, Problem.of(e), e.deniedByRbac());
+        } catch (RuntimeException e) {
+            LOG.errorf(e, "Profile %s: unexpected failure", profile.name());
+            return ReconcileResult.failed(
+                    profile,
+                    new Problem(
+                            Reason.APPLY_FAILED,
+                            "The operator failed unexpectedly, and its log has the details: "
+                                    + e.getClass().getSimpleName()),
+                    false);
+        }
+    }
+
+    private void startWatching(List<ResourceKind> kinds, Preflight.Verdict verdict, String profile) {
+        Set<Permission> missing =
+                verdict.missing().stream().map(MissingPermission::permission).collect(Collectors.toSet());
+        kinds.stream()
+                .filter(kind -> verdict.failure() == null
+                        && Stream.of("list", "watch")
+                                .noneMatch(verb -> missing.contains(Permission.on(verb, kind, "", ""))))
+                .forEach(kind -> watches.startForWorker(kind, () -> queue.later(List.of(profile))));
+    }
+
+    /** A permission was withdrawn since it was reviewed. Names all that is missing, in place of the one refusal. */
+    private ReconcileResult explainRefusal(ReconcileResult result) {
+        try {
+            List<MissingPermission> missing = selfCheck.missingNow();
+            return missing.isEmpty() ? result : result.explainedBy(missing);
+        } catch (ApiException e) {
+            return result;
+        }
+    }
+}

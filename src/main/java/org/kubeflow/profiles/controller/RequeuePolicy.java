@@ -1,0 +1,113 @@
+package org.kubeflow.profiles.controller;
+
+import jakarta.inject.Singleton;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.kubeflow.profiles.api.Problem;
+import org.kubeflow.profiles.api.Profile;
+import org.kubeflow.profiles.api.Reason;
+import org.kubeflow.profiles.api.WellKnown;
+import org.kubeflow.profiles.apply.ObjectWriter;
+import org.kubeflow.profiles.cache.NamespaceWaiters;
+import org.kubeflow.profiles.observability.OperatorMetrics;
+
+/** Decides when a Profile is looked at again. What only a person can mend waits for news; the rest never gives up. */
+@Singleton
+class RequeuePolicy {
+    private static final Duration FIRST_RETRY = Duration.ofMillis(50);
+    private static final Duration LONGEST_RETRY = Duration.ofSeconds(20);
+    /** No watch tells of a grant, of a lifted admission policy, or of the end of a stranger's object. */
+    private static final Duration PERMISSIONS_RECHECK = Duration.ofSeconds(15);
+
+    private static final Duration REFUSAL_RECHECK = Duration.ofSeconds(30);
+    private static final Duration IN_CASE_AN_EVENT_WAS_MISSED = Duration.ofMinutes(5);
+    private static final Set<Reason> WAIT_FOR_NAMESPACE =
+            EnumSet.of(Reason.NAMESPACE_CONFLICT, Reason.NAMESPACE_MISSING, Reason.NAMESPACE_TERMINATING);
+
+    private final NamespaceWaiters waiters;
+    private final ProfileStates states;
+    private final ObjectWriter objects;
+    private final OperatorSelfCheck selfCheck;
+    private final ReconcileQueue queue;
+    private final OperatorMetrics metrics;
+    private final Map<String, Integer> failures = new ConcurrentHashMap<>();
+
+    RequeuePolicy(
+            NamespaceWaiters waiters,
+            ProfileStates states,
+            ObjectWriter objects,
+            OperatorSelfCheck selfCheck,
+            ReconcileQueue queue,
+            OperatorMetrics metrics) {
+        this.waiters = waiters;
+        this.states = states;
+        this.objects = objects;
+        this.selfCheck = selfCheck;
+        this.queue = queue;
+        this.metrics = metrics;
+    }
+
+    /** @param reported the Profile as the server last answered; none when its status is still to be written */
+    Optional<Duration> next(ReconcileResult result, Optional<Profile> reported) {
+        String name = result.found().name();
+        if (changedMeanwhile(result, reported.orElse(result.execution().profile()))) {
+            queue.now(name);
+        }
+        boolean waits = result.problems().stream().anyMatch(problem -> WAIT_FOR_NAMESPACE.contains(problem.reason()));
+        result.provision()
+                .filter(provision -> waits)
+                .ifPresentOrElse(
+                        provision -> waiters.add(
+                                result.planned(), provision.placement().name()),
+                        () -> waiters.remove(name));
+
+        List<Problem> failed = result.problems().stream()
+                .filter(problem -> problem.reason() == Reason.APPLY_FAILED)
+                .toList();
+        if (reported.isEmpty() || failed.stream().anyMatch(problem -> !problem.stalled())) {
+            Duration backoff = FIRST_RETRY.multipliedBy(1L << Math.min(failures.merge(name, 1, Integer::sum) - 1, 10));
+            return Optional.of(Collections.min(List.of(backoff, LONGEST_RETRY)));
+        }
+        failures.remove(name);
+        if (!result.missing().isEmpty()) {
+            // A missing watch holds up every Profile, and the self-check wakes them all when it is granted.
+            return Optional.of(
+                    selfCheck.holdsUpEveryone(result.missing()) && failed.isEmpty()
+                            ? IN_CASE_AN_EVENT_WAS_MISSED
+                            : PERMISSIONS_RECHECK);
+        }
+        if (!failed.isEmpty()) {
+            return Optional.of(result.denied() ? PERMISSIONS_RECHECK : REFUSAL_RECHECK);
+        }
+        return waits ? Optional.of(IN_CASE_AN_EVENT_WAS_MISSED) : Optional.empty();
+    }
+
+    void gone(String profile) {
+        waiters.remove(profile);
+        // Its namespace is free now, and no change to that namespace says so.
+        queue.later(waiters.profiles());
+        states.forget(profile);
+        objects.forget(profile);
+        failures.remove(profile);
+        metrics.profileDeleted();
+    }
+
+    /** The answer to our own write can bring somebody's edit with it, and the informer then stays silent about both. */
+    private static boolean changedMeanwhile(ReconcileResult result, Profile now) {
+        Profile planned = result.planned();
+        boolean lostFinalizer = result.succeeded()
+                && !now.deleting()
+                && !now.spec().suspend()
+                && !now.finalizers().contains(WellKnown.FINALIZER);
+        return now.generation() != planned.generation()
+                || now.deleting() != planned.deleting()
+                || !now.annotations().equals(planned.annotations())
+                || lostFinalizer;
+    }
+}

@@ -1,0 +1,120 @@
+package org.kubeflow.profiles.controller;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import jakarta.inject.Singleton;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.kubeflow.profiles.api.Kinds;
+import org.kubeflow.profiles.api.Notice;
+import org.kubeflow.profiles.api.Profile;
+import org.kubeflow.profiles.api.Syntax;
+import org.kubeflow.profiles.api.WellKnown;
+import org.kubeflow.profiles.apply.Change;
+import org.kubeflow.profiles.config.ActiveSettings;
+import org.kubeflow.profiles.desired.Accounts;
+import org.kubeflow.profiles.desired.CloudIdentity;
+import org.kubeflow.profiles.desired.Members;
+import org.kubeflow.profiles.kube.ApiServer;
+import org.kubeflow.profiles.plan.NamespaceCleanup;
+import org.kubeflow.profiles.plan.ProfilePlan;
+
+/** Finds access that outlives a change and is not ours to take away, so that somebody can be told. */
+@Singleton
+record ResidualAccessCheck(ActiveSettings settings, ApiServer server) {
+    record Warning(EventReason reason, String message) {}
+
+    List<Warning> afterEdit(
+            Profile profile, ProfilePlan.Provision provision, List<Change> changes, List<String> formerOwners) {
+        String namespace = provision.placement().name();
+        List<String> formerContributors = formerContributors(profile, provision, changes);
+        List<JsonNode> others = formerOwners.isEmpty() && formerContributors.isEmpty()
+                ? List.of()
+                : server.list(Kinds.ROLE_BINDING, namespace, "!" + WellKnown.PROFILE);
+        return Stream.of(
+                        lostIdentities(profile, provision).map(identity -> toRevoke(identity, namespace)),
+                        formerContributors.stream()
+                                .flatMap(user -> stillBound(
+                                        EventReason.FORMER_CONTRIBUTOR_STILL_BOUND, "contributor", user, others)),
+                        formerOwners.stream()
+                                .flatMap(user ->
+                                        stillBound(EventReason.FORMER_OWNER_STILL_BOUND, "owner", user, others)))
+                .flatMap(warnings -> warnings)
+                .toList();
+    }
+
+    List<Warning> afterDeletion(Profile profile, ProfilePlan.Cleanup cleanup) {
+        boolean accountGoes = cleanup.disposition() == NamespaceCleanup.Disposition.DELETE
+                || cleanup.disposition() == NamespaceCleanup.Disposition.RELEASE;
+        return identities(profile)
+                .filter(identity -> accountGoes && !identity.annotateOnly())
+                .map(identity -> toRevoke(identity, cleanup.namespace().name()))
+                .toList();
+    }
+
+    private static List<String> formerContributors(
+            Profile profile, ProfilePlan.Provision provision, List<Change> changes) {
+        Set<String> removed = changes.stream()
+                .filter(change -> change.type() == Change.Type.DELETED
+                        && change.kind().is(Kinds.ROLE_BINDING)
+                        && !change.name().equals(Members.OWNER_BINDING))
+                .map(Change::name)
+                .collect(Collectors.toSet());
+        return provision.live().stream()
+                .filter(object -> object.kind().is(Kinds.ROLE_BINDING) && removed.contains(object.name()))
+                .map(binding -> binding.annotation("user"))
+                .filter(user -> !user.isEmpty() && !user.equals(profile.ownerName()))
+                .filter(user -> profile.spec().contributors().stream()
+                        .noneMatch(contributor -> contributor.name().equals(user)))
+                .distinct()
+                .toList();
+    }
+
+    private static Stream<Warning> stillBound(
+            EventReason reason, String formerPart, String user, List<JsonNode> bindings) {
+        String names = bindings.stream()
+                .filter(binding -> binding.path("subjects")
+                        .valueStream()
+                        .anyMatch(subject -> subject.path("name").asText().equals(user)))
+                .map(binding -> binding.at("/metadata/name").asText())
+                .collect(Collectors.joining(", "));
+        return names.isEmpty()
+                ? Stream.empty()
+                : Stream.of(new Warning(
+                        reason,
+                        "The former " + formerPart + " " + user
+                                + " is still named in RoleBindings that the operator did not make: " + names
+                                + ". To review them, run: profile-operator access " + Syntax.shellWord(user)));
+    }
+
+    /** Those that {@code default-editor} has lost, where an administrator had been asked to set up their trust. */
+    private Stream<CloudIdentity> lostIdentities(Profile profile, ProfilePlan.Provision provision) {
+        if (profile.status()
+                .condition(Notice.Topic.CLOUD_IAM_NOT_EDITED.conditionType())
+                .isEmpty()) {
+            return Stream.empty();
+        }
+        return provision.live().stream()
+                .filter(object ->
+                        object.kind().is(Kinds.SERVICE_ACCOUNT) && object.name().equals(Accounts.EDITOR))
+                .flatMap(account -> Stream.of(CloudIdentity.Provider.values())
+                        .filter(provider -> WellKnown.split(account.annotation(WellKnown.MANAGED_ANNOTATIONS))
+                                .contains(provider.annotation()))
+                        .map(provider -> new CloudIdentity(provider, account.annotation(provider.annotation()), false)))
+                .filter(had -> !had.name().isEmpty()
+                        && identities(profile)
+                                .noneMatch(desired -> desired.name().equals(had.name())));
+    }
+
+    private Stream<CloudIdentity> identities(Profile profile) {
+        return CloudIdentity.of(profile, settings.get(), problem -> {}).stream();
+    }
+
+    private static Warning toRevoke(CloudIdentity identity, String namespace) {
+        return new Warning(
+                EventReason.CLOUD_IDENTITY_TO_REVOKE,
+                "The operator does not edit cloud IAM: revoke the trust of " + identity.name() + " in "
+                        + identity.subject(namespace));
+    }
+}

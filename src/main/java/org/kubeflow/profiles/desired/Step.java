@@ -1,0 +1,15 @@
+package org.kubeflow.profiles.desired;
+
+/** The steps of one reconciliation, in order. */
+public enum Step {
+    /** Access that is no longer desired. */
+    REVOKE,
+    /** The Namespace, its labels and annotations, and the Profile's finalizer. */
+    NAMESPACE,
+    /** Quotas, limit ranges and network policies. */
+    GUARDRAILS,
+    /** Accounts, roles, bindings, Istio policies and SCCs. */
+    ACCESS,
+    /** A class's other objects and its copies. */
+    CONTENT
+}

@@ -1,0 +1,56 @@
+package org.kubeflow.profiles.kube;
+
+import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.fabric8.kubernetes.api.model.ObjectMeta;
+import io.fabric8.kubernetes.api.model.Status;
+import io.fabric8.kubernetes.client.Config;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientBuilder;
+import jakarta.enterprise.context.ApplicationScoped;
+import jakarta.enterprise.inject.Produces;
+import org.kubeflow.profiles.api.WellKnown;
+
+/** Makes the one Kubernetes client of the process. */
+public final class ApiClients {
+    /** System properties by which the command line picks a kubeconfig context, and a user to act as. */
+    public static final String CONTEXT = "kubeconfig.context";
+
+    public static final String ACT_AS = "kubeconfig.as";
+
+    @Produces
+    @ApplicationScoped
+    KubernetesClient client(Traffic traffic) {
+        String context = System.getProperty(CONTEXT);
+        Config config = Config.autoConfigure(context);
+        if (context != null
+                && (config.getCurrentContext() == null
+                        || !context.equals(config.getCurrentContext().getName()))) {
+            throw new IllegalArgumentException(
+                    "The kubeconfig has no context \"" + context + "\"; see kubectl config get-contexts");
+        }
+        config.setUserAgent(WellKnown.OPERATOR);
+        // Doubles five times at most, so watches are back within seconds of the server.
+        config.setWatchReconnectInterval(200);
+        config.setRequestRetryBackoffLimit(3);
+        if (System.getProperty(ACT_AS) != null) {
+            config.setImpersonateUsername(System.getProperty(ACT_AS));
+        }
+        // Objects arrive as plain trees, so no stored value can fail to decode.
+        var mapper = new ObjectMapper()
+                .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
+                .registerModule(TreeResource.codec());
+        mapper.configOverride(ObjectMeta.class)
+                .setIgnorals(JsonIgnoreProperties.Value.forIgnoredProperties("managedFields"));
+        var serialization = new Compression.Serialization(mapper);
+        serialization.registerKubernetesResource(Status.class);
+        return new KubernetesClientBuilder()
+                .withConfig(config)
+                .withKubernetesSerialization(serialization)
+                .withHttpClientBuilderConsumer(http -> http.addOrReplaceInterceptor("traffic", traffic)
+                        .addOrReplaceInterceptor("compression", new Compression())
+                        .addOrReplaceInterceptor(BodyDeadline.NAME, new BodyDeadline(BodyDeadline.SERVERS_OWN)))
+                .build();
+    }
+}

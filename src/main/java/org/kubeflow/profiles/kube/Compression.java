@@ -1,0 +1,54 @@
+package org.kubeflow.profiles.kube;
+
+import com.fasterxml.jackson.core.type.TypeReference;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.fabric8.kubernetes.client.http.BasicBuilder;
+import io.fabric8.kubernetes.client.http.HttpRequest;
+import io.fabric8.kubernetes.client.http.Interceptor;
+import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.PushbackInputStream;
+import java.io.UncheckedIOException;
+import java.util.zip.GZIPInputStream;
+
+/**
+ * Has the server compress long lists, which spares the network and lowers the peak of memory at start-up. The HTTP
+ * client's own option for this cannot be reached through fabric8.
+ */
+final class Compression implements Interceptor {
+    private static final int BUFFER_BYTES = 8192;
+
+    @Override
+    public void before(BasicBuilder builder, HttpRequest request, RequestTags tags) {
+        if (String.valueOf(request.uri().getRawQuery()).contains("limit=") && !Traffic.isWatch(request)) {
+            builder.setHeader("Accept-Encoding", "gzip");
+        }
+    }
+
+    /** The body as it was before any compression. No JSON starts as gzip does. */
+    static InputStream inflated(InputStream body) throws IOException {
+        var in = new PushbackInputStream(body);
+        int first = in.read();
+        if (first >= 0) {
+            in.unread(first);
+        }
+        return first == (GZIPInputStream.GZIP_MAGIC & 0xff) ? new GZIPInputStream(in, BUFFER_BYTES) : in;
+    }
+
+    /** What the informers read their lists with. */
+    static final class Serialization extends KubernetesSerialization {
+        Serialization(ObjectMapper mapper) {
+            super(mapper, false);
+        }
+
+        @Override
+        public <T> T unmarshal(InputStream body, TypeReference<T> type) {
+            try (InputStream in = inflated(body)) {
+                return super.unmarshal(in, type);
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        }
+    }
+}

@@ -1,0 +1,80 @@
+package org.kubeflow.profiles.plan;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.kubeflow.profiles.api.ApiException;
+import org.kubeflow.profiles.api.Kinds;
+import org.kubeflow.profiles.api.ProfileClass;
+import org.kubeflow.profiles.api.ProfileClassSpec;
+import org.kubeflow.profiles.api.ResourceKind;
+import org.kubeflow.profiles.config.Settings;
+import org.kubeflow.profiles.desired.DesiredPart;
+
+/** All that the planner knows of a cluster: from caches, live reads or files. A read that fails throws {@link ApiException}. */
+public interface ClusterView {
+    Settings settings();
+
+    /** The content of the labels file. */
+    Map<String, String> fileLabels();
+
+    String operatorNamespace();
+
+    /** The name under which the server knows the operator. */
+    String operatorUser();
+
+    Optional<ResourceKind> findKind(String apiVersion, String kind);
+
+    /** Like {@link #findKind}, but a kind that has left this version is looked for in the group's others. */
+    Optional<ResourceKind> findKindInAnyVersion(String apiVersion, String kind);
+
+    /** Whether the kind is served, with a "no" that is confirmed now. */
+    boolean servesNow(ResourceKind kind);
+
+    Stream<ProfileSummary> profiles();
+
+    Collection<ProfileClass> classes();
+
+    /** The object in the operator's namespace that a class copies. */
+    Optional<JsonNode> copySource(ProfileClassSpec.Copy copy);
+
+    /** Builds the objects for a Profile's SCC requests. */
+    DesiredPart sccGrants();
+
+    /** The objects that Profiles share, and that RoleBindings of these names grant. */
+    List<LiveResource> sharedObjectsGrantedBy(Collection<String> bindings);
+
+    /** One whole object, never from a cache. */
+    Optional<JsonNode> read(ResourceKind kind, String namespace, String name);
+
+    /** Never from a cache. An empty selector means every object. */
+    List<LiveResource> list(ResourceKind kind, String namespace, String labelSelector);
+
+    /** The namespaces that have the label of this Profile. */
+    List<LiveResource> namespacesLabelled(String profile);
+
+    /**
+     * The objects with our label in a namespace, or for a cluster-scoped kind the one of that name. None where no cache
+     * holds the kind.
+     */
+    default Optional<List<LiveResource>> cached(ResourceKind kind, String namespaceOrName) {
+        return Optional.empty();
+    }
+
+    /** Whether that object had our label a moment ago, as that Profile's, or with "" as a shared one. */
+    default boolean wasOurs(String uid, String profileUid) {
+        return false;
+    }
+
+    default Optional<LiveResource> fresh(ResourceKind kind, String namespace, String name) {
+        return read(kind, namespace, name).map(object -> LiveResource.of(kind, object));
+    }
+
+    /** Istio's AuthorizationPolicy, in the newest version served. */
+    default Optional<ResourceKind> authorizationPolicy() {
+        return Kinds.authorizationPolicy(this::findKind);
+    }
+}

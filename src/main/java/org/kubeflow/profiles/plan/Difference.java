@@ -1,0 +1,167 @@
+package org.kubeflow.profiles.plan;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.Map;
+import java.util.Set;
+import java.util.StringJoiner;
+import java.util.function.BiFunction;
+import org.kubeflow.profiles.api.Json;
+import org.kubeflow.profiles.api.Kinds;
+import org.kubeflow.profiles.api.WellKnown;
+import org.kubeflow.profiles.desired.DesiredResource;
+import org.kubeflow.profiles.desired.KindPolicy;
+
+/**
+ * What must change for a live object to be as wanted. Keys that others added stay. Those that we add are recorded on
+ * the object, so that they go once they are no longer wanted.
+ *
+ * @param reference whether the ownerReference to the Profile must be added, corrected or removed
+ */
+public record Difference(KeyEdit labels, KeyEdit annotations, boolean reference, boolean body) {
+    /**
+     * How to treat the keys that are there already.
+     *
+     * @param adoptPresent whether a wanted key that is present counts as one that we added
+     * @param leftAlone label keys that an administrator has taken out of our hands
+     */
+    public record Terms(boolean adoptPresent, Set<String> leftAlone) {
+        public static final Terms OURS = new Terms(true, Set.of());
+    }
+
+    public static Difference between(DesiredResource resource, LiveResource live) {
+        return between(resource, live, resource.kept() ? new Terms(false, Set.of()) : Terms.OURS);
+    }
+
+    public static Difference between(DesiredResource resource, LiveResource live, Terms terms) {
+        Map<String, String> labels = resource.labels();
+        Map<String, String> annotations = resource.annotations();
+        labels.keySet().removeAll(terms.leftAlone());
+        Set<String> labelsBefore = WellKnown.split(live.annotation(WellKnown.MANAGED_LABELS));
+        Set<String> annotationsBefore = WellKnown.split(live.annotation(WellKnown.MANAGED_ANNOTATIONS));
+        record(
+                WellKnown.MANAGED_ANNOTATIONS,
+                annotations.keySet(),
+                annotationsBefore,
+                live.annotations(),
+                terms,
+                annotations);
+        record(WellKnown.MANAGED_LABELS, labels.keySet(), labelsBefore, live.labels(), terms, annotations);
+        ObjectNode fields = FieldRecord.of(
+                KindPolicy.isOwnedWhole(resource.kind())
+                        ? Json.object()
+                        : Bodies.of(resource.kind(), resource.object()));
+        if (!fields.isEmpty()) {
+            annotations.put(WellKnown.MANAGED_FIELDS, fields.toString());
+        }
+        labelsBefore.removeAll(terms.leftAlone());
+
+        String referenceUid =
+                resource.metadata().path("ownerReferences").path(0).path("uid").asText();
+        LiveResource.Reference reference = live.reference();
+        return new Difference(
+                edit(labels, live.labels(), labelsBefore, (key, value) -> value),
+                edit(annotations, live.annotations(), annotationsBefore, LiveResource::asKept),
+                reference == null
+                        ? resource.metadata().has("ownerReferences")
+                        : !(reference.exact() && reference.uid().equals(referenceUid)),
+                !live.hasBodyOf(resource)
+                        || !live.annotation(WellKnown.MANAGED_FIELDS)
+                                .equals(annotations.getOrDefault(WellKnown.MANAGED_FIELDS, "")));
+    }
+
+    /** The wanted object as it is created: with the record of what we put on it. */
+    public static ObjectNode forCreation(DesiredResource resource) {
+        LiveResource nothing = LiveResource.of(resource.kind(), Json.object());
+        ObjectNode object = resource.object().deepCopy();
+        between(resource, nothing)
+                .annotations()
+                .set()
+                .forEach((key, value) -> object.withObjectProperty("metadata")
+                        .withObjectProperty("annotations")
+                        .put(key, value));
+        return object;
+    }
+
+    /** Takes our marks off an object, and leaves all else. */
+    public static Difference unlabelling(LiveResource live) {
+        var difference = new Difference(KeyEdit.none(), KeyEdit.none(), live.reference() != null, false);
+        live.labels().keySet().stream()
+                .filter(WellKnown::isOurs)
+                .forEach(difference.labels().remove()::add);
+        if (live.label(WellKnown.MANAGED_BY).equals(WellKnown.OPERATOR)) {
+            difference.labels().remove().add(WellKnown.MANAGED_BY);
+        }
+        live.annotations().keySet().stream()
+                .filter(Difference::isBookkeeping)
+                .forEach(difference.annotations().remove()::add);
+        return difference;
+    }
+
+    /** The same for an object that is no longer desired. A cloud identity is access, and must not stay on an account. */
+    static Difference releasing(LiveResource live) {
+        Difference difference = unlabelling(live);
+        if (live.kind().is(Kinds.SERVICE_ACCOUNT)) {
+            difference.annotations().remove().addAll(WellKnown.split(live.annotation(WellKnown.MANAGED_ANNOTATIONS)));
+        }
+        return difference;
+    }
+
+    public static Difference unreferencing(LiveResource live) {
+        return new Difference(KeyEdit.none(), KeyEdit.none(), live.reference() != null, false);
+    }
+
+    public static Difference ofAnnotations(KeyEdit annotations) {
+        return new Difference(KeyEdit.none(), annotations, false, false);
+    }
+
+    public static Difference ofBody() {
+        return new Difference(KeyEdit.none(), KeyEdit.none(), false, true);
+    }
+
+    public boolean isEmpty() {
+        return labels.isEmpty() && annotations.isEmpty() && !reference && !body;
+    }
+
+    private static boolean isBookkeeping(String key) {
+        return WellKnown.isOurs(key) && !key.equals(WellKnown.UNMANAGED_LABELS);
+    }
+
+    private static void record(
+            String recordKey,
+            Set<String> resource,
+            Set<String> before,
+            Map<String, String> live,
+            Terms terms,
+            Map<String, String> annotations) {
+        var keys = new StringJoiner(",");
+        for (String key : resource) {
+            if (!WellKnown.isOurs(key)
+                    && !key.equals(WellKnown.MANAGED_BY)
+                    && (terms.adoptPresent() || before.contains(key) || !live.containsKey(key))) {
+                keys.add(key);
+            }
+        }
+        if (keys.length() > 0) {
+            annotations.put(recordKey, keys.toString());
+        }
+    }
+
+    private static KeyEdit edit(
+            Map<String, String> resource,
+            Map<String, String> live,
+            Set<String> setBefore,
+            BiFunction<String, String, String> asKept) {
+        KeyEdit edit = KeyEdit.none();
+        resource.forEach((key, value) -> {
+            if (!asKept.apply(key, value).equals(live.get(key))) {
+                edit.set().put(key, value);
+            }
+        });
+        for (String key : live.keySet()) {
+            if (!resource.containsKey(key) && (setBefore.contains(key) || isBookkeeping(key))) {
+                edit.remove().add(key);
+            }
+        }
+        return edit;
+    }
+}

@@ -1,0 +1,139 @@
+package org.kubeflow.profiles.plan;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.kubeflow.profiles.api.Json;
+import org.kubeflow.profiles.api.Kinds;
+import org.kubeflow.profiles.api.Profile;
+import org.kubeflow.profiles.api.ResourceKind;
+import org.kubeflow.profiles.api.WellKnown;
+import org.kubeflow.profiles.desired.ContentHash;
+import org.kubeflow.profiles.desired.DesiredResource;
+import org.kubeflow.profiles.desired.KindPolicy;
+
+/**
+ * What we keep of a live object: enough to compare it and to patch it. Its body is only a fingerprint, so no Secret's
+ * value stays in memory.
+ *
+ * @param annotations with long values that are not ours replaced by a digest
+ * @param fields the names of the body's top-level fields, where the body is ours whole
+ */
+public record LiveResource(
+        ResourceKind kind,
+        String namespace,
+        String name,
+        String uid,
+        String version,
+        boolean deleting,
+        Map<String, String> labels,
+        Map<String, String> annotations,
+        @Nullable Reference reference,
+        List<String> fields,
+        long fingerprint) {
+    private static final int LONGEST_VALUE = 256;
+
+    /** An ownerReference to a Profile. It is exact when it is the only one, and has the flags that we set. */
+    public record Reference(String name, String uid, boolean exact) {}
+
+    public static LiveResource of(ResourceKind kind, JsonNode object) {
+        JsonNode metadata = object.path("metadata");
+        Map<String, String> annotations = Json.stringMap(metadata.path("annotations"));
+        annotations.replaceAll(LiveResource::asKept);
+        List<JsonNode> references = metadata.path("ownerReferences")
+                .valueStream()
+                .filter(LiveResource::refersToProfile)
+                .toList();
+        return new LiveResource(
+                kind,
+                metadata.path("namespace").asText(),
+                metadata.path("name").asText(),
+                metadata.path("uid").asText(),
+                metadata.path("resourceVersion").asText(),
+                metadata.hasNonNull("deletionTimestamp"),
+                Json.stringMap(metadata.path("labels")),
+                annotations,
+                references.stream()
+                        .findFirst()
+                        .map(first -> new Reference(
+                                first.path("name").asText(),
+                                first.path("uid").asText(),
+                                references.size() == 1
+                                        && first.path("controller").asBoolean()
+                                        && first.path("blockOwnerDeletion").asBoolean()))
+                        .orElse(null),
+                KindPolicy.isOwnedWhole(kind)
+                        ? Bodies.of(kind, object)
+                                .propertyStream()
+                                .map(Map.Entry::getKey)
+                                .toList()
+                        : List.of(),
+                Fingerprint.ofLive(kind, object));
+    }
+
+    public static boolean refersToProfile(JsonNode reference) {
+        return reference.path("kind").asText().equals(Kinds.PROFILE.kind())
+                && reference.path("apiVersion").asText().startsWith(Kinds.PROFILE.group() + "/");
+    }
+
+    /** The form in which an annotation's value is kept, and so compared. */
+    static String asKept(String key, String value) {
+        boolean read = WellKnown.isOurs(key) || key.equals(WellKnown.OWNER);
+        return read || (value.length() <= LONGEST_VALUE && !key.endsWith("/last-applied-configuration"))
+                ? value
+                : ContentHash.of(value);
+    }
+
+    /** Whether one resourceVersion was written after another of the same kind. */
+    public static boolean newer(String version, String than) {
+        return version.length() == than.length() ? version.compareTo(than) > 0 : version.length() > than.length();
+    }
+
+    boolean hasBodyOf(DesiredResource desired) {
+        return fingerprint == Fingerprint.ofDesired(kind, desired.object());
+    }
+
+    public String id() {
+        return kind.id() + "/" + name;
+    }
+
+    public String label(String key) {
+        return labels.getOrDefault(key, "");
+    }
+
+    public String annotation(String key) {
+        return annotations.getOrDefault(key, "");
+    }
+
+    public boolean refersTo(Profile profile) {
+        return reference != null && reference.uid().equals(profile.uid());
+    }
+
+    public boolean annotatedFor(String profileUid) {
+        return annotation(WellKnown.PROFILE_UID).equals(profileUid);
+    }
+
+    public boolean labelledFor(Profile profile) {
+        return label(WellKnown.PROFILE).equals(profile.name())
+                && label(WellKnown.MANAGED_BY).equals(WellKnown.OPERATOR);
+    }
+
+    /** Whether it holds data or is the user's, and must never be deleted. */
+    public boolean kept() {
+        return KindPolicy.of(kind).has(KindPolicy.Trait.HOLDS_DATA)
+                || (annotations.containsKey(WellKnown.KEEP) && !KindPolicy.grantsAccess(kind));
+    }
+
+    public LiveResource withoutAnnotations(Set<String> keys) {
+        Map<String, String> rest = new KeyEdit(Map.of(), keys).appliedTo(annotations);
+        return new LiveResource(
+                kind, namespace, name, uid, version, deleting, labels, rest, reference, fields, fingerprint);
+    }
+
+    public LiveResource atVersion(String other) {
+        return new LiveResource(
+                kind, namespace, name, uid, other, deleting, labels, annotations, reference, fields, fingerprint);
+    }
+}

@@ -1,0 +1,242 @@
+package org.kubeflow.profiles.plan;
+
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.kubeflow.profiles.api.DeletionPolicy;
+import org.kubeflow.profiles.api.Kinds;
+import org.kubeflow.profiles.api.Profile;
+import org.kubeflow.profiles.api.ProfileClass;
+import org.kubeflow.profiles.api.WellKnown;
+import org.kubeflow.profiles.desired.KindPolicy;
+import org.kubeflow.profiles.desired.Members;
+import org.kubeflow.profiles.desired.Step;
+
+/** Plans the end of a Profile's hold on its namespace. Every such plan can be made again after a crash halfway. */
+public record NamespaceCleanup(ClusterView view) {
+    /** What becomes of the namespace. */
+    public enum Disposition {
+        DELETE("deleted"),
+        /** Removes the access, objects, labels and annotations that we added. */
+        RELEASE("released, with its content"),
+        /** Leaves everything, so that a Profile of the same name and owner attaches again. */
+        ORPHAN("kept, with everything in it"),
+        /** Leaves everything but our labels and annotations. */
+        UNLABEL("kept, with everything in it but our labels and annotations");
+
+        private final String result;
+
+        Disposition(String result) {
+            this.result = result;
+        }
+
+        public String result() {
+            return result;
+        }
+    }
+
+    /** @throws ApiException when something that decides the namespace's fate, or that is to be kept, cannot be read */
+    ProfilePlan planDeletion(Profile profile) {
+        if (!profile.finalizers().contains(WellKnown.FINALIZER)) {
+            return plan(profile, new ProfilePlan.NoNamespace(), List.of());
+        }
+        ProfilePlan cleanup = planCleanup(profile, profile.annotations().get(WellKnown.RELEASE));
+        return plan(
+                profile,
+                cleanup.goal(),
+                Stream.concat(cleanup.actions().stream(), Stream.of(new Action.RemoveFinalizer()))
+                        .toList());
+    }
+
+    /** Plans the whole cleanup, so that whatever cannot be read stops the release before its first write. */
+    ProfilePlan planRelease(Profile profile, boolean keepObjects) {
+        String how = keepObjects ? WellKnown.RELEASE_KEEP_OBJECTS : WellKnown.RELEASE_NAMESPACE;
+        ProfilePlan.Goal goal = planCleanup(profile, how).goal();
+        List<Action> actions = new ArrayList<>();
+        // Kubeflow's controller, if it still runs, clears the finalizer at once and leaves the rest to the garbage
+        // collector.
+        if (goal instanceof ProfilePlan.Cleanup cleanup && cleanup.namespace().reference() != null) {
+            new NamespaceResolver(view)
+                    .held(profile)
+                    .ifPresent(placement -> actions.add(new Action.Edit(
+                            Step.NAMESPACE,
+                            cleanup.namespace(),
+                            live -> DesiredNamespace.outOfCollectorsReach(profile, placement, live),
+                            false)));
+        }
+        actions.add(new Action.ReleaseProfile(how));
+        return plan(profile, goal, actions);
+    }
+
+    /** @param release how a command has asked for the namespace to be kept, if one has */
+    private ProfilePlan planCleanup(Profile profile, @Nullable String release) {
+        Placement placement = new NamespaceResolver(view).held(profile).orElse(null);
+        if (placement == null || placement.live() == null) {
+            return plan(profile, new ProfilePlan.NoNamespace(), List.of());
+        }
+        LiveResource namespace = placement.live();
+        List<LiveResource> present = new ArrayList<>();
+        KindPolicy.inAnyProfile(view.authorizationPolicy().orElse(null))
+                .forEach(kind -> present.addAll(view.list(kind, namespace.name(), "")));
+        // A class's kind may be out of reach for long, as behind a conversion webhook that is down.
+        var reads = new Reads();
+        NamespaceInventory.of(placement)
+                .servedKinds(view, reads)
+                .forEach(kind -> reads.attempt(() -> view.list(kind, namespace.name(), WellKnown.PROFILE))
+                        .ifPresent(present::addAll));
+
+        var ownership = new ResourceOwnership(profile, placement.created(), (uid, profileUid) -> false);
+        ProfilePlan.Cleanup goal = release == null
+                ? decide(ownership, placement, namespace, present)
+                : new ProfilePlan.Cleanup(
+                        namespace,
+                        release.equals(WellKnown.RELEASE_KEEP_OBJECTS) ? Disposition.UNLABEL : Disposition.RELEASE,
+                        "");
+        Disposition disposition = goal.disposition();
+        if (!reads.failures().isEmpty() && (disposition == Disposition.ORPHAN || disposition == Disposition.UNLABEL)) {
+            // The garbage collector would take what is to be kept. Otherwise it finishes the job.
+            throw reads.failures().get(0);
+        }
+
+        List<LiveResource> objects = present.stream()
+                .filter(object -> ownership.owns(object)
+                        || object.refersTo(profile)
+                        || object.labelledFor(profile)
+                        || object.id().equals(Kinds.ROLE_BINDING.id() + "/" + Members.OWNER_BINDING))
+                .sorted(Comparator.comparing(object -> !KindPolicy.grantsAccess(object.kind())))
+                .toList();
+        List<Action> actions =
+                new ArrayList<>(disposition == Disposition.UNLABEL ? setSharedObjectsAside(objects) : List.of());
+        objects.forEach(object -> onObject(object, disposition, ownership).ifPresent(actions::add));
+        onNamespace(namespace, disposition, profile).ifPresent(actions::add);
+        return plan(profile, goal, actions);
+    }
+
+    private ProfilePlan.Cleanup decide(
+            ResourceOwnership ownership, Placement placement, LiveResource namespace, List<LiveResource> present) {
+        Profile profile = ownership.profile();
+        OrphanDetection.Evidence orphaning = OrphanDetection.evidence(ownership, present);
+        if (orphaning == OrphanDetection.Evidence.CLEAR || wasDeletedByUninstall(profile)) {
+            return new ProfilePlan.Cleanup(namespace, Disposition.ORPHAN, "");
+        }
+        Optional<Collection<ProfileClass>> classes = new Reads().attempt(view::classes);
+        ProfileClass chosen =
+                classes.flatMap(all -> ProfileClass.chosenBy(profile, all)).orElse(null);
+        boolean classKnown = classes.isPresent()
+                && (chosen != null || profile.spec().className().isEmpty());
+        if (Retention.of(profile, placement, chosen, view.settings()).policy() == DeletionPolicy.RETAIN
+                && !LostFields.of(profile, placement)) {
+            return new ProfilePlan.Cleanup(namespace, Disposition.RELEASE, "");
+        }
+        String doubt = Retention.doubtAtDeletion(profile, placement, classKnown, view.settings())
+                .or(() -> Optional.of("an object without its owner reference may be the trace of an orphan deletion")
+                        .filter(text -> orphaning == OrphanDetection.Evidence.SOME))
+                .or(() -> Optional.of("it was released before")
+                        .filter(text -> namespace.annotations().containsKey(WellKnown.FORMER_OWNER)))
+                .orElse("");
+        boolean deletes = doubt.isEmpty()
+                && Retention.atDeletion(profile, placement, chosen, classKnown, view.settings())
+                        == DeletionPolicy.DELETE;
+        return new ProfilePlan.Cleanup(namespace, deletes ? Disposition.DELETE : Disposition.RELEASE, doubt);
+    }
+
+    /**
+     * A CRD whose own finalizer was cleared leaves its half-deleted Profiles in storage, and they come back with the
+     * next install. Such a Profile was deleted before its CRD was made.
+     */
+    private boolean wasDeletedByUninstall(Profile profile) {
+        Optional<String> installed = view.read(Kinds.CRD, "", Kinds.PROFILE_CRD)
+                .map(crd -> crd.path("metadata"))
+                .filter(metadata -> !metadata.has("deletionTimestamp"))
+                .map(metadata -> metadata.path("creationTimestamp").asText());
+        if (installed.isEmpty()) {
+            return true;
+        }
+        // The server writes every timestamp in UTC and at one length, so they compare as text.
+        // They count whole seconds, and a tie keeps the namespace.
+        return profile.creationTimestamp().compareTo(installed.get()) <= 0
+                && view.read(Kinds.PROFILE, "", profile.name())
+                        .map(now -> now.at("/metadata/deletionTimestamp").asText())
+                        .filter(deleted -> deleted.compareTo(installed.get()) > 0)
+                        .isEmpty();
+    }
+
+    /** The bindings are about to lose our labels, and what they grant must outlast that. */
+    private List<Action> setSharedObjectsAside(List<LiveResource> objects) {
+        List<String> bindings = objects.stream()
+                .filter(object -> object.kind().is(Kinds.ROLE_BINDING))
+                .map(LiveResource::name)
+                .toList();
+        Difference keep = Difference.ofAnnotations(new KeyEdit(Map.of(WellKnown.KEEP, "true"), Set.of()));
+        return view.sharedObjectsGrantedBy(bindings).stream()
+                .filter(shared -> !shared.kept())
+                .<Action>map(shared -> new Action.Edit(Step.ACCESS, shared, live -> keep, false))
+                .toList();
+    }
+
+    private static Optional<Action> onObject(
+            LiveResource object, Disposition disposition, ResourceOwnership ownership) {
+        boolean access = KindPolicy.grantsAccess(object.kind());
+        Step step = access ? Step.REVOKE : Step.CONTENT;
+        Optional<Action> delete = Optional.of(new Action.Delete(step, object, object.reference() != null));
+        return switch (disposition) {
+            // A namespace can take long to go, and its bindings work until it has.
+            case DELETE -> delete.filter(action -> access);
+            case RELEASE -> {
+                boolean ours = access || ownership.owns(object);
+                yield ours && !object.kept()
+                        ? delete
+                        : release(step, object, ours ? Difference::releasing : Difference::unlabelling);
+            }
+            case ORPHAN -> release(step, object, Difference::unreferencing);
+            case UNLABEL -> release(step, object, Difference::unlabelling);
+        };
+    }
+
+    private static Optional<Action> onNamespace(LiveResource namespace, Disposition disposition, Profile profile) {
+        return switch (disposition) {
+            case DELETE ->
+                namespace.deleting()
+                        ? Optional.empty()
+                        : Optional.of(new Action.Delete(Step.NAMESPACE, namespace, false));
+            case RELEASE -> release(Step.NAMESPACE, namespace, live -> releasing(live, profile));
+            case ORPHAN -> release(Step.NAMESPACE, namespace, Difference::unreferencing);
+            case UNLABEL -> release(Step.NAMESPACE, namespace, Difference::unlabelling);
+        };
+    }
+
+    private static Optional<Action> release(Step step, LiveResource object, Function<LiveResource, Difference> edit) {
+        return edit.apply(object).isEmpty() ? Optional.empty() : Optional.of(new Action.Edit(step, object, edit, true));
+    }
+
+    /** Pod Security labels stay: what still runs there must not become free to do more. */
+    private static Difference releasing(LiveResource namespace, Profile profile) {
+        Difference difference = Difference.unlabelling(namespace);
+        WellKnown.split(namespace.annotation(WellKnown.MANAGED_LABELS)).stream()
+                .filter(key -> !key.startsWith("pod-security.kubernetes.io/"))
+                .forEach(difference.labels().remove()::add);
+        difference.annotations().remove().addAll(WellKnown.split(namespace.annotation(WellKnown.MANAGED_ANNOTATIONS)));
+        difference.annotations().remove().remove(WellKnown.FORMER_OWNER);
+        if (!namespace.annotations().containsKey(WellKnown.FORMER_OWNER)) {
+            difference
+                    .annotations()
+                    .set()
+                    .put(
+                            WellKnown.FORMER_OWNER,
+                            namespace.annotations().getOrDefault(WellKnown.OWNER, profile.ownerName()));
+            difference.annotations().remove().add(WellKnown.OWNER);
+        }
+        return difference;
+    }
+
+    private static ProfilePlan plan(Profile profile, ProfilePlan.Goal goal, List<Action> actions) {
+        return new ProfilePlan(profile, goal, List.copyOf(actions), List.of(), List.of());
+    }
+}

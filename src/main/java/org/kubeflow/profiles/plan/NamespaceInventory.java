@@ -1,0 +1,140 @@
+package org.kubeflow.profiles.plan;
+
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.kubeflow.profiles.api.ResourceKind;
+import org.kubeflow.profiles.api.WellKnown;
+import org.kubeflow.profiles.desired.DesiredResource;
+import org.kubeflow.profiles.desired.DesiredState;
+import org.kubeflow.profiles.desired.KindPolicy;
+import org.kubeflow.profiles.desired.Limits;
+
+/**
+ * What a Namespace's annotations record about its content. The namespace's users cannot edit them.
+ *
+ * @param kinds those that only a class brings and that may have objects of ours here, as {@code apiVersion/Kind}
+ * @param defaultClass the class that the Profile got by default, so that its deletion is not mistaken for "no class"
+ * @param lastValid by a guardrail's name, its spec from before its input became invalid
+ */
+public record NamespaceInventory(
+        Set<String> kinds,
+        Set<String> createdOnce,
+        String defaultClass,
+        boolean requesterRemoved,
+        Map<String, String> lastValid) {
+    static NamespaceInventory of(Placement placement) {
+        LiveResource live = placement.live();
+        UnaryOperator<String> annotation =
+                key -> live != null && (placement.ours() || live.labels().containsKey(WellKnown.PROFILE))
+                        ? placement.annotation(key)
+                        : "";
+        return new NamespaceInventory(
+                WellKnown.split(annotation.apply(WellKnown.KINDS)),
+                WellKnown.split(annotation.apply(WellKnown.CREATED_ONCE)),
+                annotation.apply(WellKnown.DEFAULT_CLASS),
+                !annotation.apply(WellKnown.REQUESTER_REMOVED).isEmpty(),
+                Limits.GUARDRAILS.keySet().stream()
+                        .filter(name ->
+                                !annotation.apply(WellKnown.LAST_VALID + name).isEmpty())
+                        .collect(
+                                Collectors.toMap(name -> name, name -> annotation.apply(WellKnown.LAST_VALID + name))));
+    }
+
+    /** While the desired objects are written. A kind is recorded before its first object, so that a crash loses none. */
+    NamespaceInventory during(DesiredState desired, String chosenByDefault) {
+        return new NamespaceInventory(
+                union(kinds, kindsOf(desired)), createdOnce, chosenByDefault, requesterRemoved, lastValid);
+    }
+
+    /**
+     * Once they are written, and the former ones pruned.
+     *
+     * @param complete false when something is unresolved or unread, so that nothing may be forgotten
+     */
+    NamespaceInventory after(DesiredState desired, boolean complete) {
+        Set<String> once = desired.objects().stream()
+                .filter(DesiredResource::once)
+                .map(DesiredResource::onceKey)
+                .collect(Collectors.toCollection(TreeSet::new));
+        Map<String, String> stillInvalid = new TreeMap<>(lastValid);
+        stillInvalid
+                .keySet()
+                .removeIf(name -> desired.unresolved().ids().stream().noneMatch(id -> id.endsWith("/" + name)));
+        return new NamespaceInventory(
+                complete ? kindsOf(desired) : kinds,
+                complete ? once : union(createdOnce, once),
+                defaultClass,
+                requesterRemoved,
+                stillInvalid);
+    }
+
+    NamespaceInventory withRequesterRemoved() {
+        return new NamespaceInventory(kinds, createdOnce, defaultClass, true, lastValid);
+    }
+
+    /** Without what these actions would have done, as it was {@code before} them. */
+    NamespaceInventory without(Collection<Action> undone, NamespaceInventory before) {
+        Set<String> once = new TreeSet<>(createdOnce);
+        Set<String> stillThere = new TreeSet<>(kinds);
+        Map<String, String> stillNeeded = new TreeMap<>(lastValid);
+        for (Action action : undone) {
+            action.writes().filter(DesiredResource::once).ifPresent(resource -> once.remove(resource.onceKey()));
+            before.kinds.stream()
+                    .filter(entry -> entry.endsWith("/" + action.kind().kind()))
+                    .forEach(stillThere::add);
+            Optional.ofNullable(before.lastValid.get(action.name()))
+                    .ifPresent(spec -> stillNeeded.put(action.name(), spec));
+        }
+        boolean removed = requesterRemoved && undone.stream().noneMatch(Action.RemoveRequester.class::isInstance);
+        return new NamespaceInventory(stillThere, once, defaultClass, removed, stillNeeded);
+    }
+
+    /** A kind that is no longer served has no objects left. */
+    List<ResourceKind> servedKinds(ClusterView view, Reads reads) {
+        return kinds.stream()
+                .flatMap(entry -> {
+                    int slash = entry.lastIndexOf('/');
+                    return reads
+                            .find(() -> view.findKindInAnyVersion(
+                                    entry.substring(0, Math.max(slash, 0)), entry.substring(slash + 1)))
+                            .stream();
+                })
+                .filter(ResourceKind::namespaced)
+                .toList();
+    }
+
+    Map<String, String> annotations() {
+        Map<String, String> annotations = new TreeMap<>(Map.of(
+                WellKnown.KINDS,
+                String.join(",", kinds),
+                WellKnown.CREATED_ONCE,
+                String.join(",", createdOnce),
+                WellKnown.DEFAULT_CLASS,
+                defaultClass,
+                WellKnown.REQUESTER_REMOVED,
+                requesterRemoved ? "true" : ""));
+        lastValid.forEach((name, spec) -> annotations.put(WellKnown.LAST_VALID + name, spec));
+        annotations.values().removeIf(String::isEmpty);
+        return annotations;
+    }
+
+    private static Set<String> kindsOf(DesiredState desired) {
+        return desired.objects().stream()
+                .map(DesiredResource::kind)
+                .filter(kind -> kind.namespaced() && !KindPolicy.of(kind).has(KindPolicy.Trait.IN_ANY_PROFILE))
+                .map(kind -> kind.apiVersion() + "/" + kind.kind())
+                .collect(Collectors.toCollection(TreeSet::new));
+    }
+
+    private static Set<String> union(Set<String> some, Set<String> more) {
+        return Stream.concat(some.stream(), more.stream()).collect(Collectors.toCollection(TreeSet::new));
+    }
+}

@@ -1,0 +1,227 @@
+package org.kubeflow.profiles.plan;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.kubeflow.profiles.api.Problem;
+import org.kubeflow.profiles.api.Profile;
+import org.kubeflow.profiles.api.Reason;
+import org.kubeflow.profiles.api.Subject;
+import org.kubeflow.profiles.api.SubjectKind;
+import org.kubeflow.profiles.api.WellKnown;
+import org.kubeflow.profiles.config.Settings;
+
+/**
+ * Whose namespace is it? Ownership goes by the Profile's UID, never by the owner's name.
+ *
+ * @param holder the other living Profile that a namespace belongs to, if any
+ * @param operator the operator's own user name
+ */
+public record NamespaceOwnership(
+        Settings.Namespaces settings,
+        String ownNamespace,
+        Function<LiveResource, Optional<String>> holder,
+        Supplier<String> operator) {
+    static final String CHE_SELECTOR =
+            "app.kubernetes.io/part-of=che.eclipse.org,app.kubernetes.io/component=workspaces-namespace";
+
+    static final String REQUESTER = "openshift.io/requester";
+    private static final String CHE_USERNAME = "che.eclipse.org/username";
+    private static final String DESCRIPTION_START = "Namespace of Profile ";
+
+    public boolean reserved(String name) {
+        return reserved(name, settings, ownNamespace);
+    }
+
+    public static boolean reserved(String name, Settings.Namespaces settings, String ownNamespace) {
+        return name.equals("default")
+                || name.equals("openshift")
+                || name.startsWith("kube-")
+                || name.startsWith("openshift-")
+                || name.equals(ownNamespace)
+                || settings.reserved().match(name);
+    }
+
+    /** Whether the metadata says that the namespace is, or was, some user's. */
+    public static boolean namesAUser(LiveResource namespace) {
+        return namespace.reference() != null
+                || namespace.labels().containsKey(WellKnown.PROFILE)
+                || Stream.of(WellKnown.OWNER, WellKnown.FORMER_OWNER, WellKnown.PROFILE_UID, CHE_USERNAME, REQUESTER)
+                        .anyMatch(namespace.annotations()::containsKey);
+    }
+
+    /** What we put in a ProjectRequest, which takes no labels or annotations. */
+    public static String projectDescription(Profile profile) {
+        return DESCRIPTION_START + profile.name() + " (" + profile.uid() + ")";
+    }
+
+    /** The first rule that fits decides. */
+    public Placement judge(Profile profile, LiveResource namespace) {
+        if (provablyOurs(profile, namespace)) {
+            return Placement.of(Placement.State.OURS, namespace, wasCreated(profile, namespace));
+        }
+        String name = namespace.name();
+        if (reserved(name)) {
+            return refuseReserved(name);
+        }
+        Optional<String> other = holder.apply(namespace);
+        if (other.isPresent()) {
+            return Placement.refused(
+                    name,
+                    namespace,
+                    new Problem(
+                            Reason.NAMESPACE_CONFLICT,
+                            "Namespace " + name + " belongs to Profile " + other.get()
+                                    + "; choose another name, or free it with: profile-operator release "
+                                    + other.get()));
+        }
+        if (namespace.deleting()) {
+            return Placement.refused(name, namespace, terminating(name));
+        }
+        if (requestedByUs(profile, namespace)) {
+            return Placement.of(Placement.State.OURS, namespace, true);
+        }
+        if (consents(profile, namespace)) {
+            return Placement.of(Placement.State.CLAIMABLE, namespace, false);
+        }
+        boolean importing = profile.annotations().containsKey(WellKnown.IMPORT_FROM);
+        if (restored(profile, namespace)) {
+            return Placement.of(
+                    Placement.State.CLAIMABLE,
+                    namespace,
+                    !importing && namespace.annotation(WellKnown.ORIGIN).equals(Placement.CREATED));
+        }
+        if (settings.importByOwner() && namesOwner(profile, namespace) && !importing) {
+            return Placement.of(Placement.State.CLAIMABLE, namespace, false);
+        }
+        return Placement.refused(
+                name,
+                namespace,
+                new Problem(
+                        Reason.NAMESPACE_CONFLICT,
+                        "Namespace " + name + " exists and is not this Profile's"
+                                + (isCopy(namespace)
+                                        ? ": its annotations were written on "
+                                                + namespace.annotation(WellKnown.NAMESPACE_NAME)
+                                        : "")
+                                + ". To import it, run: "
+                                + consentCommand(profile, name)));
+    }
+
+    static Problem terminating(String name) {
+        return new Problem(
+                Reason.NAMESPACE_TERMINATING, "Namespace " + name + " is being deleted; waiting for it to go");
+    }
+
+    static Placement refuseReserved(String name) {
+        return Placement.refused(
+                name,
+                null,
+                new Problem(
+                        Reason.NOT_ALLOWED,
+                        "Namespace " + name + " is reserved, and no Profile can have it; choose another name"));
+    }
+
+    static String consentCommand(Profile profile, String namespace) {
+        return "kubectl annotate namespace " + namespace + " " + WellKnown.IMPORT + "=" + profile.uid()
+                + " --overwrite";
+    }
+
+    public static boolean provablyOurs(Profile profile, LiveResource namespace) {
+        return isHeldBy(
+                profile.uid(), profile.status().namespace(), profile.status().namespaceUID(), namespace);
+    }
+
+    public static boolean provablyOurs(ProfileSummary profile, LiveResource namespace) {
+        return isHeldBy(profile.uid(), profile.namespace(), profile.namespaceUid(), namespace);
+    }
+
+    /** Once the status records a namespace, another that bears the Profile's UID is somebody's copy. */
+    private static boolean isHeldBy(
+            String profileUid, String recordedName, String recordedUid, LiveResource namespace) {
+        boolean bearsUid = namespace.annotatedFor(profileUid)
+                || (namespace.reference() != null && namespace.reference().uid().equals(profileUid));
+        boolean mayBeOriginal = !isCopy(namespace) && (recordedUid.isEmpty() || recordedName.equals(namespace.name()));
+        return !profileUid.isEmpty()
+                && ((!recordedUid.isEmpty() && namespace.uid().equals(recordedUid)) || (bearsUid && mayBeOriginal));
+    }
+
+    /** Whether its metadata was written on a namespace of another name, and so proves nothing about this one. */
+    static boolean isCopy(LiveResource namespace) {
+        return namespace.annotations().containsKey(WellKnown.NAMESPACE_NAME) && !isOriginal(namespace);
+    }
+
+    /** A namespace that Kubeflow's controller or release 0.1.0 marked is neither this nor a known copy. */
+    static boolean isOriginal(LiveResource namespace) {
+        return namespace.annotation(WellKnown.NAMESPACE_NAME).equals(namespace.name());
+    }
+
+    static boolean restored(Profile profile, LiveResource namespace) {
+        return !isCopy(namespace)
+                && namespace.label(WellKnown.PROFILE).equals(profile.name())
+                && namespace.name().equals(profile.annotations().getOrDefault(WellKnown.IMPORT_FROM, namespace.name()))
+                && namespace.annotation(WellKnown.OWNER).equals(profile.ownerName())
+                && !namespace.annotation(WellKnown.PROFILE_UID).isEmpty();
+    }
+
+    /** Whether the namespace's marks name somebody other than this Profile's owner. */
+    static boolean isAnotherUsers(Profile profile, LiveResource namespace) {
+        List<String> users = Stream.of(WellKnown.OWNER, WellKnown.FORMER_OWNER, CHE_USERNAME)
+                .map(namespace::annotation)
+                .filter(user -> !user.isEmpty())
+                .toList();
+        return !isCopy(namespace) && !users.isEmpty() && !users.contains(profile.ownerName());
+    }
+
+    static boolean isChesFor(Profile profile, LiveResource namespace) {
+        Subject owner = profile.spec().owner();
+        return !isCopy(namespace)
+                && owner != null
+                && owner.kind() == SubjectKind.USER
+                && namespace.annotation(CHE_USERNAME).equals(owner.name())
+                && WellKnown.split(CHE_SELECTOR).stream()
+                        .map(term -> term.split("=", 2))
+                        .allMatch(term -> namespace.label(term[0]).equals(term[1]));
+    }
+
+    /** Git puts a consent by name back on the original, so on a copy that one may have been copied too. */
+    static boolean consents(Profile profile, LiveResource namespace) {
+        String consent = namespace.annotation(WellKnown.IMPORT);
+        boolean copied = isCopy(namespace) && consent.equals(namespace.label(WellKnown.PROFILE));
+        return !consent.isEmpty() && (consent.equals(profile.uid()) || (consent.equals(profile.name()) && !copied));
+    }
+
+    /** A released namespace needs consent again, whatever other marks it still has. */
+    private static boolean namesOwner(Profile profile, LiveResource namespace) {
+        return !isCopy(namespace)
+                && !profile.ownerName().isEmpty()
+                && !namespace.annotations().containsKey(WellKnown.FORMER_OWNER)
+                && (namespace.annotation(WellKnown.OWNER).equals(profile.ownerName()) || isChesFor(profile, namespace));
+    }
+
+    /** A project that we asked for and had no time to mark. A custom template may drop the description. */
+    private boolean requestedByUs(Profile profile, LiveResource namespace) {
+        String requester = namespace.annotation(REQUESTER);
+        String description = namespace.annotation("openshift.io/description");
+        boolean announced = profile.status().namespace().equals(namespace.name())
+                && profile.status().namespaceUID().isEmpty();
+        return !requester.isEmpty()
+                && Stream.of(WellKnown.OWNER, WellKnown.FORMER_OWNER, WellKnown.PROFILE_UID)
+                        .noneMatch(namespace.annotations()::containsKey)
+                && (description.startsWith(DESCRIPTION_START)
+                        ? description.equals(projectDescription(profile))
+                        : announced)
+                && requester.equals(operator.get());
+    }
+
+    /** In doubt it counts as imported, which keeps it. Kubeflow put its reference only on namespaces that it made. */
+    private static boolean wasCreated(Profile profile, LiveResource namespace) {
+        String recorded = namespace.uid().equals(profile.status().namespaceUID())
+                ? profile.status().namespaceOrigin()
+                : "";
+        String origin = recorded.isEmpty() ? namespace.annotation(WellKnown.ORIGIN) : recorded;
+        return origin.isEmpty() ? namespace.refersTo(profile) : origin.equals(Placement.CREATED);
+    }
+}

@@ -1,0 +1,213 @@
+package org.kubeflow.profiles.plan;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.kubeflow.profiles.api.Json;
+import org.kubeflow.profiles.api.Kinds;
+import org.kubeflow.profiles.api.Problem;
+import org.kubeflow.profiles.api.Reason;
+import org.kubeflow.profiles.api.ResourceKind;
+import org.kubeflow.profiles.api.WellKnown;
+import org.kubeflow.profiles.desired.DesiredResource;
+import org.kubeflow.profiles.desired.KindPolicy;
+import org.kubeflow.profiles.desired.Limits;
+import org.kubeflow.profiles.desired.Step;
+import org.kubeflow.profiles.desired.Unresolved;
+
+/** Compares the desired objects of one Profile with the live ones, each on its own. */
+final class ObjectPlanner {
+    private final DesiredNamespace namespace;
+    private final LiveState live;
+    private final ResourceOwnership ownership;
+    private final boolean firstProvisioning;
+    private final Map<String, LiveResource> undesired;
+    private final List<Action> actions = new ArrayList<>();
+    private final List<Problem> problems = new ArrayList<>();
+    private final List<String> leftToUser = new ArrayList<>();
+    private final List<DesiredResource> unwritable = new ArrayList<>();
+
+    /**
+     * @param actions in the order of their steps
+     * @param leftToUser a sentence for each create-once object that the user already has
+     */
+    record Result(List<Action> actions, List<Problem> problems, List<String> leftToUser) {}
+
+    private ObjectPlanner(
+            DesiredNamespace namespace, LiveState live, ResourceOwnership ownership, boolean firstProvisioning) {
+        this.namespace = namespace;
+        this.live = live;
+        this.ownership = ownership;
+        this.firstProvisioning = firstProvisioning;
+        undesired = new LinkedHashMap<>(live.objects());
+    }
+
+    static Result plan(
+            DesiredNamespace namespace, LiveState live, ResourceOwnership ownership, boolean firstProvisioning) {
+        var planner = new ObjectPlanner(namespace, live, ownership, firstProvisioning);
+        namespace.desired().objects().forEach(planner::planObject);
+        new TreeMap<>(Limits.GUARDRAILS).forEach(planner::planUnresolvedGuardrail);
+        planner.undesired.values().stream().filter(planner::isToBeRemoved).forEach(planner::planRemoval);
+        // Within the guardrails an update comes first, since a quota that it raises may be what refuses a creation.
+        planner.actions.sort(Comparator.comparing(Action::step)
+                .thenComparing(action -> action.step() != Step.GUARDRAILS || !(action instanceof Action.Update)));
+        return new Result(List.copyOf(planner.actions), List.copyOf(planner.problems), List.copyOf(planner.leftToUser));
+    }
+
+    private void planObject(DesiredResource asked) {
+        DesiredResource desired = named(asked);
+        LiveResource current = undesired.remove(desired.id());
+        if (desired.once() && namespace.inventory().createdOnce().contains(desired.onceKey())) {
+            return;
+        }
+        DesiredResource claimed =
+                current == null ? desired : ownership.claim(desired, current).orElse(null);
+        if (claimed == null) {
+            reportNameTaken(desired);
+        } else if (current == null && !live.lacks(desired)) {
+            unwritable.add(desired);
+        } else if (current != null && current.deleting() && !KindPolicy.isOwnedWhole(current.kind())) {
+            problems.add(new Problem(
+                    Reason.APPLY_FAILED,
+                    describe(desired) + " is being deleted, and will be created again once its finalizers let it go"));
+        } else if (current == null || !isSatisfied(claimed, current)) {
+            planWrite(claimed, current);
+        }
+    }
+
+    private void planWrite(DesiredResource desired, @Nullable LiveResource current) {
+        Action revocation = current == null
+                ? null
+                : Revocations.of(desired, current, ownership.profile().ownerName())
+                        .orElse(null);
+        if (unwritable.stream().anyMatch(other -> needs(desired, other))) {
+            unwritable.add(desired);
+            Stream.ofNullable(revocation).forEach(actions::add);
+        } else if (current != null && revocation != null) {
+            // One write both takes the former access away and grants the new, unless that grant has to wait.
+            actions.add(new Action.Update(firstProvisioning ? Step.ACCESS : Step.REVOKE, desired, current, revocation));
+        } else {
+            actions.add(write(
+                    desired,
+                    current,
+                    keepLastValid(desired.kind(), desired.name(), current).orElse(null)));
+        }
+    }
+
+    private boolean needs(DesiredResource desired, DesiredResource other) {
+        return desired.grants(other.kind(), other.name())
+                || (firstProvisioning && other.step() == Step.GUARDRAILS && desired.step() != Step.GUARDRAILS);
+    }
+
+    private void planUnresolvedGuardrail(String name, ResourceKind kind) {
+        String id = kind.id() + "/" + name;
+        if (namespace.desired().unresolved().ids().contains(id)
+                && !live.unreadKinds().contains(kind.id())) {
+            keepLastValid(kind, name, live.objects().get(id)).ifPresent(actions::add);
+        }
+    }
+
+    /** What keeps a guardrail in force when its new input is invalid: saving its spec, or repairing it from the saved one. */
+    private Optional<Action> keepLastValid(ResourceKind kind, String name, @Nullable LiveResource current) {
+        ResourceKind guardrail = Limits.GUARDRAILS.get(name);
+        if (guardrail == null || !guardrail.is(kind)) {
+            return Optional.empty();
+        }
+        Optional<ObjectNode> saved =
+                Optional.ofNullable(namespace.inventory().lastValid().get(name)).flatMap(Json::parseObject);
+        if (saved.isEmpty()) {
+            return Optional.ofNullable(current)
+                    .filter(ownership::owns)
+                    .map(ours -> new Action.SaveGuardrail(Step.GUARDRAILS, ours));
+        }
+        ObjectNode object = kind.newObject(namespace.placement().name(), name).set("spec", saved.get());
+        DesiredResource lastValid =
+                new DesiredResource(kind, object, DesiredResource.Clash.TAKE_OVER).labelFor(ownership.profile());
+        boolean inForce = current != null
+                && !current.deleting()
+                && current.hasBodyOf(lastValid)
+                && current.labelledFor(ownership.profile());
+        return inForce ? Optional.empty() : Optional.of(write(lastValid, current, null));
+    }
+
+    private Action write(DesiredResource desired, @Nullable LiveResource current, @Nullable Action fallback) {
+        return current == null
+                ? new Action.Create(desired, namespace.placement().live() != null, fallback)
+                : new Action.Update(desired.step(), desired, current, fallback);
+    }
+
+    private boolean isToBeRemoved(LiveResource object) {
+        if (!object.kind().namespaced() || !ownership.owns(object)) {
+            return false;
+        }
+        Unresolved unresolved = namespace.desired().unresolved();
+        boolean mayBeDesired = unresolved.ids().contains(object.id())
+                || (object.annotations().containsKey(WellKnown.CLASS)
+                        && unresolved.coversClassObject(object.kind(), object.name()))
+                || (unresolved.wholeClass() && object.kind().is(Kinds.SERVICE_ACCOUNT));
+        return !mayBeDesired
+                || Revocations.isForFormerOwner(object, ownership.profile().ownerName());
+    }
+
+    private void planRemoval(LiveResource object) {
+        Step step =
+                KindPolicy.grantsAccess(object.kind()) && namespace.placement().ours()
+                        ? Step.REVOKE
+                        : KindPolicy.of(object.kind()).step();
+        if (object.kept()) {
+            actions.add(new Action.Edit(step, object, Difference::releasing, true));
+        } else if (!object.deleting() || KindPolicy.isOwnedWhole(object.kind())) {
+            actions.add(new Action.Delete(step, object, false));
+        }
+    }
+
+    /** The object under the name that it has or must take. Once it has its other name it keeps it. */
+    private DesiredResource named(DesiredResource desired) {
+        if (desired.clash() != DesiredResource.Clash.RENAME) {
+            return desired;
+        }
+        LiveResource first = live.objects().get(desired.id());
+        LiveResource other = live.objects().get(desired.kind().id() + "/" + desired.otherName());
+        boolean renamed = (other != null && ownership.owns(other))
+                || (first != null && ownership.claim(desired, first).isEmpty());
+        return renamed ? desired.renamed() : desired;
+    }
+
+    private static boolean isSatisfied(DesiredResource desired, LiveResource current) {
+        if (desired.once() && current.annotations().containsKey(WellKnown.KEEP)) {
+            return current.annotation(WellKnown.RENDERED_FOR)
+                    .equals(desired.annotations().getOrDefault(WellKnown.RENDERED_FOR, ""));
+        }
+        return !current.deleting() && Difference.between(desired, current).isEmpty();
+    }
+
+    private void reportNameTaken(DesiredResource desired) {
+        if (desired.once()) {
+            // It would have become the user's anyway.
+            leftToUser.add(describe(desired) + " exists already, and is left as it is");
+            return;
+        }
+        String label = desired.kind().namespaced()
+                ? WellKnown.PROFILE + "=" + ownership.profile().name()
+                : WellKnown.MANAGED_BY + "=" + WellKnown.OPERATOR;
+        unwritable.add(desired);
+        problems.add(new Problem(
+                Reason.APPLY_FAILED,
+                describe(desired)
+                        + " exists and was not made by the operator, so it is left as it is; delete it, or hand it over by labelling it "
+                        + label,
+                true,
+                null));
+    }
+
+    private static String describe(DesiredResource desired) {
+        return desired.kind().kind() + " " + desired.name();
+    }
+}

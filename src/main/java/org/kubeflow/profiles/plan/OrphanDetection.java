@@ -1,0 +1,54 @@
+package org.kubeflow.profiles.plan;
+
+import java.util.List;
+import java.util.Set;
+import org.kubeflow.profiles.api.Kinds;
+import org.kubeflow.profiles.api.WellKnown;
+import org.kubeflow.profiles.desired.Accounts;
+import org.kubeflow.profiles.desired.Members;
+
+/**
+ * Recognises {@code --cascade=orphan}. The collector's finalizer can be gone before we look, and objects that stand
+ * without their reference then tell the same.
+ */
+final class OrphanDetection {
+    /** What every Profile has, under Kubeflow's controller as well. */
+    private static final Set<String> STANDARD_NAMES = Set.of(Members.OWNER_BINDING, Accounts.EDITOR, Accounts.VIEWER);
+
+    private OrphanDetection() {}
+
+    enum Evidence {
+        NONE,
+        /** Most likely an object was made anew by hand. It may be an orphaning that raced with a repair. */
+        SOME,
+        CLEAR
+    }
+
+    static Evidence evidence(ResourceOwnership ownership, List<LiveResource> present) {
+        List<String> finalizers = ownership.profile().finalizers();
+        if (finalizers.contains("orphan")) {
+            return Evidence.CLEAR;
+        }
+        long stripped = present.stream()
+                .filter(object -> object.reference() == null && hadReference(ownership, object))
+                .count();
+        long referring = present.stream()
+                .filter(object -> object.refersTo(ownership.profile()))
+                .count();
+        if (stripped == 0) {
+            return Evidence.NONE;
+        }
+        return stripped > referring && !finalizers.contains("foregroundDeletion") ? Evidence.CLEAR : Evidence.SOME;
+    }
+
+    /** Our labels alone do not say so: a user's copy has them too, and must not stop a deletion. */
+    private static boolean hadReference(ResourceOwnership ownership, LiveResource object) {
+        if (object.kept() || object.annotations().containsKey(WellKnown.KEEP)) {
+            return false;
+        }
+        boolean standard = STANDARD_NAMES.contains(object.name())
+                && (object.kind().is(Kinds.ROLE_BINDING) || object.kind().is(Kinds.SERVICE_ACCOUNT));
+        return ownership.owns(object)
+                || (standard && (ownership.madeByUs() || object.labelledFor(ownership.profile())));
+    }
+}

@@ -1,0 +1,112 @@
+package org.kubeflow.profiles.plan;
+
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.kubeflow.profiles.api.ApiException;
+import org.kubeflow.profiles.api.Kinds;
+import org.kubeflow.profiles.api.Notice;
+import org.kubeflow.profiles.api.Problem;
+import org.kubeflow.profiles.api.Profile;
+import org.kubeflow.profiles.api.ProfileClass;
+import org.kubeflow.profiles.api.ResourceKind;
+import org.kubeflow.profiles.api.WellKnown;
+import org.kubeflow.profiles.desired.DesiredResource;
+import org.kubeflow.profiles.desired.DesiredState;
+import org.kubeflow.profiles.desired.Step;
+
+/**
+ * Everything that is decided about one Profile before anything is written. The operator executes it, and the commands
+ * print it.
+ *
+ * @param actions in the order of execution
+ * @param problems what keeps the Profile from being ready even if every action succeeds
+ * @param failedReads what the planner could not see, and planned around
+ */
+public record ProfilePlan(
+        Profile profile, Goal goal, List<Action> actions, List<Problem> problems, List<ApiException> failedReads) {
+    public sealed interface Goal {}
+
+    /**
+     * The Profile is to have its namespace and objects.
+     *
+     * @param kinds those whose objects the Profile has or needs
+     * @param live its objects, as far as they were read
+     * @param firstProvisioning whether nobody has been given access to the namespace yet
+     * @param leftToUser a sentence for each create-once object that the user already has
+     */
+    public record Provision(
+            DesiredNamespace namespace,
+            @Nullable ProfileClass profileClass,
+            List<ResourceKind> kinds,
+            Collection<LiveResource> live,
+            boolean firstProvisioning,
+            List<Notice> notices,
+            List<String> leftToUser)
+            implements Goal {
+        public Placement placement() {
+            return namespace.placement();
+        }
+
+        public DesiredState desired() {
+            return namespace.desired();
+        }
+    }
+
+    /**
+     * The Profile is deleted or released, and gives up its namespace.
+     *
+     * @param doubt why the namespace is kept, where no policy says so plainly; otherwise empty
+     */
+    public record Cleanup(LiveResource namespace, NamespaceCleanup.Disposition disposition, String doubt)
+            implements Goal {
+        public String describe() {
+            return "namespace " + namespace.name() + " is " + disposition.result()
+                    + (doubt.isEmpty() ? "" : ", since " + doubt);
+        }
+    }
+
+    /** The Profile is deleted or released, and has no namespace. */
+    public record NoNamespace() implements Goal {}
+
+    public Optional<Provision> provision() {
+        return goal instanceof Provision provision ? Optional.of(provision) : Optional.empty();
+    }
+
+    public Optional<Cleanup> cleanup() {
+        return goal instanceof Cleanup cleanup ? Optional.of(cleanup) : Optional.empty();
+    }
+
+    /** Whether the namespace has yet to be made or imported. */
+    public boolean needsNamespace() {
+        return goal instanceof Provision provision && !provision.placement().ours();
+    }
+
+    /** Whether an action must wait, because an earlier one is not done. Nothing else holds an action up. */
+    public boolean mustWait(Action action, Action undone) {
+        if (!(goal instanceof Provision provision)) {
+            // The namespace and the finalizer come last, and a shared object is set aside before what uses it is
+            // released.
+            return action.step() == Step.NAMESPACE || !undone.kind().namespaced();
+        }
+        if (needsNamespace() && undone.step() == Step.NAMESPACE) {
+            return true;
+        }
+        DesiredResource written = action.writes().orElse(null);
+        if (written == null) {
+            // A class may be renaming a guardrail, and the old one holds until the new one exists.
+            return action instanceof Action.Delete removal
+                    && removal.step() == Step.GUARDRAILS
+                    && removal.live().annotations().containsKey(WellKnown.CLASS)
+                    && undone instanceof Action.Create
+                    && undone.kind().is(removal.kind());
+        }
+        boolean foundationMissing = undone.step() == Step.NAMESPACE || undone.step() == Step.GUARDRAILS;
+        boolean accountMissing =
+                undone instanceof Action.Create && undone.kind().is(Kinds.SERVICE_ACCOUNT);
+        return (provision.firstProvisioning() && foundationMissing && written.step() != Step.GUARDRAILS)
+                || (accountMissing && written.step() == Step.CONTENT)
+                || written.grants(undone.kind(), undone.name());
+    }
+}

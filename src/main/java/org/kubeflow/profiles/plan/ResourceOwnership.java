@@ -1,0 +1,66 @@
+package org.kubeflow.profiles.plan;
+
+import java.util.Optional;
+import java.util.function.BiPredicate;
+import java.util.stream.Stream;
+import org.kubeflow.profiles.api.Profile;
+import org.kubeflow.profiles.api.WellKnown;
+import org.kubeflow.profiles.desired.Accounts;
+import org.kubeflow.profiles.desired.BuiltInNames;
+import org.kubeflow.profiles.desired.DesiredResource;
+import org.kubeflow.profiles.desired.KindPolicy;
+
+/**
+ * Decides which objects in a Profile's namespace are that Profile's.
+ *
+ * @param madeByUs whether the namespace was created for the Profile, and not imported
+ * @param wasOurs whether the object with the first UID bore our label a moment ago, as the object of the Profile with
+ *     the second, or with "" as a shared one
+ */
+record ResourceOwnership(Profile profile, boolean madeByUs, BiPredicate<String, String> wasOurs) {
+
+    /**
+     * Whether there is proof enough to delete the object. A label alone is not, since tools copy labels. Nor is a
+     * reference alone, which is how others have their own objects collected with the Profile.
+     */
+    boolean owns(LiveResource live) {
+        if (!live.annotations().getOrDefault(WellKnown.MADE_AS, live.name()).equals(live.name())) {
+            return false;
+        }
+        boolean marked = KindPolicy.grantsAccess(live.kind())
+                || live.annotations().containsKey(WellKnown.KEEP)
+                || live.annotations().containsKey(WellKnown.CLASS);
+        return (live.refersTo(profile) && isRecognized(live))
+                || (live.labelledFor(profile) && marked)
+                || wasOurs.test(live.uid(), profile.uid());
+    }
+
+    private static boolean isRecognized(LiveResource live) {
+        return live.labels().containsKey(WellKnown.PROFILE)
+                || BuiltInNames.include(live.name())
+                || Stream.of(live.labels(), live.annotations())
+                        .flatMap(keys -> keys.keySet().stream())
+                        .anyMatch(WellKnown::isOurs);
+    }
+
+    /** What to write over the live object that has the wanted name; none when that object is somebody else's. */
+    Optional<DesiredResource> claim(DesiredResource resource, LiveResource live) {
+        boolean ours = resource.kind().namespaced()
+                ? owns(live) || live.label(WellKnown.PROFILE).equals(profile.name())
+                : live.label(WellKnown.MANAGED_BY).equals(WellKnown.OPERATOR) || wasOurs.test(live.uid(), "");
+        if (ours && !resource.kind().namespaced() && live.kept()) {
+            // A released namespace still uses this shared object, whoever else does.
+            return Optional.of(resource.asKept());
+        }
+        return switch (resource.clash()) {
+            case TAKE_OVER -> Optional.of(resource);
+            case RENAME, REPORT -> ours ? Optional.of(resource) : Optional.empty();
+            case BORROW -> {
+                boolean standard = madeByUs
+                        && (live.name().equals(Accounts.EDITOR) || live.name().equals(Accounts.VIEWER));
+
+                yield Optional.of(!live.kept() && (ours || standard) ? resource : resource.asKept());
+            }
+        };
+    }
+}

@@ -1,0 +1,78 @@
+package org.kubeflow.profiles.plan;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.kubeflow.profiles.api.Kinds;
+import org.kubeflow.profiles.api.WellKnown;
+import org.kubeflow.profiles.desired.CloudIdentity;
+import org.kubeflow.profiles.desired.ContentHash;
+import org.kubeflow.profiles.desired.DesiredResource;
+import org.kubeflow.profiles.desired.KindPolicy;
+import org.kubeflow.profiles.desired.Step;
+
+/** How an object that stays loses the access that is no longer desired, where it cannot simply be updated. */
+public final class Revocations {
+    private Revocations() {}
+
+    /** The action that takes such access away and grants none, if the object may have any. */
+    static Optional<Action> of(DesiredResource desired, LiveResource live, String owner) {
+        if (live.kind().is(Kinds.SERVICE_ACCOUNT)) {
+            Function<LiveResource, Difference> edit = now -> lostIdentities(desired, now);
+            return edit.apply(live).isEmpty()
+                    ? Optional.empty()
+                    : Optional.of(new Action.Edit(Step.REVOKE, live, edit, false));
+        }
+        return KindPolicy.grantsAccess(live.kind())
+                        && (!desired.once() || isForFormerOwner(live, owner))
+                        && !live.hasBodyOf(desired)
+                ? Optional.of(new Action.Narrow(Step.REVOKE, desired, live))
+                : Optional.empty();
+    }
+
+    static boolean isForFormerOwner(LiveResource live, String owner) {
+        return !live.annotations().getOrDefault(WellKnown.RENDERED_FOR, owner).equals(owner);
+    }
+
+    /** The binding or policy with only the subjects or rules that are both there and desired, if it has others. */
+    public static Optional<ObjectNode> narrowed(JsonNode object, DesiredResource desired) {
+        if (!object.at("/spec/action").asText("ALLOW").equals("ALLOW")) {
+            return Optional.empty();
+        }
+        boolean binding = desired.kind().is(Kinds.ROLE_BINDING);
+        ObjectNode narrowed = object.deepCopy();
+        String list = binding ? "/subjects" : "/spec/rules";
+        Function<JsonNode, Object> identity = binding ? ContentHash::identity : rule -> rule;
+        Set<Object> allowed =
+                desired.object().at(list).valueStream().map(identity).collect(Collectors.toSet());
+
+        if (narrowed.at(list) instanceof ArrayNode entries) {
+            entries.removeIf(entry -> !allowed.contains(identity.apply(entry)));
+        }
+        return narrowed.equals(object) ? Optional.empty() : Optional.of(narrowed);
+    }
+
+    /** An empty binding goes. An empty policy stays: with no ALLOW policy, Istio admits everybody. */
+    public static boolean isWorthKeeping(JsonNode narrowed) {
+        return !narrowed.has("roleRef") || !narrowed.path("subjects").isEmpty();
+    }
+
+    /** The cloud identities that the account has from us, other than the desired ones. */
+    private static Difference lostIdentities(DesiredResource desired, LiveResource account) {
+        KeyEdit annotations = KeyEdit.none();
+        Stream.of(CloudIdentity.Provider.values())
+                .map(CloudIdentity.Provider::annotation)
+                .filter(WellKnown.split(account.annotation(WellKnown.MANAGED_ANNOTATIONS))::contains)
+                .filter(key -> account.annotations().containsKey(key)
+                        && !account.annotation(key)
+                                .equals(LiveResource.asKept(
+                                        key, desired.annotations().getOrDefault(key, ""))))
+                .forEach(annotations.remove()::add);
+        return Difference.ofAnnotations(annotations);
+    }
+}

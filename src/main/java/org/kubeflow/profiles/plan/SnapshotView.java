@@ -1,0 +1,187 @@
+package org.kubeflow.profiles.plan;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+import org.kubeflow.profiles.api.Kinds;
+import org.kubeflow.profiles.api.Profile;
+import org.kubeflow.profiles.api.ProfileClass;
+import org.kubeflow.profiles.api.ProfileClassSpec;
+import org.kubeflow.profiles.api.ResourceKind;
+import org.kubeflow.profiles.api.WellKnown;
+import org.kubeflow.profiles.config.Settings;
+import org.kubeflow.profiles.desired.DesiredPart;
+import org.kubeflow.profiles.desired.ResolvedClass;
+
+/** A cluster that is a set of objects in memory, as from files. It serves every kind that is not declared absent. */
+public final class SnapshotView implements ClusterView {
+    private static final List<ResourceKind> CLUSTER_SCOPED = List.of(
+            Kinds.NAMESPACE,
+            Kinds.CLUSTER_ROLE,
+            Kinds.CLUSTER_ROLE_BINDING,
+            Kinds.CRD,
+            Kinds.SCC,
+            Kinds.PROFILE,
+            Kinds.PROFILE_CLASS);
+
+    private final Settings settings;
+    private final Map<String, String> fileLabels;
+    private final String operatorNamespace;
+    private final List<ResourceKind> absent;
+    private final DesiredPart sccGrants;
+    private final NavigableMap<String, JsonNode> objects = new TreeMap<>();
+    private final Map<String, Set<String>> namespacesByProfile = new HashMap<>();
+
+    public SnapshotView(
+            Settings settings,
+            Map<String, String> fileLabels,
+            String operatorNamespace,
+            List<ResourceKind> absent,
+            DesiredPart sccGrants) {
+        this.settings = settings;
+        this.fileLabels = fileLabels;
+        this.operatorNamespace = operatorNamespace;
+        this.absent = absent;
+        this.sccGrants = sccGrants;
+    }
+
+    /** Adds an object, in place of any of the same name. */
+    public void put(JsonNode object) {
+        ResourceKind kind = assumedKind(
+                object.path("apiVersion").asText(), object.path("kind").asText());
+        String name = object.at("/metadata/name").asText();
+        objects.put(prefix(kind, object.at("/metadata/namespace").asText()) + name, object);
+        if (kind.is(Kinds.NAMESPACE)) {
+            namespacesByProfile
+                    .computeIfAbsent(
+                            object.at("/metadata/labels")
+                                    .path(WellKnown.PROFILE)
+                                    .asText(),
+                            profile -> new TreeSet<>())
+                    .add(name);
+        }
+    }
+
+    @Override
+    public Settings settings() {
+        return settings;
+    }
+
+    @Override
+    public Map<String, String> fileLabels() {
+        return fileLabels;
+    }
+
+    @Override
+    public String operatorNamespace() {
+        return operatorNamespace;
+    }
+
+    @Override
+    public String operatorUser() {
+        return "system:serviceaccount:" + operatorNamespace + ":" + WellKnown.OPERATOR;
+    }
+
+    @Override
+    public Optional<ResourceKind> findKind(String apiVersion, String kind) {
+        return Optional.of(assumedKind(apiVersion, kind))
+                .filter(found -> !apiVersion.isEmpty() && !kind.isEmpty() && servesNow(found));
+    }
+
+    @Override
+    public Optional<ResourceKind> findKindInAnyVersion(String apiVersion, String kind) {
+        return findKind(apiVersion, kind);
+    }
+
+    @Override
+    public boolean servesNow(ResourceKind kind) {
+        return absent.stream().noneMatch(kind::is);
+    }
+
+    @Override
+    public Stream<ProfileSummary> profiles() {
+        return all(Kinds.PROFILE, "").map(Profile::read).map(ProfileSummary::of);
+    }
+
+    @Override
+    public Collection<ProfileClass> classes() {
+        return all(Kinds.PROFILE_CLASS, "").map(ProfileClass::read).toList();
+    }
+
+    @Override
+    public Optional<JsonNode> copySource(ProfileClassSpec.Copy copy) {
+        return read(ResolvedClass.kindOf(copy), operatorNamespace, copy.name());
+    }
+
+    @Override
+    public DesiredPart sccGrants() {
+        return sccGrants;
+    }
+
+    @Override
+    public List<LiveResource> sharedObjectsGrantedBy(Collection<String> bindings) {
+        return Stream.of(Kinds.CLUSTER_ROLE, Kinds.SCC)
+                .flatMap(kind -> list(kind, "", WellKnown.MANAGED_BY).stream())
+                .filter(shared -> bindings.stream().anyMatch(binding -> binding.endsWith(":" + shared.name())))
+                .toList();
+    }
+
+    @Override
+    public Optional<JsonNode> read(ResourceKind kind, String namespace, String name) {
+        return Optional.ofNullable(objects.get(prefix(kind, namespace) + name));
+    }
+
+    @Override
+    public List<LiveResource> list(ResourceKind kind, String namespace, String labelSelector) {
+        return all(kind, namespace)
+                .map(object -> LiveResource.of(kind, object))
+                .filter(live -> WellKnown.split(labelSelector).stream().allMatch(term -> matches(live, term)))
+                .toList();
+    }
+
+    @Override
+    public List<LiveResource> namespacesLabelled(String profile) {
+        return namespacesByProfile.getOrDefault(profile, Set.of()).stream()
+                .flatMap(name -> fresh(Kinds.NAMESPACE, "", name).stream())
+                .toList();
+    }
+
+    private Stream<JsonNode> all(ResourceKind kind, String namespace) {
+        String prefix = prefix(kind, namespace);
+        return objects.subMap(prefix, prefix + Character.MAX_VALUE).values().stream();
+    }
+
+    private static String prefix(ResourceKind kind, String namespace) {
+        return kind.id() + "/" + (kind.namespaced() ? namespace : "") + "/";
+    }
+
+    private static boolean matches(LiveResource live, String term) {
+        String[] pair = term.split("=", 2);
+        if (pair.length == 2) {
+            return live.label(pair[0]).equals(pair[1]);
+        }
+        return term.startsWith("!")
+                ? !live.labels().containsKey(term.substring(1))
+                : live.labels().containsKey(term);
+    }
+
+    /** Only discovery knows a kind's resource name, and a plan does not need it. */
+    private static ResourceKind assumedKind(String apiVersion, String kind) {
+        int slash = apiVersion.indexOf('/');
+        var assumed = new ResourceKind(
+                apiVersion.substring(0, Math.max(slash, 0)), apiVersion.substring(slash + 1), kind, "", true);
+        return CLUSTER_SCOPED.stream()
+                .filter(assumed::is)
+                .findFirst()
+                .map(known -> new ResourceKind(known.group(), assumed.version(), kind, "", false))
+                .orElse(assumed);
+    }
+}

@@ -1,0 +1,36 @@
+package org.kubeflow.profiles.preflight;
+
+import java.util.Collection;
+import java.util.List;
+import java.util.stream.Collectors;
+import org.kubeflow.profiles.api.PermissionRule;
+import org.kubeflow.profiles.api.Problem;
+import org.kubeflow.profiles.api.Reason;
+
+/** A right that is missing, and what it is needed for. */
+public record MissingPermission(Permission permission, String why) {
+    private static final int MOST_RULES_IN_STATUS = 64;
+
+    public static Problem asProblem(Collection<MissingPermission> missing) {
+        return new Problem(
+                Reason.MISSING_PERMISSIONS,
+                "The operator lacks the permissions in status.missingPermissions, and goes on by itself once they are granted: "
+                        + describe(missing));
+    }
+
+    public static List<PermissionRule> forStatus(Collection<MissingPermission> missing) {
+        return asRules(missing).stream().limit(MOST_RULES_IN_STATUS).toList();
+    }
+
+    public static List<PermissionRule> asRules(Collection<MissingPermission> missingPermissions) {
+        return Rules.compact(
+                missingPermissions.stream().map(MissingPermission::permission).toList());
+    }
+
+    public static String describe(Collection<MissingPermission> missingPermissions) {
+        return missingPermissions.stream()
+                .map(missing -> missing.permission().describe())
+                .distinct()
+                .collect(Collectors.joining(", "));
+    }
+}

@@ -1,0 +1,202 @@
+package org.kubeflow.profiles.preflight;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.kubeflow.profiles.api.ApiException;
+import org.kubeflow.profiles.api.Kinds;
+import org.kubeflow.profiles.api.PermissionRule;
+import org.kubeflow.profiles.api.Profile;
+import org.kubeflow.profiles.api.ResourceKind;
+import org.kubeflow.profiles.api.SccRequest;
+import org.kubeflow.profiles.api.WellKnown;
+import org.kubeflow.profiles.config.Settings;
+import org.kubeflow.profiles.desired.DesiredResource;
+import org.kubeflow.profiles.desired.DesiredState;
+import org.kubeflow.profiles.desired.Inputs;
+import org.kubeflow.profiles.desired.KindPolicy;
+import org.kubeflow.profiles.desired.SampleProfile;
+import org.kubeflow.profiles.kube.Discovery;
+import org.kubeflow.profiles.plan.Operation;
+import org.kubeflow.profiles.scc.SccGrants;
+import org.kubeflow.profiles.scc.SccProvisioner;
+
+/**
+ * Everything that the operator does under given settings, as intents. The objects are those of a Profile that uses
+ * every allowed feature, so the shipped roles follow the code that builds real ones.
+ */
+public final class OperatorPermissions {
+    /** Rights that are granted only on request. */
+    public enum Extra {
+        SCC_CREATION,
+        SECRET_COPIES
+    }
+
+    /** Which optional APIs count. */
+    public record Apis(
+            @Nullable ResourceKind authorizationPolicy,
+            boolean classes,
+            boolean sccs,
+            boolean projects,
+            boolean users,
+            boolean serviceMonitors) {
+        /** For manifests that must serve any cluster. */
+        public static final Apis ALL = new Apis(Kinds.AUTHORIZATION_POLICY, true, true, true, true, true);
+
+        public static Apis served(Discovery discovery) {
+            return new Apis(
+                    discovery.authorizationPolicy().orElse(null),
+                    discovery.serves(Kinds.PROFILE_CLASS),
+                    discovery.serves(Kinds.SCC),
+                    mayServe(discovery, Kinds.PROJECT_REQUEST),
+                    mayServe(discovery, Kinds.OPENSHIFT_USER),
+                    discovery.serves(Kinds.SERVICE_MONITOR));
+        }
+
+        /** An aggregated API that gives no answer is there, only not now. */
+        private static boolean mayServe(Discovery discovery, ResourceKind kind) {
+            try {
+                return discovery.serves(kind);
+            } catch (ApiException e) {
+                return true;
+            }
+        }
+    }
+
+    private OperatorPermissions() {}
+
+    /** The least RBAC for these settings on any cluster. A rule with a namespace belongs in the operator's own. */
+    public static List<PermissionRule> rules(Settings settings, Set<Extra> extras) {
+        return rules(settings, extras, WellKnown.OPERATOR);
+    }
+
+    public static List<PermissionRule> rules(Settings settings, Set<Extra> extras, String ownNamespace) {
+        return Rules.compact(Stream.of(settings, settings.onKubeflow())
+                .flatMap(each -> RequiredPermissions.of(
+                        all(each, ownNamespace, Apis.ALL, extras), (apiVersion, kind) -> Optional.of(Kinds.PROFILE))
+                        .fromScratch()
+                        .stream())
+                // RBAC has no patterns for names, and each UID has an SCC of its own.
+                .map(permission -> permission.name().startsWith(SccRequest.GENERATED_PREFIX)
+                        ? permission.forAnyName()
+                        : permission)
+                .map(permission -> permission.resource().equals(Kinds.EVENT.plural()) ? permission.in("") : permission)
+                .toList());
+    }
+
+    /** What the operator cannot even begin without. */
+    public static List<Operation> toBegin(Settings settings, String ownNamespace) {
+        List<Operation> operations = new ArrayList<>(
+                List.of(Operation.toWatch(Kinds.PROFILE), Operation.on(Kinds.CRD, "", Kinds.PROFILE_CRD, "get")));
+        if (settings.presetIsAuto()) {
+            operations.add(Operation.on(Kinds.CLUSTER_ROLE, "", Settings.KUBEFLOW_ADMIN_ROLE, "get"));
+        }
+        if (settings.leaderElection()) {
+            operations.add(Operation.on(Kinds.LEASE, ownNamespace, Settings.LEASE, "get", "create", "patch"));
+        }
+        return operations;
+    }
+
+    /** The kinds that are watched whether or not any Profile exists. */
+    public static List<ResourceKind> alwaysWatched(@Nullable ResourceKind authorizationPolicy, boolean classes) {
+        List<ResourceKind> kinds = new ArrayList<>(List.of(Kinds.NAMESPACE));
+        kinds.addAll(KindPolicy.inAnyProfile(authorizationPolicy));
+        if (classes) {
+            kinds.add(Kinds.PROFILE_CLASS);
+        }
+        return kinds;
+    }
+
+    /** The writes to a Profile itself: its finalizer, after a fresh read, and its status. */
+    public static List<Operation> onProfiles() {
+        return List.of(
+                Operation.on(Kinds.PROFILE, "", "", "get", "patch"),
+                Operation.on(status(Kinds.PROFILE), "", "", "patch"));
+    }
+
+    public static List<Operation> all(Settings settings, String ownNamespace, Apis apis, Set<Extra> extras) {
+        List<Operation> operations = toBegin(settings, ownNamespace);
+        alwaysWatched(apis.authorizationPolicy(), apis.classes())
+                .forEach(kind -> operations.add(Operation.toWatch(kind)));
+        operations.addAll(onProfiles());
+        // Events about a cluster-scoped object live in "default".
+        operations.add(Operation.on(Kinds.EVENT, "default", "", "create"));
+        operations.addAll(onNamespaces(settings, apis));
+        // To see whether another controller is at work.
+        operations.add(Operation.on(Kinds.LEASE, "", Settings.LEASE, "list"));
+        operations.add(Operation.on(Kinds.DEPLOYMENT, "", Settings.KUBEFLOW_DEPLOYMENT, "list"));
+        if (settings.istio().policies() == Settings.IstioPolicies.NEVER && apis.authorizationPolicy() != null) {
+            // To remove those that were made under another setting.
+            operations.add(Operation.on(apis.authorizationPolicy(), "", "", "get", "patch", "delete"));
+        }
+        if (apis.classes()) {
+            operations.add(Operation.on(status(Kinds.PROFILE_CLASS), "", "", "patch"));
+        }
+        if (settings.serviceMonitor() && apis.serviceMonitors()) {
+            operations.add(Operation.on(Kinds.SERVICE, ownNamespace, Settings.METRICS_SERVICE, "get"));
+            operations.add(Operation.on(Kinds.SERVICE_MONITOR, ownNamespace, WellKnown.OPERATOR, "get", "create"));
+        }
+        if (apis.sccs()) {
+            operations.addAll(SccProvisioner.lookups(settings));
+        }
+        Profile sample = SampleProfile.usingEverything(settings, extras.contains(Extra.SCC_CREATION));
+        for (boolean builtInRoles : List.of(true, false)) {
+            operations.addAll(inAnyNamespace(DesiredState.of(new Inputs(
+                    sample,
+                    SampleProfile.NAME,
+                    settings,
+                    Map.of(),
+                    null,
+                    true,
+                    apis.authorizationPolicy(),
+                    new SccGrants(apis.sccs(), scc -> builtInRoles),
+                    Inputs.NamespaceState.NEW))));
+        }
+        if (extras.contains(Extra.SECRET_COPIES)) {
+            operations.addAll(inAnyNamespace(new DesiredResource(
+                    Kinds.SECRET,
+                    Kinds.SECRET.newObject(SampleProfile.NAME, SampleProfile.NAME),
+                    DesiredResource.Clash.REPORT)));
+        }
+        return operations;
+    }
+
+    /** Watching and managing these objects in namespaces that are yet to be made. */
+    public static List<Operation> inAnyNamespace(DesiredState desired) {
+        List<Operation> operations = new ArrayList<>(Operation.knownRoles(desired));
+        desired.objectsAndPending().forEach(resource -> operations.addAll(inAnyNamespace(resource)));
+        return operations;
+    }
+
+    private static List<Operation> inAnyNamespace(DesiredResource resource) {
+        return List.of(Operation.toWatch(resource.kind()), Operation.toManage(resource, false));
+    }
+
+    private static List<Operation> onNamespaces(Settings settings, Apis apis) {
+        Settings.Strategy strategy = settings.namespaces().strategy();
+        List<Operation> operations = new ArrayList<>(List.of(Operation.on(Kinds.NAMESPACE, "", "", "get", "patch")));
+        if (strategy != Settings.Strategy.PRE_CREATED) {
+            operations.add(Operation.on(Kinds.NAMESPACE, "", "", "delete"));
+        }
+        if (strategy == Settings.Strategy.PROJECT_REQUEST || (strategy == Settings.Strategy.AUTO && apis.projects())) {
+            operations.add(Operation.on(Kinds.PROJECT_REQUEST, "", "", "create"));
+        }
+        if (strategy == Settings.Strategy.CREATE
+                || (strategy == Settings.Strategy.AUTO && (!apis.projects() || apis.equals(Apis.ALL)))) {
+            operations.add(Operation.on(Kinds.NAMESPACE, "", "", "create"));
+        }
+        if (apis.users()) {
+            operations.add(Operation.on(Kinds.OPENSHIFT_USER, "", "", "get"));
+        }
+        return operations;
+    }
+
+    private static ResourceKind status(ResourceKind kind) {
+        return new ResourceKind(
+                kind.group(), kind.version(), kind.kind() + " status", kind.plural() + "/status", false);
+    }
+}

@@ -1,0 +1,169 @@
+package org.kubeflow.profiles.plan;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.kubeflow.profiles.controller.InMemoryCluster;
+
+/** What is planned for the objects of a provisioned Profile, after one thing has changed. */
+class ObjectPlanTest {
+    private static final String PROFILE = "Profile vision";
+    private final InMemoryCluster cluster = new InMemoryCluster("namespace.allowed-keys=tier");
+
+    @BeforeEach
+    void provision() {
+        cluster.set("ConfigMap operator/ca", "data: {pem: first}")
+                .set("ProfileClass team", """
+                spec:
+                  maxQuota: {cpu: "8"}
+                  networkIsolation: true
+                  copies: [{kind: ConfigMap, name: ca}]
+                  resources: [{object: {apiVersion: v1, kind: ConfigMap, metadata: {name: motd}, data: {text: hello}}}]
+                """)
+                .set(PROFILE, """
+                spec:
+                  owner: {kind: User, name: ada}
+                  contributors: [{kind: User, name: kim, role: edit}]
+                  className: team
+                  resourceQuotaSpec: {hard: {memory: 1Gi}}
+                """);
+        cluster.reconcile("vision");
+        assertThat(cluster.readiness("vision")).startsWith("Provisioned");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            ResourceQuota vision/kf-resource-quota | spec: {hard: {memory: 1024Mi}}               | ``
+            ResourceQuota vision/kf-resource-quota | status: {used: {memory: 1Mi}}                | ``
+            ResourceQuota vision/kf-resource-quota | spec: {hard: {pods: 9}}                      | patch ResourceQuota kf-resource-quota
+            ResourceQuota vision/profile-max-quota | metadata: {deletionTimestamp: now, finalizers: [stay]} | delete ResourceQuota profile-max-quota, patch ResourceQuota profile-max-quota, create ResourceQuota profile-max-quota
+            NetworkPolicy vision/profile-isolation | spec: {ingress: [{}]}                        | patch NetworkPolicy profile-isolation
+            RoleBinding vision/namespaceAdmin      | metadata: {labels: {theirs: x}}              | ``
+            RoleBinding vision/namespaceAdmin      | metadata: {labels: null}                     | patch RoleBinding namespaceAdmin
+            RoleBinding vision/namespaceAdmin      | subjects: [{kind: User, name: eve}]          | patch RoleBinding namespaceAdmin
+            RoleBinding vision/by-hand             | subjects: [{kind: User, name: eve}]          | ``
+            ConfigMap vision/motd                  | data: {theirs: x}                            | ``
+            ConfigMap vision/motd                  | data: {text: bye}                            | patch ConfigMap motd
+            ConfigMap vision/users-copy            | metadata: {labels: {profiles.kubeflow.org/profile: vision}} | ``
+            ConfigMap operator/ca                  | data: {pem: second}                          | patch ConfigMap ca
+            Namespace vision                       | metadata: {labels: {theirs: x}}              | ``
+            Namespace vision                       | metadata: {annotations: {owner: eve}}        | patch Namespace vision
+            Profile vision                         | spec: {resourceQuotaSpec: null}              | delete ResourceQuota kf-resource-quota
+            ProfileClass team                      | spec: {resources: null}                      | delete ConfigMap motd
+            """)
+    void comparison(String object, String patch, String writes) {
+        assertThat(String.join(", ", cluster.set(object, patch).reconcile("vision")))
+                .isEqualTo(writes);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            {}                                           | ``                   | true
+            {suspend: true}                              | ``                   | false
+            {className: absent}                          | ``                   | true
+            {resourceQuotaSpec: {hard: {cpu: '-1'}}}     | ``                   | true
+            {namespace: {labels: {forbidden: x}}}        | ``                   | true
+            {serviceAccounts: [{name: root, clusterRoles: [cluster-admin]}]} | ``                   | true
+            {}                                           | .* Namespace .*      | true
+            {}                                           | patch RoleBinding .* | false
+            """)
+    void revocation(String obstacle, String refused, boolean newOwnerGetsIn) {
+        cluster.set(PROFILE, "spec: " + obstacle)
+                .set(PROFILE, "spec: {owner: {name: bob}, contributors: null}")
+                .refuse(refused)
+                .reconcile("vision");
+
+        assertThat(cluster.accessTo("vision")).doesNotContain("\"ada\"", "\"kim\"");
+        assertThat(cluster.get("RoleBinding vision/namespaceAdmin").toString().contains("bob"))
+                .isEqualTo(newOwnerGetsIn);
+    }
+
+    /** One edit asks for a write in every step. Whichever of them is refused, all the others are made. */
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "delete RoleBinding user-kim.*",
+                "patch Namespace .*",
+                "patch ResourceQuota .*",
+                "delete NetworkPolicy .*",
+                "create RoleBinding user-lee.*",
+                "create ConfigMap news",
+                "delete ConfigMap motd"
+            })
+    void aRefusedWriteHoldsUpNoOther(String refused) {
+        cluster.set(
+                        "ProfileClass team",
+                        "spec: {networkIsolation: false, resources: [{object: {apiVersion: v1, kind: ConfigMap, metadata: {name: news}}}]}")
+                .set(PROFILE, """
+                spec:
+                  contributors: [{kind: User, name: lee, role: view}]
+                  namespace: {labels: {tier: gold}}
+                  resourceQuotaSpec: {hard: {memory: 2Gi}}
+                """);
+
+        List<String> first = cluster.refuse(refused).reconcile("vision");
+        assertThat(cluster.readiness("vision")).startsWith("ApplyFailed");
+        List<String> second = cluster.refuse("").reconcile("vision");
+
+        assertThat(first).hasSizeGreaterThan(6);
+        assertThat(second)
+                .anyMatch(write -> write.matches(refused))
+                .allMatch(write -> write.matches(refused + "|patch Namespace vision"));
+        assertThat(cluster.readiness("vision")).startsWith("Provisioned");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"NetworkPolicy profile-isolation", "ResourceQuota profile-max-quota", "Namespace newcomer"})
+    void theFirstAccessWaitsForTheNamespaceAndEveryGuardrail(String refused) {
+        cluster.set("Profile newcomer", "spec: {owner: {kind: User, name: lee}, className: team}")
+                .refuse("create " + refused);
+        cluster.reconcile("newcomer");
+        cluster.reconcile("newcomer");
+        assertThat(cluster.accessTo("newcomer")).isEmpty();
+
+        cluster.refuse("").reconcile("newcomer");
+        assertThat(cluster.accessTo("newcomer")).contains("lee");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            Profile vision    | spec: {resourceQuotaSpec: {hard: {memory: lots}}} | ResourceQuota vision/kf-resource-quota
+            ProfileClass team | spec: {maxQuota: {cpu: '-1'}}                | ResourceQuota vision/profile-max-quota
+            Profile vision    | spec: {className: absent}                    | ResourceQuota vision/profile-max-quota
+            Profile vision    | spec: {className: absent}                    | NetworkPolicy vision/profile-isolation
+            """)
+    void aGuardrailIsRepairedFromItsLastValidInput(String object, String invalid, String guardrail) {
+        JsonNode valid = cluster.get(guardrail).path("spec");
+        cluster.set(object, invalid).reconcile("vision");
+
+        cluster.delete(guardrail).reconcile("vision");
+        assertThat(cluster.get(guardrail).path("spec")).isEqualTo(valid);
+
+        cluster.set(guardrail, "spec: {hard: {memory: 1Ti}, ingress: [{}]}").reconcile("vision");
+        assertThat(cluster.get(guardrail).path("spec")).isEqualTo(valid);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            count/networkpolicies.networking.k8s.io | 0 | false
+            count/networkpolicies.networking.k8s.io | 1 | true
+            resourcequotas                          | 1 | false
+            count/resourcequotas                    | 2 | true
+            count/limitranges                       | 0 | true
+            """)
+    void aProfilesOwnQuotaLeavesRoomForTheGuardrails(String resource, int amount, boolean applies) {
+        cluster.set(PROFILE, "spec: {resourceQuotaSpec: {hard: {%s: '%d'}}}", resource, amount)
+                .reconcile("vision");
+
+        assertThat(cluster.get("ResourceQuota vision/kf-resource-quota")
+                        .at("/spec/hard")
+                        .has(resource))
+                .isEqualTo(applies);
+        assertThat(cluster.readiness("vision")).startsWith(applies ? "Provisioned" : "NotAllowed");
+    }
+}

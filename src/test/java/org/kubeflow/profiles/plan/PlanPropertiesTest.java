@@ -1,0 +1,132 @@
+package org.kubeflow.profiles.plan;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.stream.IntStream;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.kubeflow.profiles.controller.InMemoryCluster;
+
+/** Random histories of one Profile: edits, class edits and tampering, and at last a deletion. */
+class PlanPropertiesTest {
+    private static final String PROFILE = "Profile vision";
+    private static final List<String> PROFILE_EDITS = """
+            owner: {kind: User, name: bob}
+            owner: {kind: Group, name: team}
+            contributors: [{kind: User, name: kim, role: edit}, {kind: Group, name: guests, role: view}]
+            contributors: [{kind: User, name: kim, role: view}]
+            contributors: null
+            resourceQuotaSpec: {hard: {cpu: "2"}}
+            resourceQuotaSpec: {hard: {cpu: lots}}
+            resourceQuotaSpec: null
+            limitRangeSpec: {limits: [{type: Container, max: {cpu: 2}}]}
+            serviceAccounts: [{name: shell, clusterRoles: [profile-workspace-exec]}]
+            serviceAccounts: [{name: shell, clusterRoles: [cluster-admin]}]
+            serviceAccounts: null
+            namespace: {labels: {tier: gold}}
+            namespace: {labels: {forbidden: x}}
+            namespace: null
+            deletionPolicy: Retain
+            deletionPolicy: Delete
+            className: absent
+            className: team
+            suspend: true
+            suspend: false
+            suspend: false
+            """.lines().toList();
+    private static final List<String> CLASS_EDITS = """
+            maxQuota: {cpu: "8"}
+            maxQuota: {cpu: "-1"}
+            maxQuota: null
+            networkIsolation: true
+            networkIsolation: false
+            copies: [{kind: ConfigMap, name: ca}]
+            copies: [{kind: ConfigMap, name: absent}]
+            resources: [{object: {apiVersion: v1, kind: ConfigMap, metadata: {name: motd}, data: {a: "${owner}", b: x}}}]
+            resources: [{object: {apiVersion: v1, kind: ConfigMap, metadata: {name: motd}, data: {a: "${typo}"}}}]
+            resources: [{policy: CreateOnce, object: {apiVersion: v1, kind: ConfigMap, metadata: {name: dotfiles}}}]
+            resources: [{object: {apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: home}}}]
+            resources: [{object: {apiVersion: apps/v1, kind: Deployment, metadata: {name: a}, spec: {c: [{name: x, args: [v]}]}}}]
+            resources: [{object: {apiVersion: apps/v1, kind: Deployment, metadata: {name: a}, spec: {c: [{name: x}]}}}]
+            resources: null
+            """.lines().toList();
+    private static final List<String> TAMPERING = List.of(
+            "metadata: {labels: {theirs: x}}",
+            "metadata: {annotations: null}",
+            "metadata: {ownerReferences: null}",
+            "{subjects: [{kind: User, name: eve}], data: {a: eve}}");
+
+    static IntStream seeds() {
+        return IntStream.range(0, Integer.getInteger("properties.seeds", 60));
+    }
+
+    @ParameterizedTest
+    @MethodSource("seeds")
+    void theWritesAreThePlannedOnesAndPlanningAgainGivesNothing(int seed) {
+        var random = new SplittableRandom(seed);
+        var cluster = new InMemoryCluster("namespace.allowed-keys=tier namespace.template="
+                        + pick(List.of("<profile>", "team-<profile>"), random))
+                .set("ConfigMap operator/ca", "data: {pem: x}")
+                .set("ProfileClass team", "spec: {}")
+                .set(PROFILE, "spec: {owner: {kind: User, name: ada}, className: team}");
+        for (int round = 0; round < 12; round++) {
+            cluster.set(PROFILE, "spec: {%s}", pick(PROFILE_EDITS, random));
+            cluster.set("ProfileClass team", "spec: {%s}", pick(CLASS_EDITS, random));
+            tamper(cluster, random);
+
+            assertExecutedAsPlanned(cluster);
+            assertThat(cluster.plan("vision").actions())
+                    .as("the second plan of round %d", round)
+                    .isEmpty();
+        }
+        if (cluster.delete(PROFILE).exists(PROFILE)) {
+            assertExecutedAsPlanned(cluster);
+        }
+        assertThat(cluster.exists(PROFILE)).isFalse();
+    }
+
+    private static void tamper(InMemoryCluster cluster, SplittableRandom random) {
+        String namespace = cluster.get(PROFILE).at("/status/namespace").asText();
+        if (!namespace.isEmpty() && !cluster.objectsIn(namespace).isEmpty()) {
+            String object = pick(cluster.objectsIn(namespace), random);
+            if (random.nextBoolean()) {
+                cluster.delete(object);
+            } else {
+                cluster.set(object, pick(TAMPERING, random));
+            }
+        }
+    }
+
+    private static void assertExecutedAsPlanned(InMemoryCluster cluster) {
+        ProfilePlan plan = cluster.plan("vision");
+        List<String> planned =
+                plan.actions().stream().map(action -> writeOf(action, plan)).toList();
+
+        assertThat(cluster.execute(plan))
+                .zipSatisfy(planned, (write, pattern) -> assertThat(write).matches(pattern));
+    }
+
+    private static String writeOf(Action action, ProfilePlan plan) {
+        String target = action.kind().kind() + " " + action.name();
+        String namespace =
+                plan.provision().map(provision -> provision.placement().name()).orElse("");
+        if (action instanceof Action.Create) {
+            return "create " + target;
+        } else if (action instanceof Action.CreateNamespace) {
+            return "create Namespace " + namespace;
+        } else if (action instanceof Action.Delete) {
+            return "delete " + target;
+        } else if (action instanceof Action.Narrow) {
+            return "(patch|delete) " + target;
+        } else if (action instanceof Action.SaveGuardrail || action instanceof Action.RecordInventory) {
+            return "patch Namespace " + namespace;
+        }
+        return action instanceof Action.OnLive ? "patch " + target : "patch Profile vision";
+    }
+
+    private static <T> T pick(List<T> choices, SplittableRandom random) {
+        return choices.get(random.nextInt(choices.size()));
+    }
+}

@@ -1,0 +1,83 @@
+package org.kubeflow.profiles.plan;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.api.Test;
+import org.kubeflow.profiles.api.DeletionPolicy;
+import org.kubeflow.profiles.api.ProfileClass;
+import org.kubeflow.profiles.config.Settings;
+import org.kubeflow.profiles.harness.Json;
+import org.kubeflow.profiles.plan.Placement.State;
+
+class RetentionTest {
+    private static final Settings DELETING = Samples.settings("DELETION_POLICY", "Delete");
+    private static final Placement CREATED = Placement.of(State.OURS, Samples.namespace("lab", "{}"), true);
+    private static final Placement IMPORTED = Placement.of(State.OURS, Samples.namespace("lab", "{}"), false);
+    private static final String SAYS_DELETE = "spec: {deletionPolicy: Delete}";
+
+    @Test
+    void theSettingIsTheDefaultOnlyForWhatWeCreated() {
+        assertThat(deletes("{}", CREATED, null, DELETING)).isTrue();
+        assertThat(deletes("{}", CREATED, null, Samples.settings("DELETION_POLICY", "Retain")))
+                .isFalse();
+        assertThat(deletes("{}", IMPORTED, null, DELETING)).isFalse();
+        assertThat(deletes("{}", IMPORTED, classWith("Delete"), DELETING)).isFalse();
+    }
+
+    @Test
+    void theSpecWins() {
+        assertThat(deletes(SAYS_DELETE, IMPORTED, classWith("Retain"), DELETING))
+                .isTrue();
+        assertThat(deletes("spec: {deletionPolicy: Retain}", CREATED, classWith("Delete"), DELETING))
+                .isFalse();
+    }
+
+    @Test
+    void nothingPreCreatedReleasedOrUnreadableIsDeleted() {
+        assertThat(deletes(SAYS_DELETE, CREATED, null, Samples.settings("NAMESPACE_STRATEGY", "pre-created")))
+                .isFalse();
+        assertThat(deletes(
+                        "{metadata: {annotations: {~/release: namespace}}, " + SAYS_DELETE + "}",
+                        CREATED,
+                        null,
+                        DELETING))
+                .isFalse();
+        assertThat(deletes("spec: {deletionPolicy: retain}", CREATED, null, DELETING))
+                .isFalse();
+    }
+
+    @Test
+    void aClassCannotTakeRetainBack() {
+        assertThat(Retention.of(Samples.profile("{}"), CREATED, classWith("Retain"), DELETING))
+                .isEqualTo(new Retention(DeletionPolicy.RETAIN, true));
+        Placement once =
+                Placement.of(State.OURS, Samples.namespace("lab", "annotations: {~/retained-by-class: 'true'}"), true);
+        assertThat(deletes("{}", once, classWith("Delete"), DELETING)).isFalse();
+        assertThat(deletes("{}", once, null, DELETING)).isFalse();
+    }
+
+    @Test
+    void inDoubtADeletionKeepsTheNamespace() {
+        assertThat(atDeletion("status: {deletionPolicy: Retain}", true)).isEqualTo(DeletionPolicy.RETAIN);
+        assertThat(atDeletion("{}", false)).isEqualTo(DeletionPolicy.RETAIN);
+        assertThat(atDeletion("{spec: {deletionPolicy: Retain}, status: {deletionPolicy: Delete}}", true))
+                .isEqualTo(DeletionPolicy.RETAIN);
+        assertThat(atDeletion("{status: {deletionPolicy: Retain}, " + SAYS_DELETE + "}", false))
+                .isEqualTo(DeletionPolicy.DELETE);
+        assertThat(atDeletion("{}", true)).isEqualTo(DeletionPolicy.DELETE);
+    }
+
+    private static ProfileClass classWith(String policy) {
+        return ProfileClass.read(Json.yaml("{metadata: {name: gpu}, spec: {deletionPolicy: %s}}", policy));
+    }
+
+    private static boolean deletes(String profile, Placement placement, ProfileClass profileClass, Settings settings) {
+        return Retention.of(Samples.profile(profile), placement, profileClass, settings)
+                        .policy()
+                == DeletionPolicy.DELETE;
+    }
+
+    private static DeletionPolicy atDeletion(String profile, boolean classKnown) {
+        return Retention.atDeletion(Samples.profile(profile), CREATED, null, classKnown, DELETING);
+    }
+}
