@@ -2,7 +2,7 @@
 schema: olm.package
 name: profile-operator
 defaultChannel: stable
-description: Gives each person or team a ready namespace from one Profile, and keeps it right.
+description: Gives each person or team a ready namespace from one Profile, and keeps it in repair.
 icon:
   base64data: PHN2ZyB4bWxucz0iaHR0cDovL3d3dy53My5vcmcvMjAwMC9zdmciIHZpZXdCb3g9IjAgMCA2NCA2NCI+CiAgPHJlY3Qgd2lkdGg9IjY0IiBoZWlnaHQ9IjY0IiByeD0iMTIiIGZpbGw9IiMxNzUwNmIiLz4KICA8cGF0aCBkPSJNMjAgMTJoLTh2NDBoOE00NCAxMmg4djQwaC04IiBmaWxsPSJub25lIiBzdHJva2U9IiM2ZmQzYzEiIHN0cm9rZS13aWR0aD0iNCIgc3Ryb2tlLWxpbmVqb2luPSJyb3VuZCIvPgogIDxjaXJjbGUgY3g9IjMyIiBjeT0iMjUiIHI9IjciIGZpbGw9IiNmZmYiLz4KICA8cGF0aCBkPSJNMjAgNDVhMTIgMTEgMCAwIDEgMjQgMHoiIGZpbGw9IiNmZmYiLz4KPC9zdmc+Cg==
   mediatype: image/svg+xml
@@ -43,7 +43,7 @@ properties:
       categories: AI/Machine Learning,Developer Tools,Security
       containerImage: profile-operator:0.1.0
       createdAt: '2026-12-25T00:00:00Z'
-      description: Gives each person or team a ready namespace from one Profile, and keeps it right.
+      description: Gives each person or team a ready namespace from one Profile, and keeps it in repair.
       repository: https://profile-operator.example
       support: Community
       olm.skipRange: <0.1.0
@@ -113,7 +113,7 @@ properties:
           - urn:alm:descriptor:io.kubernetes.conditions
         - path: missingPermissions
           displayName: Missing Permissions
-          description: The rights that the operator needs for this and lacks.
+          description: The permissions that the operator needs for this and lacks.
         - path: observedGeneration
           displayName: Observed Generation
           description: The generation that this status describes.
@@ -178,7 +178,7 @@ properties:
           description: 'The policy in force: Retain or Delete.'
         - path: missingPermissions
           displayName: Missing Permissions
-          description: The rights that the operator needs for this and lacks.
+          description: The permissions that the operator needs for this and lacks.
         - path: namespace
           displayName: Namespace
           description: The Profile's namespace. It is chosen once.
@@ -226,7 +226,7 @@ properties:
       supported: true
     description: |
       One `Profile` gives a person or a team a namespace with access, quota and service accounts. The operator undoes
-      drift, moves access when the owner changes, and says in the Profile's status what is wrong and how to mend it.
+      drift, moves access when the owner changes, and says in the Profile's status what is wrong and how to fix it.
       It replaces Kubeflow's profile-controller, and also runs on plain Kubernetes and on OpenShift.
 
       * Import an existing namespace, with its consent, or remove a Profile and keep its namespace.

@@ -11,7 +11,7 @@ metadata:
     categories: AI/Machine Learning,Developer Tools,Security
     containerImage: profile-operator:0.1.0
     createdAt: '2026-12-25T00:00:00Z'
-    description: Gives each person or team a ready namespace from one Profile, and keeps it right.
+    description: Gives each person or team a ready namespace from one Profile, and keeps it in repair.
     repository: https://profile-operator.example
     support: Community
     olm.skipRange: <0.1.0
@@ -59,7 +59,7 @@ spec:
     supported: true
   description: |
     One `Profile` gives a person or a team a namespace with access, quota and service accounts. The operator undoes
-    drift, moves access when the owner changes, and says in the Profile's status what is wrong and how to mend it.
+    drift, moves access when the owner changes, and says in the Profile's status what is wrong and how to fix it.
     It replaces Kubeflow's profile-controller, and also runs on plain Kubernetes and on OpenShift.
 
     * Import an existing namespace, with its consent, or remove a Profile and keep its namespace.
@@ -141,7 +141,7 @@ spec:
         - urn:alm:descriptor:io.kubernetes.conditions
       - path: missingPermissions
         displayName: Missing Permissions
-        description: The rights that the operator needs for this and lacks.
+        description: The permissions that the operator needs for this and lacks.
       - path: observedGeneration
         displayName: Observed Generation
         description: The generation that this status describes.
@@ -206,7 +206,7 @@ spec:
         description: 'The policy in force: Retain or Delete.'
       - path: missingPermissions
         displayName: Missing Permissions
-        description: The rights that the operator needs for this and lacks.
+        description: The permissions that the operator needs for this and lacks.
       - path: namespace
         displayName: Namespace
         description: The Profile's namespace. It is chosen once.

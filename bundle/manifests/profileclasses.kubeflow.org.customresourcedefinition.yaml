@@ -36,7 +36,7 @@ spec:
         description: A ProfileClass gives defaults and content to the namespaces of the Profiles that use it.
         properties:
           spec:
-            description: What is wanted.
+            description: The desired state.
             properties:
               copies:
                 description: Secrets and ConfigMaps to copy from the operator's namespace and keep in step.
@@ -317,7 +317,7 @@ spec:
                       maxLength: 64
                       type: string
                     message:
-                      description: What is wrong and how to mend it.
+                      description: What is wrong and how to fix it.
                       maxLength: 4096
                       type: string
                     observedGeneration:
@@ -345,7 +345,7 @@ spec:
                 - type
                 x-kubernetes-list-type: map
               missingPermissions:
-                description: The rights that the operator needs for this and lacks.
+                description: The permissions that the operator needs for this and lacks.
                 items:
                   properties:
                     apiGroups:
@@ -355,7 +355,7 @@ spec:
                       type: array
                       x-kubernetes-list-type: atomic
                     namespace:
-                      description: Where the right is needed. Absent means the whole cluster.
+                      description: Where the permission is needed. Absent means the whole cluster.
                       type: string
                     nonResourceURLs:
                       description: The paths that are not resources.

@@ -44,7 +44,7 @@ spec:
         description: A Profile gives one person or team a namespace, and keeps it as described.
         properties:
           spec:
-            description: What is wanted.
+            description: The desired state.
             properties:
               className:
                 description: The ProfileClass that gives defaults and content. Absent means the default class, if there is one.
@@ -365,7 +365,7 @@ spec:
                       maxLength: 64
                       type: string
                     message:
-                      description: What is wrong and how to mend it.
+                      description: What is wrong and how to fix it.
                       maxLength: 4096
                       type: string
                     observedGeneration:
@@ -398,7 +398,7 @@ spec:
                 - Retain
                 type: string
               missingPermissions:
-                description: The rights that the operator needs for this and lacks.
+                description: The permissions that the operator needs for this and lacks.
                 items:
                   properties:
                     apiGroups:
@@ -408,7 +408,7 @@ spec:
                       type: array
                       x-kubernetes-list-type: atomic
                     namespace:
-                      description: Where the right is needed. Absent means the whole cluster.
+                      description: Where the permission is needed. Absent means the whole cluster.
                       type: string
                     nonResourceURLs:
                       description: The paths that are not resources.
@@ -499,7 +499,7 @@ spec:
         description: A Profile gives one person or team a namespace, and keeps it as described.
         properties:
           spec:
-            description: What is wanted.
+            description: The desired state.
             properties:
               className:
                 description: The ProfileClass that gives defaults and content. Absent means the default class, if there is one.
@@ -820,7 +820,7 @@ spec:
                       maxLength: 64
                       type: string
                     message:
-                      description: What is wrong and how to mend it.
+                      description: What is wrong and how to fix it.
                       maxLength: 4096
                       type: string
                     observedGeneration:
@@ -853,7 +853,7 @@ spec:
                 - Retain
                 type: string
               missingPermissions:
-                description: The rights that the operator needs for this and lacks.
+                description: The permissions that the operator needs for this and lacks.
                 items:
                   properties:
                     apiGroups:
@@ -863,7 +863,7 @@ spec:
                       type: array
                       x-kubernetes-list-type: atomic
                     namespace:
-                      description: Where the right is needed. Absent means the whole cluster.
+                      description: Where the permission is needed. Absent means the whole cluster.
                       type: string
                     nonResourceURLs:
                       description: The paths that are not resources.

@@ -1,4 +1,4 @@
-# One developer's namespace, with the marks by which Eclipse Che finds a pre-created one.
+# One developer's namespace, with the labels and annotations by which Eclipse Che finds a pre-created one.
 apiVersion: kubeflow.org/v1alpha1
 kind: ProfileClass
 metadata:

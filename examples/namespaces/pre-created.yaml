@@ -1,4 +1,4 @@
-# With the pre-created overlay, a Profile finds its owner's namespace by Eclipse Che's marks, whatever its name.
+# With the pre-created overlay, a Profile finds its owner's namespace by Eclipse Che's labels and annotations, whatever its name.
 apiVersion: v1
 kind: Namespace
 metadata:

@@ -1,5 +1,5 @@
 # Installs with OLM v1. Put your catalog image in the ClusterCatalog.
-# Releases of OLM v1 that still require spec.serviceAccount also need an installer account with the bundle's rights.
+# Releases of OLM v1 that still require spec.serviceAccount also need an installer account with the bundle's permissions.
 apiVersion: v1
 kind: Namespace
 metadata:

@@ -1,4 +1,4 @@
-# An account for workspaces, which may read pods and exec into them, and one for jobs with no rights.
+# An account for workspaces, which may read pods and exec into them, and one for jobs with no permissions.
 apiVersion: kubeflow.org/v1
 kind: Profile
 metadata:

@@ -1,4 +1,4 @@
-# What every overlay installs. Each adds the rights that its settings need.
+# What every overlay installs. Each adds the permissions that its settings need.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:

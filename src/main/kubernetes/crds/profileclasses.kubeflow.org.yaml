@@ -284,7 +284,7 @@ spec:
                 type: array
                 x-kubernetes-list-type: set
             type: object
-            description: What is wanted.
+            description: The desired state.
           status:
             properties:
               conditions:
@@ -296,7 +296,7 @@ spec:
                       maxLength: 64
                       type: string
                     message:
-                      description: What is wrong and how to mend it.
+                      description: What is wrong and how to fix it.
                       maxLength: 4096
                       type: string
                     observedGeneration:
@@ -324,7 +324,7 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
               missingPermissions:
-                description: The rights that the operator needs for this and lacks.
+                description: The permissions that the operator needs for this and lacks.
                 items:
                   properties:
                     apiGroups:
@@ -334,7 +334,7 @@ spec:
                       type: array
                       x-kubernetes-list-type: atomic
                     namespace:
-                      description: Where the right is needed. Absent means the whole cluster.
+                      description: Where the permission is needed. Absent means the whole cluster.
                       type: string
                     nonResourceURLs:
                       description: The paths that are not resources.

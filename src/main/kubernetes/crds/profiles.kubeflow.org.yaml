@@ -321,7 +321,7 @@ spec:
                 description: Change nothing, except to take access away or to finish a deletion.
                 type: boolean
             type: object
-            description: What is wanted.
+            description: The desired state.
           status:
             properties:
               accessGranted:
@@ -336,7 +336,7 @@ spec:
                       maxLength: 64
                       type: string
                     message:
-                      description: What is wrong and how to mend it.
+                      description: What is wrong and how to fix it.
                       maxLength: 4096
                       type: string
                     observedGeneration:
@@ -369,7 +369,7 @@ spec:
                 - Retain
                 type: string
               missingPermissions:
-                description: The rights that the operator needs for this and lacks.
+                description: The permissions that the operator needs for this and lacks.
                 items:
                   properties:
                     apiGroups:
@@ -379,7 +379,7 @@ spec:
                       type: array
                       x-kubernetes-list-type: atomic
                     namespace:
-                      description: Where the right is needed. Absent means the whole cluster.
+                      description: Where the permission is needed. Absent means the whole cluster.
                       type: string
                     nonResourceURLs:
                       description: The paths that are not resources.
@@ -776,7 +776,7 @@ spec:
                 description: Change nothing, except to take access away or to finish a deletion.
                 type: boolean
             type: object
-            description: What is wanted.
+            description: The desired state.
           status:
             properties:
               accessGranted:
@@ -791,7 +791,7 @@ spec:
                       maxLength: 64
                       type: string
                     message:
-                      description: What is wrong and how to mend it.
+                      description: What is wrong and how to fix it.
                       maxLength: 4096
                       type: string
                     observedGeneration:
@@ -824,7 +824,7 @@ spec:
                 - Retain
                 type: string
               missingPermissions:
-                description: The rights that the operator needs for this and lacks.
+                description: The permissions that the operator needs for this and lacks.
                 items:
                   properties:
                     apiGroups:
@@ -834,7 +834,7 @@ spec:
                       type: array
                       x-kubernetes-list-type: atomic
                     namespace:
-                      description: Where the right is needed. Absent means the whole cluster.
+                      description: Where the permission is needed. Absent means the whole cluster.
                       type: string
                     nonResourceURLs:
                       description: The paths that are not resources.

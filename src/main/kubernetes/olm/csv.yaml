@@ -1,4 +1,4 @@
-# What only a person can write. `make bundle` fills in the variables, and adds the APIs, the Deployment and the rights.
+# What only a person can write. `make bundle` fills in the variables, and adds the APIs, the Deployment and the permissions.
 apiVersion: operators.coreos.com/v1alpha1
 kind: ClusterServiceVersion
 metadata:
@@ -11,7 +11,7 @@ metadata:
     categories: AI/Machine Learning,Developer Tools,Security
     containerImage: "${IMAGE}"
     createdAt: "${CREATED_AT}"
-    description: Gives each person or team a ready namespace from one Profile, and keeps it right.
+    description: Gives each person or team a ready namespace from one Profile, and keeps it in repair.
     repository: "${PROJECT_URL}"
     support: Community
     olm.skipRange: "<${VERSION}"
@@ -46,7 +46,7 @@ spec:
   - {type: AllNamespaces, supported: true}
   description: |
     One `Profile` gives a person or a team a namespace with access, quota and service accounts. The operator undoes
-    drift, moves access when the owner changes, and says in the Profile's status what is wrong and how to mend it.
+    drift, moves access when the owner changes, and says in the Profile's status what is wrong and how to fix it.
     It replaces Kubeflow's profile-controller, and also runs on plain Kubernetes and on OpenShift.
 
     * Import an existing namespace, with its consent, or remove a Profile and keep its namespace.

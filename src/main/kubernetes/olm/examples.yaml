@@ -1,4 +1,4 @@
-# What the console's form starts from. Each becomes Ready as it stands.
+# What the console's form starts from. Each becomes Ready unchanged.
 apiVersion: kubeflow.org/v1
 kind: Profile
 metadata:

@@ -55,7 +55,7 @@ tests:
     eval_time: 31m
     exp_alerts:
     - exp_labels: {severity: warning, reason: NamespaceConflict}
-      exp_annotations: {summary: 2 Profiles wait for somebody to mend NamespaceConflict.}
+      exp_annotations: {summary: 2 Profiles wait for somebody to fix NamespaceConflict.}
   - alertname: ProfilesNotConverging
     eval_time: 31m
     exp_alerts:

@@ -30,7 +30,7 @@ spec:
       labels:
         severity: warning
       annotations:
-        summary: "{{ $value }} Profiles wait for somebody to mend {{ $labels.reason }}."
+        summary: "{{ $value }} Profiles wait for somebody to fix {{ $labels.reason }}."
     - alert: ProfilesNotConverging
       expr: sum by (reason) (profile_operator_profiles{state="reconciling"}) > 0
       for: 30m

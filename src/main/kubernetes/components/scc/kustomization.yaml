@@ -1,4 +1,4 @@
-# Lets the operator make an SCC for a Profile that asks for a fixed UID, and confines that right.
+# Lets the operator make an SCC for a Profile that asks for a fixed UID, and confines that permission.
 apiVersion: kustomize.config.k8s.io/v1alpha1
 kind: Component
 resources:

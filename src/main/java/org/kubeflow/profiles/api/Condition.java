@@ -21,7 +21,7 @@ public record Condition(
         @JsonPropertyDescription("The cause, as one CamelCase word.") @Size(max = 1024)
         String reason,
 
-        @JsonPropertyDescription("What is wrong and how to mend it.")
+        @JsonPropertyDescription("What is wrong and how to fix it.")
         @Size(max = 4096)
         @JsonInclude(JsonInclude.Include.ALWAYS)
         String message,

@@ -7,7 +7,7 @@ import java.util.List;
 /** An RBAC rule and the namespace where it applies; none means the whole cluster. */
 @RegisterForReflection
 public record PermissionRule(
-        @JsonPropertyDescription("Where the right is needed. Absent means the whole cluster.")
+        @JsonPropertyDescription("Where the permission is needed. Absent means the whole cluster.")
         String namespace,
 
         @JsonPropertyDescription("The API groups; the empty string is the core group.")

@@ -22,5 +22,5 @@ public record ProfileClassStatus(
         @Schema.Keys("type")
         List<Condition> conditions,
 
-        @JsonPropertyDescription("The rights that the operator needs for this and lacks.") @Size(max = 64)
+        @JsonPropertyDescription("The permissions that the operator needs for this and lacks.") @Size(max = 64)
         List<PermissionRule> missingPermissions) {}

@@ -30,7 +30,7 @@ public record ProfileStatus(
         @Size(max = 16)
         List<Condition> conditions,
 
-        @JsonPropertyDescription("The rights that the operator needs for this and lacks.") @Size(max = 64)
+        @JsonPropertyDescription("The permissions that the operator needs for this and lacks.") @Size(max = 64)
         List<PermissionRule> missingPermissions,
 
         @JsonPropertyDescription("Whether this operator created that namespace, and not Kubeflow's controller.")

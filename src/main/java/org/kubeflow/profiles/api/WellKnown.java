@@ -19,7 +19,7 @@ public final class WellKnown {
     public static final String CONTENT_HASH = PREFIX + "content-hash";
 
     // Annotations on anything that we manage.
-    /** The label keys that we set, comma-separated, so that one no longer wanted can go. */
+    /** The label keys that we set, comma-separated, so that one no longer desired can go. */
     public static final String MANAGED_LABELS = PREFIX + "managed-labels";
 
     public static final String MANAGED_ANNOTATIONS = PREFIX + "managed-annotations";
@@ -60,7 +60,7 @@ public final class WellKnown {
     /** A class once chose Retain; only the Profile itself can undo that. */
     public static final String RETAINED_BY_CLASS = PREFIX + "retained-by-class";
 
-    /** Before a guardrail's name: its last valid spec, kept while the input for it is invalid. */
+    /** Before a guardrail's name: its last valid spec, to repair it from while the input for it is invalid. */
     public static final String LAST_VALID = PREFIX + "last-valid.";
     /** The class that the Profile has by default. */
     public static final String DEFAULT_CLASS = PREFIX + "default-class";

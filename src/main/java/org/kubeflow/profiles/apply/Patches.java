@@ -30,7 +30,7 @@ final class Patches {
                 : ofMetadata(live, difference, references);
     }
 
-    /** The live object's references, with the one to a Profile replaced by the wanted one, if any. */
+    /** The live object's references, with the one to a Profile replaced by the desired one, if any. */
     static ArrayNode references(JsonNode live, JsonNode resource) {
         JsonNode ours = resource.path("metadata").path("ownerReferences");
         ArrayNode references = Json.array();

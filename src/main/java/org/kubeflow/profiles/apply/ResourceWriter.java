@@ -51,7 +51,7 @@ public class ResourceWriter {
         }
     }
 
-    /** @throws StaleReadException when the object is no longer as it was observed */
+    /** @throws StaleReadException when the object is no longer as it was read */
     public LiveResource patch(LiveResource live, Difference difference, JsonNode desired) {
         JsonNode patch = patchFor(live, difference, desired);
         try {
@@ -93,7 +93,7 @@ public class ResourceWriter {
         return Optional.empty();
     }
 
-    /** A finalizer would keep a binding in force, so on what is ours whole it is cleared. Others' finalizers elsewhere stand. */
+    /** A finalizer would keep a binding in force, so on what is ours whole it is cleared. Others' finalizers elsewhere stay. */
     public boolean delete(LiveResource live) {
         Optional<JsonNode> answer = server.delete(live.kind(), live.namespace(), live.name(), live.uid());
         if (KindPolicy.isOwnedWhole(live.kind())
@@ -141,7 +141,7 @@ public class ResourceWriter {
     }
 
     /**
-     * Reads the Profile afresh. A lost reference or mark may be the work of an orphaning deletion or a release that
+     * Reads the Profile afresh. A lost reference or label may be the work of an orphaning deletion or a release that
      * the Profile's own watch has yet to report, and restoring it would undo that.
      */
     public void requireLiving(String profile, String uid) {

@@ -61,7 +61,7 @@ public class Caches {
 
     private Running begin(ResourceKind kind) {
         var cache = new ObjectCache(kind, (object, left) -> {
-            // What is kept is the user's, and stays so without its marks.
+            // What is kept is the user's, and stays so without its labels and annotations.
             if (left && !object.kept()) {
                 noteDeparture(
                         object.uid(),
@@ -87,7 +87,7 @@ public class Caches {
         return running.values().stream().map(each -> each.cache().kind()).toList();
     }
 
-    /** Whether this object was that Profile's a moment ago. That tells one stripped of every mark from a stranger's. */
+    /** Whether this object was that Profile's a moment ago. That tells one stripped of every label from a stranger's. */
     public boolean wasOurs(String uid, String profileUid) {
         synchronized (departed) {
             return departed.contains(uid + profileUid);

@@ -46,7 +46,7 @@ final class ObjectCache implements Informers.Mirror {
     public void put(JsonNode object) {
         JsonNode metadata = object.path("metadata");
         String version = metadata.path("resourceVersion").asText();
-        // Most events only echo a write of ours.
+        // Most events only report a write of ours.
         if (find(metadata.path("namespace").asText(), metadata.path("name").asText())
                 .filter(held -> !LiveResource.newer(version, held.version()))
                 .isPresent()) {

@@ -9,7 +9,7 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 
 /**
- * A watch often reports a write of ours before the server's answer does, and that would cost a needless pass. So news
+ * A watch often reports a write of ours before the server's answer does, and that would cost a needless reconciliation. So a watch event
  * of an object waits while we write it, until the answer says which version is ours.
  */
 final class OwnWriteFilter {
@@ -17,7 +17,7 @@ final class OwnWriteFilter {
 
     private record HeldEvent(String version, Runnable tell) {}
 
-    /** Makes the write, then tells the news that was not its echo. After a failure that is all of it. */
+    /** Makes the write, then passes on the events that were not about it. After a failure that is all of them. */
     <T> T during(String key, Supplier<T> write, Function<T, String> versionOf) {
         synchronized (this) {
             heldBack.putIfAbsent(key, new ArrayList<>());
@@ -36,7 +36,7 @@ final class OwnWriteFilter {
         }
     }
 
-    /** Says whether the news has been held back. If not, it is the caller's to tell. */
+    /** Says whether the event has been held back. If not, the caller passes it on. */
     synchronized boolean holdsBack(String key, String version, Runnable tell) {
         List<HeldEvent> events = heldBack.get(key);
         return events != null && events.add(new HeldEvent(version, tell));

@@ -1,6 +1,6 @@
 package org.kubeflow.profiles.cli;
 
-/** What stops a command. The message names the cause and the cure, and is all that the user sees. */
+/** What stops a command. The message names the cause and the fix, and is all that the user sees. */
 final class CommandException extends RuntimeException {
     private static final long serialVersionUID = 1;
 

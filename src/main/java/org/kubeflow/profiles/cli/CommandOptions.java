@@ -45,7 +45,7 @@ abstract class CommandOptions implements Callable<Integer> {
     <C> int launch(
             Map<String, String> more,
             Class<C> command,
-            ToIntFunction<C> run) { // What stands before the command's name counts too, --kubeconfig above all.
+            ToIntFunction<C> run) { // What comes before the command's name counts too, --kubeconfig above all.
         Map<String, String> properties = new HashMap<>(operator.kubeflow.asProperties());
         properties.putAll(QUIET);
         properties.putAll(more);

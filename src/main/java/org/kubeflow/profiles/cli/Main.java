@@ -14,7 +14,7 @@ public final class Main {
     private Main() {}
 
     public static void main(String... args) {
-        // As a plugin of kubectl, it must never start an operator with its user's rights.
+        // As a plugin of kubectl, it must never start an operator with its user's permissions.
         boolean plugin = invokedAs().matches("(.*[/\\\\])?(kubectl|oc)-profile(\\.exe)?");
         var operator = new OperatorCommand();
         operator.plugin = plugin;

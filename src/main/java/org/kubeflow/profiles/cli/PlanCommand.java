@@ -49,7 +49,7 @@ record PlanCommand(
         @Option(
                 names = "--as",
                 paramLabel = "USER",
-                description = "Also lists the rights that this user, the operator, lacks for the plan.")
+                description = "Also lists the permissions that this user, the operator, lacks for the plan.")
         @Nullable
         String user;
 

@@ -24,7 +24,7 @@ final class PlanText {
         touched.forEach(PlanText::printProfile);
         plan.path("deleting").forEach(PlanText::printProfile);
         if (!plan.path("missing").isEmpty()) {
-            Output.line("Rights that " + plan.path("user").asText()
+            Output.line("Permissions that " + plan.path("user").asText()
                     + " lacks, so that nothing new is made where they are needed:");
             PermissionCheck.printTable(plan.path("missing"));
             Output.line("");

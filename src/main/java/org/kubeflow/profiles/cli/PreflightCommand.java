@@ -38,8 +38,8 @@ record PreflightCommand(
     @Command(
             name = "preflight",
             description = {
-                "Names every right that is missing, and writes nothing.",
-                "With no files it checks the settings and every stored class and Profile. In files, a Profile or a class stands for what the operator would write for it, and any other object for itself. -o rbac prints the roles and bindings that close the gaps."
+                "Names every permission that is missing, and writes nothing.",
+                "With no files it checks the settings and every stored class and Profile. In files, a Profile or a class stands for what the operator would write for it, and any other object for itself. -o rbac prints the roles and bindings that add what is missing."
             },
             footer = {
                 "  ${ROOT-COMMAND-NAME} preflight --as system:serviceaccount:profile-operator:profile-operator",
@@ -50,7 +50,7 @@ record PreflightCommand(
         @Mixin
         FileOption files = new FileOption();
 
-        @Option(names = "--as", paramLabel = "USER", description = "Whose rights to check, in place of your own.")
+        @Option(names = "--as", paramLabel = "USER", description = "Whose permissions to check, in place of your own.")
         @Nullable
         String user;
 
@@ -153,14 +153,14 @@ record PreflightCommand(
         if (options.output == Format.RBAC) {
             Format.YAML.printObjects(Grants.closing(check.missing(), name), () -> {});
             if (check.missing().isEmpty()) {
-                Output.remark(name + " has every right that is needed, so there is nothing to apply.");
+                Output.remark(name + " has every permission that is needed, so there is nothing to apply.");
             }
             if (check.missing().stream()
                     .map(MissingPermission::permission)
                     .anyMatch(permission -> permission.verb().equals("create")
                             && permission.resource().equals(Kinds.SCC.plural()))) {
                 Output.remark(
-                        "Whoever may create SCCs can make a privileged one. For the operator, install the scc component instead: its admission policies confine that right.");
+                        "Whoever may create SCCs can make a privileged one. For the operator, install the scc component instead: its admission policies confine that permission.");
             }
             return;
         }
@@ -168,10 +168,11 @@ record PreflightCommand(
         report.set("missing", check.rows());
         options.format(Format.TABLE).print(report, () -> {
             if (check.missing().isEmpty()) {
-                Output.line(name + " has every right that is needed.");
+                Output.line(name + " has every permission that is needed.");
             } else {
                 PermissionCheck.printTable(report.path("missing"));
-                Output.remark(name + " lacks these rights. Add -o rbac for the roles and bindings that grant them.");
+                Output.remark(
+                        name + " lacks these permissions. Add -o rbac for the roles and bindings that grant them.");
             }
         });
     }

@@ -40,10 +40,10 @@ record RbacCommand(Settings settings) {
                 description = "The operator's account. Default: profile-operator.")
         String account = WellKnown.OPERATOR;
 
-        @Option(names = "--scc-creation", description = "Adds the rights to make an SCC for a runAsUser.")
+        @Option(names = "--scc-creation", description = "Adds the permissions to make an SCC for a runAsUser.")
         boolean sccCreation;
 
-        @Option(names = "--secret-copies", description = "Adds the rights to copy a class's Secrets.")
+        @Option(names = "--secret-copies", description = "Adds the permissions to copy a class's Secrets.")
         boolean secretCopies;
 
         @Override

@@ -40,7 +40,7 @@ record ReleaseCommand(
         @Option(
                 names = "--keep-objects",
                 description =
-                        "Leaves access, accounts and quotas in place, and takes only the operator's marks off them.")
+                        "Leaves access, accounts and quotas in place, and takes only the operator's labels and annotations off them.")
         boolean keepObjects;
 
         @Override

@@ -6,7 +6,7 @@ import java.util.concurrent.CompletionException;
 import org.jspecify.annotations.Nullable;
 import org.kubeflow.profiles.api.ApiException;
 
-/** Fills the standing caches at start-up, in the background, so that the Profiles can be listed meanwhile. */
+/** Fills the permanent caches at start-up, in the background, so that the Profiles can be listed meanwhile. */
 @Singleton
 public class CacheSync {
     private final Watches watches;
@@ -44,7 +44,7 @@ public class CacheSync {
         return outcome != null && outcome.isDone() && !outcome.isCompletedExceptionally();
     }
 
-    /** Whatever the outcome: a pass starts the caches that it lacks, and reports a failure as its own. */
+    /** Whatever the outcome: a reconciliation starts the caches that it lacks, and reports a failure as its own. */
     void await() {
         if (outcome != null) {
             outcome.handle((result, failure) -> true).join();

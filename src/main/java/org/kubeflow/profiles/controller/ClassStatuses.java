@@ -24,7 +24,7 @@ import org.kubeflow.profiles.plan.ProfilePlanner;
 import org.kubeflow.profiles.preflight.MissingPermission;
 import org.kubeflow.profiles.preflight.Preflight;
 
-/** Keeps each ProfileClass's status: its faults, the rights that it lacks, and how far it has reached its Profiles. */
+/** Keeps each ProfileClass's status: its faults, the permissions that it lacks, and how far it has reached its Profiles. */
 @Singleton
 public class ClassStatuses {
     private final ClassCatalog catalog;
@@ -52,7 +52,7 @@ public class ClassStatuses {
         this.server = server;
     }
 
-    /** Has the rights reviewed again at the next {@link #update}. */
+    /** Has the permissions reviewed again at the next {@link #update}. */
     public void reviewPermissionsAgain() {
         permissions.replaceAll((name, checked) -> new Checked("", checked.missingPermissions()));
     }

@@ -16,7 +16,7 @@ import org.kubeflow.profiles.preflight.MissingPermission;
 import org.kubeflow.profiles.preflight.OperatorPermissions;
 import org.kubeflow.profiles.preflight.Preflight;
 
-/** Checks the operator as a whole: whether it has its rights. */
+/** Checks the operator as a whole: whether it has its permissions. */
 @Singleton
 public class OperatorSelfCheck {
     private static final Logger LOG = Logger.getLogger(OperatorSelfCheck.class);
@@ -47,7 +47,7 @@ public class OperatorSelfCheck {
         this.watches = watches;
     }
 
-    /** Every right that the settings call for on this cluster and that is missing. */
+    /** Every permission that the settings call for on this cluster and that is missing. */
     public List<MissingPermission> missingNow() {
         boolean mayBegin = preflight
                 .missing(OperatorPermissions.toBegin(configured, server.ownNamespace()))
@@ -59,9 +59,9 @@ public class OperatorSelfCheck {
                 Set.of()));
     }
 
-    /** Logs one report whenever the gaps change, and says whether they did. */
+    /** Logs one report whenever the missing permissions change, and says whether they did. */
     public boolean checkPermissions() {
-        // Every request comes before the first assignment, so that a failed one cannot swallow the news of a change.
+        // Every request comes before the first assignment, so that a failed one cannot hide a change.
         List<MissingPermission> now = missingNow();
         List<MissingPermission> toBegin =
                 preflight.missing(OperatorPermissions.toBegin(configured, server.ownNamespace()));
@@ -77,10 +77,10 @@ public class OperatorSelfCheck {
             return false;
         }
         if (missingPermissions.isEmpty()) {
-            LOG.info("The operator has all the rights that it needs");
+            LOG.info("The operator has all the permissions that it needs");
         } else {
             LOG.warnf(
-                    "The operator lacks these rights: %s. To print the cure, run: profile-operator preflight --as %s -o rbac",
+                    "The operator lacks these permissions: %s. To print the fix, run: profile-operator preflight --as %s -o rbac",
                     MissingPermission.describe(missingPermissions), Syntax.shellWord(account));
         }
         return true;
@@ -101,7 +101,7 @@ public class OperatorSelfCheck {
                         missing.stream().anyMatch(each -> each.permission().equals(permission)));
     }
 
-    /** Why the operator can serve no Profile at all. A gap that stops only some leaves it ready. */
+    /** Why the operator can serve no Profile at all. A missing permission that stops only some leaves it ready. */
     public Optional<String> obstacle() {
         if (!missingToBegin.isEmpty() || !missingToWatch.isEmpty()) {
             return Optional.of("Missing permissions: " + MissingPermission.describe(missingPermissions));

@@ -17,14 +17,14 @@ import org.kubeflow.profiles.plan.ProfilePlan;
 import org.kubeflow.profiles.preflight.MissingPermission;
 import org.kubeflow.profiles.preflight.Permission;
 
-/** How each Profile stood after its last pass, for metrics, classes' counts, and knowing which informers are needed. */
+/** The state of each Profile after its last reconciliation, for metrics, classes' counts, and knowing which informers are needed. */
 @Singleton
 public class ProfileStates {
     private static final int MOST_SHARED = 1000;
 
     private final ProfileStore store;
     private final Map<String, State> states = new ConcurrentHashMap<>();
-    /** Most Profiles stand alike, and so share one object. */
+    /** Most Profiles have the same state, and so share one object. */
     private final Map<State, State> shared = new ConcurrentHashMap<>();
 
     /** @param phase ready, reconciling, stalled or suspended */
@@ -67,7 +67,7 @@ public class ProfileStates {
         states.put(result.found().name(), shared.computeIfAbsent(state, same -> same));
     }
 
-    /** Once a pass has pruned a kind's last object, the Profile has no more use for that kind's informer. */
+    /** Once a reconciliation has pruned a kind's last object, the Profile has no more use for that kind's informer. */
     private static List<ResourceKind> stillNeeded(ProfilePlan.Provision provision, boolean pruned) {
         return provision.kinds().stream()
                 .filter(kind -> !pruned
@@ -88,7 +88,7 @@ public class ProfileStates {
         return states.values();
     }
 
-    /** Whether every Profile has had a pass. Until then, a count would be too low. */
+    /** Whether every Profile has had a reconciliation. Until then, a count would be too low. */
     public boolean complete() {
         return store.summaries()
                 .allMatch(profile -> profile.deleting() || !profile.settled() || states.containsKey(profile.name()));

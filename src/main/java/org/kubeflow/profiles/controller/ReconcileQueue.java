@@ -16,8 +16,8 @@ import org.kubeflow.profiles.cache.ProfileStore;
 import org.kubeflow.profiles.config.Settings;
 
 /**
- * Asks the SDK for passes. Its queue is first in, first out, so work that concerns every Profile waits here and is let
- * in a few at a time. A new Profile, an owner change or a repair then never stands behind 10,000 others.
+ * Asks the SDK for reconciliations. Its queue is first in, first out, so work that concerns every Profile waits here and is let
+ * in a few at a time. A new Profile, an owner change or a repair then never waits behind 10,000 others.
  */
 @Singleton
 public class ReconcileQueue extends AbstractEventSource<Void, ProfileResource> {
@@ -28,7 +28,7 @@ public class ReconcileQueue extends AbstractEventSource<Void, ProfileResource> {
     private final Set<String> drifted = ConcurrentHashMap.newKeySet();
 
     public ReconcileQueue(ProfileStore store, Settings settings) {
-        super(Void.class, "triggers");
+        super(Void.class, "reconcile-queue");
         this.store = store;
         window = Math.max(1, settings.maxRequestsInFlight() * 3 / 4);
     }
@@ -73,7 +73,7 @@ public class ReconcileQueue extends AbstractEventSource<Void, ProfileResource> {
         }
     }
 
-    /** Says whether the pass that now begins follows a disturbance. */
+    /** Says whether the reconciliation that now begins follows drift. */
     boolean begin(String profile) {
         return drifted.remove(profile);
     }

@@ -17,7 +17,7 @@ import org.kubeflow.profiles.apply.ObjectWriter;
 import org.kubeflow.profiles.cache.NamespaceWaiters;
 import org.kubeflow.profiles.observability.OperatorMetrics;
 
-/** Decides when a Profile is looked at again. What only a person can mend waits for news; the rest never gives up. */
+/** Decides when a Profile is looked at again. What only a person can fix waits for a watch event; the rest never gives up. */
 @Singleton
 class RequeuePolicy {
     private static final Duration FIRST_RETRY = Duration.ofMillis(50);

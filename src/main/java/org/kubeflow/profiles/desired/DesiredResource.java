@@ -16,7 +16,7 @@ import org.kubeflow.profiles.api.WellKnown;
  * @param once whether the object is made once and then left to the user
  */
 public record DesiredResource(ResourceKind kind, ObjectNode object, Clash clash, String otherName, boolean once) {
-    /** What to do when an object of this name exists without our marks. */
+    /** What to do when an object of this name exists without our labels and annotations. */
     public enum Clash {
         /** The name belongs to the Profile's contract. */
         TAKE_OVER,
@@ -85,7 +85,7 @@ public record DesiredResource(ResourceKind kind, ObjectNode object, Clash clash,
                 || (kind.is(Kinds.CLUSTER_ROLE) && !otherKind.namespaced() && name().equals(otherName));
     }
 
-    /** Its entry in the namespace's record of create-once objects. Access made for one owner is made anew for the next. */
+    /** Its entry in the namespace's record of create-once objects. Access made for one owner is created again for the next. */
     public String onceKey() {
         String owner =
                 metadata().path("annotations").path(WellKnown.RENDERED_FOR).asText();

@@ -8,8 +8,8 @@ import org.kubeflow.profiles.api.Json;
 import org.kubeflow.profiles.api.Kinds;
 
 /** A NetworkPolicy that admits the namespace itself and the system namespaces. */
-final class NetworkIsolation {
-    static final String POLICY = "profile-isolation";
+public final class NetworkIsolation {
+    public static final String POLICY = "profile-isolation";
 
     private NetworkIsolation() {}
 

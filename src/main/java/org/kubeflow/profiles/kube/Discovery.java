@@ -91,7 +91,7 @@ public class Discovery {
                 List<ResourceKind> now = ask(apiVersion);
                 changed |= !now.equals(served.put(apiVersion, now));
             } catch (ApiException e) {
-                // Aggregated APIs drop out during upgrades. The last answer stands.
+                // Aggregated APIs drop out during upgrades. The last answer holds.
             }
         }
         return changed;

@@ -96,7 +96,7 @@ public class Informers {
         return start(kind, labelSelector.isEmpty() ? everywhere : everywhere.withLabelSelector(labelSelector), mirror);
     }
 
-    /** The same for a single object, which needs rights on its name only. */
+    /** The same for a single object, which needs permissions on its name only. */
     public Handle startOne(ResourceKind kind, String namespace, String name, Mirror mirror) {
         return start(kind, resources(kind).inNamespace(namespace).withName(name), mirror);
     }

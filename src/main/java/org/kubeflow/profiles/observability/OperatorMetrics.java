@@ -95,7 +95,7 @@ public class OperatorMetrics {
                         scope,
                         key -> gauge(
                                 "profile_operator.missing.permissions",
-                                "Rights that the operator needs and lacks.",
+                                "Permissions that the operator needs and lacks.",
                                 "scope",
                                 key))
                 .set(count);

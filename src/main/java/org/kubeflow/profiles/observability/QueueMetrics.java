@@ -26,7 +26,7 @@ public class QueueMetrics implements Metrics {
     public QueueMetrics(MeterRegistry registry, ProfileStore profiles) {
         this.profiles = profiles;
         reconciliations = Timer.builder("profile_operator.reconcile")
-                .description("The time of one pass over one Profile.")
+                .description("The time of one reconciliation of one Profile.")
                 .serviceLevelObjectives(Stream.of(1, 5, 25, 100, 250, 1000, 5000, 30_000)
                         .map(Duration::ofMillis)
                         .toArray(Duration[]::new))

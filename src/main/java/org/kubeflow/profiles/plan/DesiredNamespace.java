@@ -14,6 +14,7 @@ import org.kubeflow.profiles.api.Profile;
 import org.kubeflow.profiles.api.WellKnown;
 import org.kubeflow.profiles.desired.DesiredResource;
 import org.kubeflow.profiles.desired.DesiredState;
+import org.kubeflow.profiles.desired.NetworkIsolation;
 
 /**
  * The Namespace object that a Profile should have.
@@ -35,6 +36,7 @@ public record DesiredNamespace(
             WellKnown.NAMESPACE_NAME,
             WellKnown.FIELDS_LOST,
             WellKnown.RETAINED_BY_CLASS,
+            WellKnown.LAST_VALID + NetworkIsolation.POLICY,
             WellKnown.MANAGED_LABELS);
 
     public DesiredNamespace with(NamespaceInventory other) {

@@ -12,8 +12,8 @@ import org.kubeflow.profiles.desired.DesiredResource;
 import org.kubeflow.profiles.desired.KindPolicy;
 
 /**
- * What must change for a live object to be as wanted. Keys that others added stay. Those that we add are recorded on
- * the object, so that they go once they are no longer wanted.
+ * What must change for a live object to be as desired. Keys that others added stay. Those that we add are recorded on
+ * the object, so that they go once they are no longer desired.
  *
  * @param reference whether the ownerReference to the Profile must be added, corrected or removed
  */
@@ -21,7 +21,7 @@ public record Difference(KeyEdit labels, KeyEdit annotations, boolean reference,
     /**
      * How to treat the keys that are there already.
      *
-     * @param adoptPresent whether a wanted key that is present counts as one that we added
+     * @param adoptPresent whether a desired key that is present counts as one that we added
      * @param leftAlone label keys that an administrator has taken out of our hands
      */
     public record Terms(boolean adoptPresent, Set<String> leftAlone) {
@@ -69,7 +69,7 @@ public record Difference(KeyEdit labels, KeyEdit annotations, boolean reference,
                                 .equals(annotations.getOrDefault(WellKnown.MANAGED_FIELDS, "")));
     }
 
-    /** The wanted object as it is created: with the record of what we put on it. */
+    /** The desired object as it is created: with the record of what we put on it. */
     public static ObjectNode forCreation(DesiredResource resource) {
         LiveResource nothing = LiveResource.of(resource.kind(), Json.object());
         ObjectNode object = resource.object().deepCopy();
@@ -82,7 +82,7 @@ public record Difference(KeyEdit labels, KeyEdit annotations, boolean reference,
         return object;
     }
 
-    /** Takes our marks off an object, and leaves all else. */
+    /** Takes our labels and annotations off an object, and leaves all else. */
     public static Difference unlabelling(LiveResource live) {
         var difference = new Difference(KeyEdit.none(), KeyEdit.none(), live.reference() != null, false);
         live.labels().keySet().stream()

@@ -10,19 +10,21 @@ import java.util.TreeSet;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.kubeflow.profiles.api.Kinds;
 import org.kubeflow.profiles.api.ResourceKind;
 import org.kubeflow.profiles.api.WellKnown;
 import org.kubeflow.profiles.desired.DesiredResource;
 import org.kubeflow.profiles.desired.DesiredState;
 import org.kubeflow.profiles.desired.KindPolicy;
 import org.kubeflow.profiles.desired.Limits;
+import org.kubeflow.profiles.desired.NetworkIsolation;
 
 /**
  * What a Namespace's annotations record about its content. The namespace's users cannot edit them.
  *
  * @param kinds those that only a class brings and that may have objects of ours here, as {@code apiVersion/Kind}
  * @param defaultClass the class that the Profile got by default, so that its deletion is not mistaken for "no class"
- * @param lastValid by a guardrail's name, its spec from before its input became invalid
+ * @param lastValid by a guardrail's name, the spec to repair it from while its input is invalid
  */
 public record NamespaceInventory(
         Set<String> kinds,
@@ -50,8 +52,10 @@ public record NamespaceInventory(
 
     /** While the desired objects are written. A kind is recorded before its first object, so that a crash loses none. */
     NamespaceInventory during(DesiredState desired, String chosenByDefault) {
+        Map<String, String> specs = new TreeMap<>(lastValid);
+        specs.putAll(alwaysRecorded(desired));
         return new NamespaceInventory(
-                union(kinds, kindsOf(desired)), createdOnce, chosenByDefault, requesterRemoved, lastValid);
+                union(kinds, kindsOf(desired)), createdOnce, chosenByDefault, requesterRemoved, specs);
     }
 
     /**
@@ -68,6 +72,7 @@ public record NamespaceInventory(
         stillInvalid
                 .keySet()
                 .removeIf(name -> desired.unresolved().ids().stream().noneMatch(id -> id.endsWith("/" + name)));
+        stillInvalid.putAll(alwaysRecorded(desired));
         return new NamespaceInventory(
                 complete ? kindsOf(desired) : kinds,
                 complete ? once : union(createdOnce, once),
@@ -124,6 +129,16 @@ public record NamespaceInventory(
         lastValid.forEach((name, spec) -> annotations.put(WellKnown.LAST_VALID + name, spec));
         annotations.values().removeIf(String::isEmpty);
         return annotations;
+    }
+
+    /** A namespace's admin can edit a NetworkPolicy, unlike a quota, so the live one never tells what was valid. */
+    private static Map<String, String> alwaysRecorded(DesiredState desired) {
+        return desired.objects().stream()
+                .filter(resource -> resource.kind().is(Kinds.NETWORK_POLICY)
+                        && resource.name().equals(NetworkIsolation.POLICY))
+                .collect(Collectors.toMap(
+                        DesiredResource::name,
+                        resource -> resource.object().path("spec").toString()));
     }
 
     private static Set<String> kindsOf(DesiredState desired) {

@@ -153,7 +153,7 @@ public record NamespaceOwnership(
         return namespace.annotations().containsKey(WellKnown.NAMESPACE_NAME) && !isOriginal(namespace);
     }
 
-    /** A namespace that Kubeflow's controller or release 0.1.0 marked is neither this nor a known copy. */
+    /** A namespace that Kubeflow's controller or release 0.1.0 annotated is neither this nor a known copy. */
     static boolean isOriginal(LiveResource namespace) {
         return namespace.annotation(WellKnown.NAMESPACE_NAME).equals(namespace.name());
     }
@@ -166,7 +166,7 @@ public record NamespaceOwnership(
                 && !namespace.annotation(WellKnown.PROFILE_UID).isEmpty();
     }
 
-    /** Whether the namespace's marks name somebody other than this Profile's owner. */
+    /** Whether the namespace's labels and annotations name somebody other than this Profile's owner. */
     static boolean isAnotherUsers(Profile profile, LiveResource namespace) {
         List<String> users = Stream.of(WellKnown.OWNER, WellKnown.FORMER_OWNER, CHE_USERNAME)
                 .map(namespace::annotation)
@@ -201,7 +201,7 @@ public record NamespaceOwnership(
                 && (namespace.annotation(WellKnown.OWNER).equals(profile.ownerName()) || isChesFor(profile, namespace));
     }
 
-    /** A project that we asked for and had no time to mark. A custom template may drop the description. */
+    /** A project that we asked for and had no time to label. A custom template may drop the description. */
     private boolean requestedByUs(Profile profile, LiveResource namespace) {
         String requester = namespace.annotation(REQUESTER);
         String description = namespace.annotation("openshift.io/description");

@@ -30,13 +30,13 @@ public record NamespaceResolver(ClusterView view) {
         if (recorded.isPresent() || !status.namespaceUID().isEmpty()) {
             return recorded;
         }
-        List<LiveResource> marked = view.namespacesLabelled(profile.name()).stream()
+        List<LiveResource> labelled = view.namespacesLabelled(profile.name()).stream()
                 .filter(namespace -> NamespaceOwnership.provablyOurs(profile, namespace))
                 .toList();
         Stream<String> originals =
-                marked.stream().filter(NamespaceOwnership::isOriginal).map(LiveResource::name);
+                labelled.stream().filter(NamespaceOwnership::isOriginal).map(LiveResource::name);
         return oursAmong(Stream.concat(originals, Stream.of(profile.name())), profile)
-                .or(() -> marked.isEmpty()
+                .or(() -> labelled.isEmpty()
                         ? Optional.empty()
                         : Optional.of(choose(profile)).filter(Placement::ours));
     }
@@ -64,17 +64,17 @@ public record NamespaceResolver(ClusterView view) {
                 return chosen;
             }
         }
-        Map<Boolean, List<String>> marked = view.namespacesLabelled(profile.name()).stream()
+        Map<Boolean, List<String>> labelled = view.namespacesLabelled(profile.name()).stream()
                 .filter(namespace -> NamespaceOwnership.provablyOurs(profile, namespace)
                         || NamespaceOwnership.restored(profile, namespace))
                 .collect(Collectors.partitioningBy(
                         NamespaceOwnership::isOriginal, Collectors.mapping(LiveResource::name, Collectors.toList())));
-        List<String> originals = marked.getOrDefault(true, List.of());
+        List<String> originals = labelled.getOrDefault(true, List.of());
         if (!originals.isEmpty()) {
             return originals.size() == 1 ? look(profile, originals.get(0)) : byConsent(profile, originals);
         }
         // Those that record no name of their own may be copies, so only the name that the Profile would choose counts.
-        List<String> unproven = marked.getOrDefault(false, List.of());
+        List<String> unproven = labelled.getOrDefault(false, List.of());
         Placement chosen = choose(profile);
         return unproven.isEmpty() || (chosen.live() != null && chosen.refusal() == null)
                 ? chosen

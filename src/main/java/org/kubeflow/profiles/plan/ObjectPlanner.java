@@ -124,7 +124,7 @@ final class ObjectPlanner {
                 Optional.ofNullable(namespace.inventory().lastValid().get(name)).flatMap(Json::parseObject);
         if (saved.isEmpty()) {
             return Optional.ofNullable(current)
-                    .filter(ownership::owns)
+                    .filter(object -> ownership.owns(object) && !kind.is(Kinds.NETWORK_POLICY))
                     .map(ours -> new Action.SaveGuardrail(Step.GUARDRAILS, ours));
         }
         ObjectNode object = kind.newObject(namespace.placement().name(), name).set("spec", saved.get());

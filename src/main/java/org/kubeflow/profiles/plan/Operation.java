@@ -12,8 +12,8 @@ import org.kubeflow.profiles.desired.KindPolicy;
  *
  * @param exists whether the object would be patched, and not created
  * @param changesOwners whether that patch would change its ownerReferences
- * @param namespaceExists if not, only cluster-wide grants can count, and nothing can be rehearsed
- * @param anyName whether the verbs are wanted for every object of the kind, as they are for what Profiles bring
+ * @param namespaceExists if not, only cluster-wide grants can count, and no dry run is possible
+ * @param anyName whether the verbs are needed for every object of the kind, as they are for what Profiles bring
  */
 public record Operation(
         ResourceKind kind,
@@ -32,7 +32,7 @@ public record Operation(
         return on(kind, "", "", "list", "watch");
     }
 
-    /** Making an object and keeping it right, which takes reading, repairing and in the end removing it. */
+    /** Making an object and keeping it in repair, which takes reading, repairing and in the end removing it. */
     public static Operation toManage(DesiredResource resource, boolean namespaceExists) {
         return new Operation(
                 resource.kind(), resource.object(), verbsToManage(resource), false, false, namespaceExists, true);

@@ -8,7 +8,7 @@ import org.kubeflow.profiles.desired.Accounts;
 import org.kubeflow.profiles.desired.Members;
 
 /**
- * Recognises {@code --cascade=orphan}. The collector's finalizer can be gone before we look, and objects that stand
+ * Recognises {@code --cascade=orphan}. The collector's finalizer can be gone before we look, and objects that exist
  * without their reference then tell the same.
  */
 final class OrphanDetection {
@@ -19,7 +19,7 @@ final class OrphanDetection {
 
     enum Evidence {
         NONE,
-        /** Most likely an object was made anew by hand. It may be an orphaning that raced with a repair. */
+        /** Most likely an object was recreated by hand. It may be an orphaning that raced with a repair. */
         SOME,
         CLEAR
     }

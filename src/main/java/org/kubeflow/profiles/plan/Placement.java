@@ -10,7 +10,7 @@ import org.kubeflow.profiles.api.WellKnown;
  *
  * @param name empty when no name could be chosen
  * @param created whether it was, or will be, made for this Profile; otherwise it is imported
- * @param refusal present exactly when the standing is {@code REFUSED}
+ * @param refusal present exactly when the state is {@code REFUSED}
  */
 public record Placement(
         State state,
@@ -23,7 +23,7 @@ public record Placement(
 
     public enum State {
         OURS,
-        /** Not marked as ours yet, but we have consent or proof. */
+        /** Not labelled as ours yet, but we have consent or proof. */
         CLAIMABLE,
         TO_CREATE,
         TO_REQUEST,
@@ -60,7 +60,7 @@ public record Placement(
                 && profile.status().namespaceCreatedByOperator()) {
             return true;
         }
-        boolean requestedAndNotYetMarked = ours() && !NamespaceOwnership.provablyOurs(profile, live);
-        return requestedAndNotYetMarked || annotation(WellKnown.CREATED_BY).equals(WellKnown.OPERATOR);
+        boolean requestedAndNotYetLabelled = ours() && !NamespaceOwnership.provablyOurs(profile, live);
+        return requestedAndNotYetLabelled || annotation(WellKnown.CREATED_BY).equals(WellKnown.OPERATOR);
     }
 }

@@ -27,11 +27,11 @@ record ResourceOwnership(Profile profile, boolean madeByUs, BiPredicate<String, 
         if (!live.annotations().getOrDefault(WellKnown.MADE_AS, live.name()).equals(live.name())) {
             return false;
         }
-        boolean marked = KindPolicy.grantsAccess(live.kind())
+        boolean corroborated = KindPolicy.grantsAccess(live.kind())
                 || live.annotations().containsKey(WellKnown.KEEP)
                 || live.annotations().containsKey(WellKnown.CLASS);
         return (live.refersTo(profile) && isRecognized(live))
-                || (live.labelledFor(profile) && marked)
+                || (live.labelledFor(profile) && corroborated)
                 || wasOurs.test(live.uid(), profile.uid());
     }
 
@@ -43,7 +43,7 @@ record ResourceOwnership(Profile profile, boolean madeByUs, BiPredicate<String, 
                         .anyMatch(WellKnown::isOurs);
     }
 
-    /** What to write over the live object that has the wanted name; none when that object is somebody else's. */
+    /** What to write over the live object that has the desired name; none when that object is somebody else's. */
     Optional<DesiredResource> claim(DesiredResource resource, LiveResource live) {
         boolean ours = resource.kind().namespaced()
                 ? owns(live) || live.label(WellKnown.PROFILE).equals(profile.name())

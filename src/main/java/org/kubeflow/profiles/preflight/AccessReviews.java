@@ -55,7 +55,7 @@ public class AccessReviews {
         this.server = server;
         this.traffic = traffic;
         Function<String, Counter> counter = result -> Counter.builder("profile_operator.access.reviews")
-                .description("Questions about rights: put to the server, or answered from earlier reviews.")
+                .description("Questions about permissions: put to the server, or answered from earlier reviews.")
                 .tag("result", result)
                 .register(registry);
         made = counter.apply("made");
@@ -137,7 +137,7 @@ public class AccessReviews {
                     JsonNode status = ask("SelfSubjectAccessReview", attributes(key));
                     boolean allowed = status.path("allowed").asBoolean();
                     String error = status.path("evaluationError").asText();
-                    // RBAC reports a binding to a missing role here too, and its "no" still stands.
+                    // RBAC reports a binding to a missing role here too, and its "no" still holds.
                     if (!allowed
                             && !status.path("denied").asBoolean()
                             && !error.isEmpty()

@@ -5,7 +5,7 @@ import org.jspecify.annotations.Nullable;
 import org.kubeflow.profiles.plan.Operation;
 
 /**
- * RBAC's second check on a role or a binding: the writer needs {@code bypass}, or every right that the write grants.
+ * RBAC's second check on a role or a binding: the writer needs {@code bypass}, or every permission that the write grants.
  *
  * @param bypass {@code escalate} or {@code bind}
  * @param granted none when the role that a binding refers to is not in the batch

@@ -34,7 +34,7 @@ public final class Grants {
                 : Subject.user(user);
     }
 
-    /** Named after what they grant, so that applying a later cure never takes an earlier one away. */
+    /** Named after what they grant, so that applying a later fix never takes an earlier one away. */
     public static List<ObjectNode> closing(Collection<MissingPermission> missingPermissions, String user) {
         return of(
                 MissingPermission.asRules(missingPermissions),

@@ -7,7 +7,7 @@ import org.kubeflow.profiles.api.PermissionRule;
 import org.kubeflow.profiles.api.Problem;
 import org.kubeflow.profiles.api.Reason;
 
-/** A right that is missing, and what it is needed for. */
+/** A permission that is missing, and what it is needed for. */
 public record MissingPermission(Permission permission, String why) {
     private static final int MOST_RULES_IN_STATUS = 64;
 

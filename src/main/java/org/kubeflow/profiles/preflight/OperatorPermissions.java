@@ -26,11 +26,11 @@ import org.kubeflow.profiles.scc.SccGrants;
 import org.kubeflow.profiles.scc.SccProvisioner;
 
 /**
- * Everything that the operator does under given settings, as intents. The objects are those of a Profile that uses
+ * Everything that the operator does under given settings, as operations. The objects are those of a Profile that uses
  * every allowed feature, so the shipped roles follow the code that builds real ones.
  */
 public final class OperatorPermissions {
-    /** Rights that are granted only on request. */
+    /** Permissions that are granted only on request. */
     public enum Extra {
         SCC_CREATION,
         SECRET_COPIES

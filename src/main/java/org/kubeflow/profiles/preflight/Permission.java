@@ -23,7 +23,7 @@ public record Permission(String verb, String group, String resource, String name
         return new Permission(verb, group, resource, "", namespace, url);
     }
 
-    /** Whether the same right for any name, or in every namespace, is among these. */
+    /** Whether the same permission for any name, or in every namespace, is among these. */
     public boolean impliedBy(Set<Permission> others) {
         return Stream.of(forAnyName(), in(""), in("").forAnyName())
                 .anyMatch(wider -> !wider.equals(this) && others.contains(wider));

@@ -25,7 +25,7 @@ import org.kubeflow.profiles.plan.Action;
 import org.kubeflow.profiles.plan.Operation;
 import org.kubeflow.profiles.plan.ProfilePlan;
 
-/** Names every right that the caller lacks for a batch of writes, before any of them is made. */
+/** Names every permission that the caller lacks for a batch of writes, before any of them is made. */
 @Singleton
 public class Preflight {
     private final AccessReviews reviews;
@@ -160,13 +160,13 @@ public class Preflight {
                     Rules.split(role.get().path("rules"), escalation.operation().scope());
         }
         List<Permission> lacking = notHeld(escalation, granted);
-        // A binding cannot be rehearsed before the role that comes with it exists.
+        // A binding can have no dry run before the role that comes with it exists.
         boolean unsettled = !reviews.held("").complete() && !(escalation.binds() && escalation.granted() != null);
-        boolean passes = unsettled ? dryRun(escalation.operation()).orElse(lacking.isEmpty()) : lacking.isEmpty();
-        return passes ? List.of() : escalation.fix(lacking);
+        boolean allowed = unsettled ? dryRun(escalation.operation()).orElse(lacking.isEmpty()) : lacking.isEmpty();
+        return allowed ? List.of() : escalation.fix(lacking);
     }
 
-    /** The granted rights that the caller lacks. Only RBAC's own rules count here, whatever a webhook would allow. */
+    /** The granted permissions that the caller lacks. Only RBAC's own rules count here, whatever a webhook would allow. */
     private List<Permission> notHeld(Escalation escalation, List<Permission> granted) {
         JsonNode everywhere = reviews.held("").rules();
         return granted.stream()
@@ -185,7 +185,7 @@ public class Preflight {
             if (operation.exists()) {
                 // A patch that changes nothing is exempt from the check.
                 ObjectNode patch = operation.object().deepCopy();
-                patch.putObject("metadata").putObject("annotations").put(WellKnown.PREFIX + "rehearsal", "true");
+                patch.putObject("metadata").putObject("annotations").put(WellKnown.PREFIX + "dry-run", "true");
                 server.dryRunPatch(operation.kind(), operation.namespace(), operation.name(), patch);
             } else {
                 server.dryRunCreate(operation.kind(), operation.object());

@@ -13,9 +13,9 @@ import org.kubeflow.profiles.api.ResourceKind;
 import org.kubeflow.profiles.plan.Operation;
 
 /**
- * The rights that a batch of intents needs, derived from the objects themselves.
+ * The permissions that a batch of intents needs, derived from the objects themselves.
  *
- * @param plain each as the gap that it would be if it were missing
+ * @param plain each as it would be reported if it were missing
  */
 record RequiredPermissions(List<MissingPermission> plain, List<Escalation> escalations) {
     private static final Set<String> NEVER_NAMED = Set.of("create", "deletecollection");

@@ -17,7 +17,7 @@ import org.kubeflow.profiles.api.PermissionRule;
 public final class Rules {
     private Rules() {}
 
-    /** Splits rules into single rights, to be held in the given namespace. */
+    /** Splits rules into single permissions, to be held in the given namespace. */
     public static List<Permission> split(JsonNode rules, String namespace) {
         List<Permission> permissions = new ArrayList<>();
         for (JsonNode rule : rules) {
@@ -37,7 +37,7 @@ public final class Rules {
         return permissions;
     }
 
-    /** Whether one of the held rules covers the right, leaving namespaces aside. */
+    /** Whether one of the held rules covers the permission, leaving namespaces aside. */
     public static boolean cover(JsonNode held, Permission permission) {
         for (JsonNode rule : held) {
             if (hasOrAll(rule.path("verbs"), permission.verb())
@@ -81,7 +81,7 @@ public final class Rules {
         return false;
     }
 
-    /** Few rules that grant exactly these rights, in a stable order. */
+    /** Few rules that grant exactly these permissions, in a stable order. */
     public static List<PermissionRule> compact(Collection<Permission> permissions) {
         Set<Permission> all = Set.copyOf(permissions);
         List<PermissionRule> rules = all.stream()

@@ -1,4 +1,4 @@
-/** Objects in, missing rights out: what a set of writes needs, and which of that the caller lacks. */
+/** Objects in, missing permissions out: what a set of writes needs, and which of that the caller lacks. */
 @NullMarked
 package org.kubeflow.profiles.preflight;
 

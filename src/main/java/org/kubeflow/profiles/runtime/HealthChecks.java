@@ -12,7 +12,7 @@ import org.kubeflow.profiles.controller.OperatorSelfCheck;
 import org.kubeflow.profiles.kube.Informers;
 import org.kubeflow.profiles.preflight.MissingPermission;
 
-/** The probes. Only a stopped informer calls for a restart; all else that is wrong mends without one. */
+/** The probes. Only a stopped informer calls for a restart; all else that is wrong recovers without one. */
 public final class HealthChecks {
     @Produces
     @Singleton

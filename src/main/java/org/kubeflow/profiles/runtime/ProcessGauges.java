@@ -30,7 +30,7 @@ class ProcessGauges {
                 .description("1 on the replica that may write.")
                 .register(registry);
         Gauge.builder("profile_operator.queue.depth", () -> queueMetrics.waiting() + queue.backlogSize())
-                .description("Profiles waiting for a pass.")
+                .description("Profiles waiting for a reconciliation.")
                 .register(registry);
     }
 }

@@ -4,7 +4,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
 
 /**
- * Says whether this replica may write, and remembers a "no". A pass that is turned away is dropped, and a Lease can
+ * Says whether this replica may write, and remembers a "no". A reconciliation that is turned away is dropped, and a Lease can
  * lapse and be renewed between two looks of the supervisor.
  */
 final class WriteGate {

@@ -1,4 +1,4 @@
-/** The life of the operator's process: start-up, leadership, the SDK's controller, and the chores on a timer. */
+/** The life of the operator's process: start-up, leadership, the SDK's controller, and the periodic tasks. */
 @NullMarked
 package org.kubeflow.profiles.runtime;
 

@@ -40,7 +40,7 @@ record SccDemand(
                 && askers(scc).anyMatch(profile -> !profile.settled() || hasNamespace(profile));
     }
 
-    /** The namespace is marked before the SCC is made, but the status names it only afterwards. */
+    /** The namespace is labelled before the SCC is made, but the status names it only afterwards. */
     private boolean hasNamespace(ProfileSummary profile) {
         return !profile.namespaceUid().isEmpty()
                 || reader.namespacesLabelled(profile.name()).stream()

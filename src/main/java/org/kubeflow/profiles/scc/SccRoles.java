@@ -32,7 +32,7 @@ class SccRoles {
         return changed;
     }
 
-    /** Without the right to look, we go on with an assumption, so that preflight gets to name all that is missing. */
+    /** Without the permission to look, we go on with an assumption, so that preflight gets to name all that is missing. */
     private boolean ask(String scc, boolean assumed) {
         try {
             return server.get(Kinds.CLUSTER_ROLE, "", SccGrants.BUILT_IN_ROLE_PREFIX + scc)

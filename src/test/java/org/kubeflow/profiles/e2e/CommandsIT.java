@@ -97,7 +97,7 @@ class CommandsIT extends OperatorSuite {
         Io.unchecked(() -> Files.createSymbolicLink(folder.resolve("kubectl-profile"), Program.NATIVE.file()));
         Command kubectl = cluster.kubectl().env("PATH", folder.toString());
 
-        assertThat(kubectl.run("profile", "preflight").orThrow()).contains("admin has every right");
+        assertThat(kubectl.run("profile", "preflight").orThrow()).contains("admin has every permission");
         assertCannotRun(kubectl.run("profile"), "Usage: kubectl profile");
         assertCannotRun(kubectl.run("profile", "run"), "Usage: kubectl profile");
     }
@@ -109,7 +109,7 @@ class CommandsIT extends OperatorSuite {
         assertThat(cluster.cli()
                         .run("preflight", "--kubeconfig", file, "--context", "local")
                         .orThrow())
-                .isEqualTo(installation.user() + " has every right that is needed.\n");
+                .isEqualTo(installation.user() + " has every permission that is needed.\n");
         assertCannotRun(cluster.cli().run("preflight", "--context", "other"), "no context \"other\"");
         assertCannotRun(cluster.cli().run("preflight", "--kubeconfig", "absent"), "absent is not a file");
     }
@@ -145,8 +145,8 @@ class CommandsIT extends OperatorSuite {
             newcomer.as(cluster.serviceAccount(installation.namespace(), "newcomer"))
                     .set("leader-election.enabled", "false")
                     .start();
-            profiles.create("cured", ADA);
-            profiles.awaitReady("cured");
+            profiles.create("fixed", ADA);
+            profiles.awaitReady("fixed");
         } finally {
             operator.start();
         }
@@ -244,7 +244,7 @@ class CommandsIT extends OperatorSuite {
                 .env("PROFILE_OPERATOR_NAMESPACE_TEMPLATE", "<username>")
                 .stdin(PROFILE_FILE.formatted("reserved-name", "kubernetes-admin", ""));
 
-        assertThat(plan.run("plan", "--offline", "-f", "-").orThrow()).contains("name: \"u-kubernetes-admin\"");
+        assertThat(plan.run("plan", "--offline", "-f", "-").orThrow()).contains("name: u-kubernetes-admin");
         assertThat(plan.run("plan", "-f", "-").out()).contains("Namespace u-kubernetes-admin");
     }
 

@@ -38,7 +38,7 @@ class IstioPoliciesIT extends NamespaceSuite {
         profiles.edit("shop", "{contributors: null, owner: {name: kim@example.test}}");
         profiles.awaitReady("shop");
         assertThat(api.list(AUTHORIZATION_POLICY, "shop"))
-                .as("those that exist are kept right")
+                .as("those that exist are kept in repair")
                 .singleElement()
                 .extracting(policy -> policy.path("spec").toString())
                 .asString()

@@ -32,7 +32,7 @@ import org.kubeflow.profiles.harness.OperatorSuite;
 import org.kubeflow.profiles.harness.ProfileClasses;
 import org.kubeflow.profiles.harness.Result;
 
-/** The running operator under the default overlay, as rights are missing, granted and withdrawn. The tests build on each other. */
+/** The running operator under the default overlay, as permissions are missing, granted and withdrawn. The tests build on each other. */
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class MissingPermissionsIT extends OperatorSuite {
     private static final String ADA = "ada@example.test";
@@ -50,7 +50,8 @@ class MissingPermissionsIT extends OperatorSuite {
     @Override
     protected void startOperator() {
         shippedRules = api.get(CLUSTER_ROLE, Installation.NAME).path("rules");
-        // The shipped role cannot grant anyuid. With that one gap, the operator also reviews its rights more often.
+        // The shipped role cannot grant anyuid. With that one gap, the operator also reviews its permissions more
+        // often.
         operator.set("scc.allowed", "restricted-v2,nonroot-v2,anyuid");
     }
 
@@ -61,7 +62,7 @@ class MissingPermissionsIT extends OperatorSuite {
         setRules(without(without(shippedRules, "watch", "profiles"), "list", "limitranges"));
         operator.launch().awaitLive();
         eventually(() -> assertThat(readiness()).contains("DOWN", "watch profiles.kubeflow.org", "list limitranges"));
-        eventually(() -> assertThat(operator.log()).containsOnlyOnce("The operator lacks these rights"));
+        eventually(() -> assertThat(operator.log()).containsOnlyOnce("The operator lacks these permissions"));
 
         setRules(without(shippedRules, "list", "limitranges"));
         profiles.awaitReason("waiting", "MissingPermissions");
@@ -140,9 +141,9 @@ class MissingPermissionsIT extends OperatorSuite {
                 .contains("list " + SCCS, "watch " + SCCS, "create " + SCCS, "use " + SCCS + " profile-uid-200")
                 .contains("watch clusterroles", "create clusterroles");
         assertThat(api.exists(NAMESPACE, "fixed")).isFalse();
-        Result cure = cluster.cli().run("preflight", "--as", installation.user(), "-o", "rbac");
-        assertThat(cure.out()).contains(SCCS);
-        assertThat(cure.err()).contains("install the scc component");
+        Result fix = cluster.cli().run("preflight", "--as", installation.user(), "-o", "rbac");
+        assertThat(fix.out()).contains(SCCS);
+        assertThat(fix.err()).contains("install the scc component");
 
         Result plan = cluster.cli().run("plan", "-f", "examples/scc.yaml");
         assertThat(plan.out()).as(plan.err()).contains("SecurityContextConstraints", "profile:scc:profile-uid-200");
@@ -186,9 +187,9 @@ class MissingPermissionsIT extends OperatorSuite {
         assertThat(api.exists(NAMESPACE, "vision")).isFalse();
         eventually(() -> assertThat(gapsCounted("classes")).isPositive());
 
-        Result cure = cluster.cli().run("preflight", "--as", installation.user(), "-o", "rbac");
-        assertThat(cure.exitCode()).as(cure.err()).isEqualTo(1);
-        cluster.apply(cure.out());
+        Result fix = cluster.cli().run("preflight", "--as", installation.user(), "-o", "rbac");
+        assertThat(fix.exitCode()).as(fix.err()).isEqualTo(1);
+        cluster.apply(fix.out());
         awaitRecovery("sandbox", "vision", "kim-dev");
         names.forEach(name -> classes.awaitReason(name, "Provisioned"));
 

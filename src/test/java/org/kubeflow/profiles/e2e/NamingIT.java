@@ -197,7 +197,7 @@ class NamingIT extends NamespaceSuite {
     @Test
     @Order(4)
     void noCrashAndNoChangeOfSettingsOrOwnerMovesAProfile() {
-        Fault marking = proxy.fail(NamingIT::marks, 500, FaultProxy.ALWAYS);
+        Fault marking = proxy.fail(NamingIT::labels, 500, FaultProxy.ALWAYS);
         profiles.create("unmarked", "uma");
         api.awaitPresent(NAMESPACE, "uma-code");
         marking.awaitHit();
@@ -237,7 +237,7 @@ class NamingIT extends NamespaceSuite {
                 .isEqualTo("NameChosenOnce");
     }
 
-    private static boolean marks(Call call) {
+    private static boolean labels(Call call) {
         return call.method().equals("PATCH") && call.isFor(NAMESPACE);
     }
 }

@@ -60,7 +60,7 @@ class PreCreatedIT extends NamespaceSuite {
     }
 
     @Test
-    void theRightNameIsNoConsent() {
+    void aMatchingNameIsNoConsent() {
         api.create(NAMESPACE, "noor-dev", "{}");
         AuditLog audit = installation.audit();
         profiles.create("noor", "noor");

@@ -35,7 +35,7 @@ import org.kubeflow.profiles.harness.OperatorSuite;
 import org.kubeflow.profiles.harness.ProfileClasses;
 import org.kubeflow.profiles.harness.Result;
 
-/** What a class puts in its namespaces, once the operator has the rights. {@link MissingPermissionsIT} covers the rest. */
+/** What a class puts in its namespaces, once the operator has the permissions. {@link MissingPermissionsIT} covers the rest. */
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class ProfileClassIT extends OperatorSuite {
     private static final String ADA = "ada@example.test";
@@ -323,7 +323,7 @@ class ProfileClassIT extends OperatorSuite {
     }
 
     @Test
-    void aClaimSurvivesDeboarding() {
+    void aClaimSurvivesARelease() {
         classes.create("homely", "resources: [{object: %s}, {object: %s}]".formatted(HOME, configMap("motd")));
         profiles.create("leaver", ADA, "{className: homely, deletionPolicy: Retain}");
         profiles.awaitReady("leaver");
@@ -332,7 +332,7 @@ class ProfileClassIT extends OperatorSuite {
 
         profiles.delete("leaver");
         api.awaitGone(CONFIG_MAP, "leaver/motd");
-        assertUnharmedAndUnmarked("leaver/home");
+        assertUnharmedAndUnlabelled("leaver/home");
     }
 
     @Test
@@ -479,12 +479,12 @@ class ProfileClassIT extends OperatorSuite {
         AuditLog audit = installation.audit();
         operator.start();
 
-        // A class's status is written only once every Profile has had its pass.
+        // A class's status is written only once every Profile has had its reconciliation.
         classes.awaitCounts("shrinking", 1, 1);
         classes.awaitCounts("latter", 1, 1);
         for (String namespace : List.of("shrunk", "moved")) {
             assertThat(api.names(POD_TEMPLATE, namespace)).isEmpty();
-            assertUnharmedAndUnmarked(namespace + "/home");
+            assertUnharmedAndUnlabelled(namespace + "/home");
         }
         assertThat(audit.writes())
                 .filteredOn(write -> (write.namespace() + " " + write.name()).matches(".*(steady|everything).*"))
@@ -496,7 +496,7 @@ class ProfileClassIT extends OperatorSuite {
         profiles.awaitReady(name);
     }
 
-    private void assertUnharmedAndUnmarked(String claim) {
+    private void assertUnharmedAndUnlabelled(String claim) {
         assertThat(api.get(CLAIM, claim).path("metadata").fieldNames())
                 .toIterable()
                 .contains("uid")

@@ -75,7 +75,7 @@ class ReplicasIT extends ClusterSuite {
         // Its Event follows the status, and must not be under way.
         eventually(() -> assertThat(profiles.events("paused")).isNotEmpty());
         leader.pause();
-        // News that waits in the paused leader's sockets, and that it would act on at once.
+        // Watch events that wait in the paused leader's sockets, and that it would act on at once.
         api.delete(Kind.ROLE_BINDING, "paused/default-viewer");
         profiles.setOwner("paused", "kim@example.test");
         profiles.awaitReady("paused");

@@ -280,7 +280,7 @@ class SccIT extends OperatorSuite {
     void driftIsRepairedAndOpenShiftsOwnAdditionsStay() {
         create("drift", "{runAsUser: 700}");
         profiles.awaitReady("drift");
-        JsonNode wanted = body("profile-uid-700");
+        JsonNode desired = body("profile-uid-700");
         JsonNode rules = api.get(CLUSTER_ROLE, "profile-uid-700").path("rules");
         api.patch(NAMESPACE, "drift", "metadata: {annotations: {openshift.io/sa.scc.uid-range: 1000650000/10000}}");
         api.patch(SERVICE_ACCOUNT, "drift/" + EDITOR, "imagePullSecrets: [{name: default-editor-dockercfg-x}]");
@@ -296,7 +296,7 @@ class SccIT extends OperatorSuite {
                 "drift/profile:scc:profile-uid-700",
                 "subjects: [{kind: ServiceAccount, name: default, namespace: drift}]");
         eventually(() -> {
-            assertThat(body("profile-uid-700")).isEqualTo(wanted);
+            assertThat(body("profile-uid-700")).isEqualTo(desired);
             assertThat(api.get(CLUSTER_ROLE, "profile-uid-700").path("rules")).isEqualTo(rules);
             assertThat(mayUse("drift", "default", "profile-uid-700")).isFalse();
         });

@@ -175,7 +175,7 @@ class TeamsIT extends NamespaceSuite {
     }
 
     @Test
-    void aMissingRightToBindKeepsNobodyIn() {
+    void aMissingPermissionToBindKeepsNobodyIn() {
         provisionWithKim("unbound");
         api.as(ADA).patch(ROLE_BINDING, "unbound/namespaceAdmin", STAY);
         JsonNode rules = api.get(CLUSTER_ROLE, Installation.NAME).path("rules");

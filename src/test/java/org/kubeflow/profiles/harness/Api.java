@@ -29,7 +29,7 @@ public final class Api {
         this.headers = headers;
     }
 
-    /** The same API with another user's rights, by impersonation. */
+    /** The same API with another user's permissions, by impersonation. */
     public Api as(String user) {
         return new Api(client, Map.of("Impersonate-User", user));
     }

@@ -16,7 +16,7 @@ public final class AtTheLimits {
 
     private AtTheLimits() {}
 
-    /** Also makes the sources of its copies, and grants the operator the rights for its content. */
+    /** Also makes the sources of its copies, and grants the operator the permissions for its content. */
     public static void createClass(Api api, Installation installation) {
         installation.grant(NAME, """
                 rules: [{apiGroups: [""], resources: [configmaps], verbs: [get, list, watch, create, patch, delete]}]

@@ -18,7 +18,7 @@ class ClusterIT extends ClusterSuite {
     }
 
     @Test
-    void anAccountHasOnlyItsOwnRightsAndIsAudited() {
+    void anAccountHasOnlyItsOwnPermissionsAndIsAudited() {
         api.create(Kind.SERVICE_ACCOUNT, "default/editor", "{}");
         Subject editor = cluster.account("default", "editor");
         var asEditor = new Api(cluster.client(cluster.serviceAccount("default", "editor")));

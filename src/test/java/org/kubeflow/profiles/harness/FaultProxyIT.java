@@ -105,7 +105,7 @@ class FaultProxyIT extends ClusterSuite {
     }
 
     @Test
-    void aProjectRequestNeedsTheRightAndKeepsNoMarks() {
+    void aProjectRequestNeedsThePermissionAndKeepsNoMarks() {
         ProjectRequests projects = proxy.serveProjects(cluster);
         api.create(Kind.SERVICE_ACCOUNT, "default/requester", "{}");
         Subject requester = cluster.account("default", "requester");

@@ -53,7 +53,7 @@ public final class Installation {
         return cluster.serviceAccount(namespace, NAME);
     }
 
-    /** Gives the operator more rights, everywhere, by a ClusterRole and a binding of this name. */
+    /** Gives the operator more permissions, everywhere, by a ClusterRole and a binding of this name. */
     public void grant(String name, String rules) {
         cluster.api().create(Kind.CLUSTER_ROLE, name, rules);
         cluster.api().create(Kind.CLUSTER_ROLE_BINDING, name, """
@@ -67,7 +67,7 @@ public final class Installation {
         return cluster.audit(user());
     }
 
-    /** One more replica of the Deployment as it stands now, not yet started. */
+    /** One more replica of the Deployment as it is now, not yet started. */
     public synchronized Operator newOperator() {
         JsonNode template = cluster.api()
                 .awaitPresent(Kind.DEPLOYMENT, namespace + "/" + NAME)

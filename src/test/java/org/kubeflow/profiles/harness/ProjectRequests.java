@@ -9,7 +9,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.BiConsumer;
 
 /**
- * A stand-in for OpenShift's projectrequests. Like the real one it works with its own rights, makes the caller the
+ * A stand-in for OpenShift's projectrequests. Like the real one it works with its own permissions, makes the caller the
  * project's admin, discards the request's labels and annotations, and ignores dryRun.
  */
 public final class ProjectRequests {

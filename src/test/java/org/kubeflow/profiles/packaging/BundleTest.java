@@ -219,7 +219,7 @@ class BundleTest {
     }
 
     @Test
-    void grantsTheOpenshiftOverlaysRightsAndThoseForItsServiceMonitor() {
+    void grantsTheOpenshiftOverlaysPermissionsAndThoseForItsServiceMonitor() {
         List<Permission> permissions = rightsIn(CSV);
         assertThat(permissions)
                 .extracting(Permission::resource)

@@ -76,7 +76,7 @@ class OlmIT extends ClusterSuite {
     }
 
     @Test
-    void itsRightsPassPreflightAndSufficeForSccs() {
+    void itsPermissionsPassPreflightAndSufficeForSccs() {
         profiles.create(
                 "olm", "ada@example.test", "securityContextConstraints: [{runAsUser: 200}, {name: nonroot-v2}]");
         profiles.awaitReady("olm");

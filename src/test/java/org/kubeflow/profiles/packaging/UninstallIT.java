@@ -82,7 +82,7 @@ class UninstallIT extends ClusterSuite {
                 .isEqualTo("Active");
     }
 
-    /** OLM v0 removes the Deployment and its rights, and leaves the CRDs. */
+    /** OLM v0 removes the Deployment and its permissions, and leaves the CRDs. */
     @Test
     void releasingAfterTheCsvIsGoneWorksToo() {
         installWithProfile("late", overlay -> Olm.install(cluster, overlay));

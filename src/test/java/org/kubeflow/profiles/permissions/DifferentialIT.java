@@ -37,10 +37,10 @@ class DifferentialIT extends ClusterSuite {
         assertThat(allowed).as("both verdicts are common").isBetween(CASES / 10L, CASES * 9L / 10);
     }
 
-    /** Says whether the server allowed the writes before any cure. */
+    /** Says whether the server allowed the writes before any fix. */
     private boolean judge(Trial trial) {
         prepare(trial);
-        String manifest = Json.tree(Map.of("apiVersion", "v1", "kind", "List", "items", trial.wanted))
+        String manifest = Json.tree(Map.of("apiVersion", "v1", "kind", "List", "items", trial.desired))
                 .toString();
         Command apply =
                 cluster.kubectl().stdin(manifest).args("apply", "--validate=false", "--as", trial.name, "-f", "-");
@@ -55,7 +55,7 @@ class DifferentialIT extends ClusterSuite {
             eventually(() -> {
                 Result again = apply.run();
                 assertThat(again.exitCode())
-                        .as(story + "\nafter the cure: " + again)
+                        .as(story + "\nafter the fix: " + again)
                         .isZero();
             });
         }
@@ -73,7 +73,7 @@ class DifferentialIT extends ClusterSuite {
         grant(trial.name, trial.heldInNamespace, ROLE_BINDING, trial.name);
     }
 
-    /** Returns once the authorizer has seen the grant, which a right of its own shows. */
+    /** Returns once the authorizer has seen the grant, which a permission of its own shows. */
     private void grant(String user, ArrayNode rules, Kind binding, String namespace) {
         String role = "held-by-" + user + (namespace.isEmpty() ? "" : "-locally");
         JsonNode marker = Json.yaml("{verbs: [%s], apiGroups: [example.test], resources: [markers]}", role);

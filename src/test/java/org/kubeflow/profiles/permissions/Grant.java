@@ -40,11 +40,11 @@ record Grant(String verb, String group, String resource, String name) {
     }
 
     /** Whether a row of preflight's report is this, or this for one name. */
-    boolean covers(JsonNode gap) {
-        return gap.path("verb").asText().equals(verb)
-                && gap.path("apiGroup").asText().equals(group)
-                && gap.path("resource").asText().equals(resource)
-                && (name.isEmpty() || gap.path("name").asText().equals(name));
+    boolean covers(JsonNode missing) {
+        return missing.path("verb").asText().equals(verb)
+                && missing.path("apiGroup").asText().equals(group)
+                && missing.path("resource").asText().equals(resource)
+                && (name.isEmpty() || missing.path("name").asText().equals(name));
     }
 
     @Override

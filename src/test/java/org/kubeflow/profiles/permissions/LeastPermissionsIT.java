@@ -41,7 +41,7 @@ import org.kubeflow.profiles.harness.Subject;
 
 /**
  * Takes each shipped right away in turn. Preflight must name it and nothing else, and the server must refuse something
- * that the operator really does. A right that fails here belongs out of the role.
+ * that the operator really does. A permission that fails here belongs out of the role.
  */
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class LeastPermissionsIT extends OperatorSuite {
@@ -54,7 +54,7 @@ class LeastPermissionsIT extends OperatorSuite {
             serviceAccounts: [{name: workspace, clusterRoles: [profile-workspace-exec, profile-workspace-view]}]
             securityContextConstraints: [{name: nonroot-v2}, {name: restricted-v2}]
             """;
-    /** The default overlay serves both kinds of cluster, so each of its rights is needed on at least one. */
+    /** The default overlay serves both kinds of cluster, so each of its permissions is needed on at least one. */
     private static final List<Map<String, String>> SETTINGS = List.of(
             Map.of("preset", "kubernetes", "namespace.strategy", "project-request"),
             Map.of("preset", "auto", "namespace.strategy", "create"));
@@ -94,7 +94,7 @@ class LeastPermissionsIT extends OperatorSuite {
 
     @TestFactory
     @Order(1)
-    Stream<DynamicTest> eachRightOfTheDefaultOverlayIsNeeded() {
+    Stream<DynamicTest> eachPermissionOfTheDefaultOverlayIsNeeded() {
         // With its ClusterRole gone, this SCC is granted through a Role of the operator's.
         api.delete(CLUSTER_ROLE, "system:openshift:scc:restricted-v2");
         api.create(PROFILE_CLASS, "empty", "spec: {}");
@@ -118,7 +118,7 @@ class LeastPermissionsIT extends OperatorSuite {
 
     @TestFactory
     @Order(2)
-    Stream<DynamicTest> eachRightOfTheComponentsIsNeeded() {
+    Stream<DynamicTest> eachPermissionOfTheComponentsIsNeeded() {
         List<Grant> added = new ArrayList<>();
         for (String component : List.of("scc", "secrets")) {
             cluster.kubectl("apply", "-f", MANIFESTS + "components/" + component + "/rbac.yaml");

@@ -13,7 +13,7 @@ import org.kubeflow.profiles.harness.Dice;
 import org.kubeflow.profiles.harness.Json;
 
 /**
- * One generated case: rights that a user holds, and roles and bindings that the user wants to apply. The held rights
+ * One generated case: permissions that a user holds, and roles and bindings that the user wants to apply. The held permissions
  * are the needed ones, each widened, narrowed or misplaced a little, so that most cases lie close to the border.
  */
 final class Trial {
@@ -27,7 +27,7 @@ final class Trial {
     final String name;
 
     final List<ObjectNode> existing = new ArrayList<>();
-    final List<ObjectNode> wanted = new ArrayList<>();
+    final List<ObjectNode> desired = new ArrayList<>();
     final ArrayNode heldEverywhere = (ArrayNode) Json.parse("[]");
     final ArrayNode heldInNamespace = (ArrayNode) Json.parse("[]");
     private final Dice dice;
@@ -91,7 +91,7 @@ final class Trial {
     }
 
     private void want(ObjectNode object, ObjectNode before) {
-        wanted.add(object);
+        desired.add(object);
         if (dice.oneIn(4)) {
             existing.add(before);
         }
@@ -146,6 +146,6 @@ final class Trial {
     @Override
     public String toString() {
         return "%s%nheld everywhere: %s%nheld in its namespace: %s%nexisting: %s%nwanted: %s"
-                .formatted(name, heldEverywhere, heldInNamespace, existing, wanted);
+                .formatted(name, heldEverywhere, heldInNamespace, existing, desired);
     }
 }

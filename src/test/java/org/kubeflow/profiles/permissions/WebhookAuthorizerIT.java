@@ -90,10 +90,10 @@ class WebhookAuthorizerIT extends ClusterSuite {
     void onlyRulesFromRbacCanBeHandedOnAndADryRunConfirmsIt() {
         AuditLog audit = cluster.audit(ControlPlane.ADMIN);
 
-        Result cure = assertBothSay(1, "writer", POD_READER.formatted("handed-on"));
+        Result fix = assertBothSay(1, "writer", POD_READER.formatted("handed-on"));
 
         assertThat(audit.requests()).anyMatch(request -> request.uri().matches(".*/roles\\?.*dryRun=All.*"));
-        cluster.apply(cure.out());
+        cluster.apply(fix.out());
         eventually(() -> assertThat(
                         preflight("writer", POD_READER.formatted("handed-on")).exitCode())
                 .isZero());
@@ -109,7 +109,7 @@ class WebhookAuthorizerIT extends ClusterSuite {
     }
 
     @Test
-    void theOperatorWorksOnRightsThatOnlyTheWebhookGives() {
+    void theOperatorWorksOnPermissionsThatOnlyTheWebhookGives() {
         Installation installation = Installation.install(cluster, Overlay.DEFAULT);
         api.delete(Kind.CLUSTER_ROLE_BINDING, Installation.NAME);
         installation.newOperator().start();

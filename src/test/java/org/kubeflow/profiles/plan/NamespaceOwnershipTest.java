@@ -55,12 +55,12 @@ class NamespaceOwnershipTest {
 
     @Test
     void aRestoreNeedsTheLabelTheOwnerAndAFormerUid() {
-        String marks = "{labels: {~/profile: %s}, annotations: {owner: %s, ~/profile-uid: '%s', ~/origin: created}}";
-        assertThat(verdict(marks.formatted("lab", "ada", "p0"))).isEqualTo("CLAIMABLE created");
+        String metadata = "{labels: {~/profile: %s}, annotations: {owner: %s, ~/profile-uid: '%s', ~/origin: created}}";
+        assertThat(verdict(metadata.formatted("lab", "ada", "p0"))).isEqualTo("CLAIMABLE created");
         assertThat(List.of(
-                        marks.formatted("other", "ada", "p0"),
-                        marks.formatted("lab", "bob", "p0"),
-                        marks.formatted("lab", "ada", "")))
+                        metadata.formatted("other", "ada", "p0"),
+                        metadata.formatted("lab", "bob", "p0"),
+                        metadata.formatted("lab", "ada", "")))
                 .map(NamespaceOwnershipTest::verdict)
                 .containsOnly("NamespaceConflict");
     }
@@ -68,23 +68,23 @@ class NamespaceOwnershipTest {
     @Test
     void anImportOfAnOrphanedNamespaceIsStillAnImport() {
         Profile importing = Samples.profile("metadata: {annotations: {~/import-from: lab}}");
-        String marks = "{labels: {~/profile: lab}, annotations: {owner: ada, ~/profile-uid: p0, ~/origin: created}}";
-        assertThat(verdict(ownership(false), importing, "lab", marks)).isEqualTo("CLAIMABLE imported");
-        assertThat(verdict(ownership(false), importing, "elsewhere", marks)).isEqualTo("NamespaceConflict");
+        String metadata = "{labels: {~/profile: lab}, annotations: {owner: ada, ~/profile-uid: p0, ~/origin: created}}";
+        assertThat(verdict(ownership(false), importing, "lab", metadata)).isEqualTo("CLAIMABLE imported");
+        assertThat(verdict(ownership(false), importing, "elsewhere", metadata)).isEqualTo("NamespaceConflict");
     }
 
     @Test
     void namingTheOwnerCountsOnlyUnderTheSetting() {
-        for (String marks : List.of(
+        for (String metadata : List.of(
                 "annotations: {owner: ada}", "{" + CHE_LABELS + ", annotations: {che.eclipse.org/username: ada}}")) {
-            assertThat(verdict(marks)).isEqualTo("NamespaceConflict");
-            assertThat(verdict(ownership(true), LAB, "lab", marks)).isEqualTo("CLAIMABLE imported");
+            assertThat(verdict(metadata)).isEqualTo("NamespaceConflict");
+            assertThat(verdict(ownership(true), LAB, "lab", metadata)).isEqualTo("CLAIMABLE imported");
         }
-        for (String marks : List.of(
+        for (String metadata : List.of(
                 "annotations: {owner: Ada}",
                 "annotations: {che.eclipse.org/username: ada}",
                 "annotations: {owner: ada, ~/former-owner: ada}")) {
-            assertThat(verdict(ownership(true), LAB, "lab", marks)).isEqualTo("NamespaceConflict");
+            assertThat(verdict(ownership(true), LAB, "lab", metadata)).isEqualTo("NamespaceConflict");
         }
     }
 

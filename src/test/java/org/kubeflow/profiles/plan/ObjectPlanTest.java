@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -146,6 +147,18 @@ class ObjectPlanTest {
 
         cluster.set(guardrail, "spec: {hard: {memory: 1Ti}, ingress: [{}]}").reconcile("vision");
         assertThat(cluster.get(guardrail).path("spec")).isEqualTo(valid);
+    }
+
+    @Test
+    void aPolicyThatATenantOpensJustAsTheClassGoesIsNotTakenForTheLastValidOne() {
+        String policy = "NetworkPolicy vision/profile-isolation";
+        JsonNode valid = cluster.get(policy).path("spec");
+
+        cluster.set(policy, "spec: {ingress: [{}]}")
+                .set(PROFILE, "spec: {className: absent}")
+                .reconcile("vision");
+
+        assertThat(cluster.get(policy).path("spec")).isEqualTo(valid);
     }
 
     @ParameterizedTest

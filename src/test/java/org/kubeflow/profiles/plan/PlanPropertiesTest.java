@@ -3,6 +3,7 @@ package org.kubeflow.profiles.plan;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
+import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -53,10 +54,16 @@ class PlanPropertiesTest {
             resources: null
             """.lines().toList();
     private static final List<String> TAMPERING = List.of(
-            "metadata: {labels: {theirs: x}}",
-            "metadata: {annotations: null}",
-            "metadata: {ownerReferences: null}",
-            "{subjects: [{kind: User, name: eve}], data: {a: eve}}");
+            "metadata: {labels: {theirs: x}}", "metadata: {annotations: null}", "metadata: {ownerReferences: null}");
+    private static final Map<String, String> TAMPERING_BY_KIND = Map.of(
+            "RoleBinding",
+            "subjects: [{kind: User, name: eve}]",
+            "ConfigMap",
+            "data: {a: eve}",
+            "NetworkPolicy",
+            "spec: {ingress: [{}]}",
+            "ResourceQuota",
+            "spec: {hard: {cpu: '99'}}");
 
     static IntStream seeds() {
         return IntStream.range(0, Integer.getInteger("properties.seeds", 60));
@@ -95,6 +102,7 @@ class PlanPropertiesTest {
                 cluster.delete(object);
             } else {
                 cluster.set(object, pick(TAMPERING, random));
+                cluster.set(object, TAMPERING_BY_KIND.getOrDefault(object.substring(0, object.indexOf(' ')), "{}"));
             }
         }
     }

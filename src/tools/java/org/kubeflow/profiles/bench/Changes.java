@@ -19,7 +19,7 @@ import org.kubeflow.profiles.plan.Action;
 
 /** One watch on a kind, from now on. Polling would take the cores from what is being measured. */
 final class Changes implements Watcher<GenericKubernetesResource>, AutoCloseable {
-    private record Expectation(int count, Predicate<JsonNode> wanted, Set<String> seen, CompletableFuture<Long> met) {}
+    private record Expectation(int count, Predicate<JsonNode> desired, Set<String> seen, CompletableFuture<Long> met) {}
 
     private final List<Expectation> expectations = new CopyOnWriteArrayList<>();
     private final Watch watch;
@@ -35,8 +35,8 @@ final class Changes implements Watcher<GenericKubernetesResource>, AutoCloseable
     }
 
     /** Completes, with System.nanoTime, once that many different objects have been added or changed to match. */
-    CompletableFuture<Long> expect(int count, Predicate<JsonNode> wanted) {
-        var expectation = new Expectation(count, wanted, new HashSet<>(), new CompletableFuture<>());
+    CompletableFuture<Long> expect(int count, Predicate<JsonNode> desired) {
+        var expectation = new Expectation(count, desired, new HashSet<>(), new CompletableFuture<>());
         expectations.add(expectation);
         return expectation.met();
     }
@@ -50,7 +50,7 @@ final class Changes implements Watcher<GenericKubernetesResource>, AutoCloseable
         resource.getMetadata().setManagedFields(null);
         JsonNode object = Json.tree(resource);
         for (Expectation expectation : expectations) {
-            if (expectation.wanted().test(object)
+            if (expectation.desired().test(object)
                     && expectation.seen().add(resource.getMetadata().getUid())
                     && expectation.seen().size() == expectation.count()) {
                 expectation.met().complete(now);

@@ -51,7 +51,7 @@ final class Scenarios {
         reportMemory("with one Profile");
 
         AuditLog audit;
-        double passes;
+        double reconciliations;
         try (var profiles = new Changes(cluster, Kind.PROFILE, "")) {
             floor.provision(WARM_UP);
             provision(WARM_UP, profiles);
@@ -59,7 +59,7 @@ final class Scenarios {
             audit = installation.audit();
             double serverCpu = cluster.controlPlane().apiServerCpuSeconds();
             double floorCpu = floor.serverCpu();
-            passes = passes();
+            reconciliations = reconciliations();
             double ownCpu = operator.cpuSeconds();
             double floorSeconds = 0;
             double seconds = 0;
@@ -79,7 +79,7 @@ final class Scenarios {
                     floor.serverCpu() - floorCpu);
         }
         settle();
-        reportPasses(passes, 1);
+        reportReconciliations(reconciliations, 1);
         reportRequests(audit, 1);
         reportMemory("after provisioning");
     }
@@ -145,7 +145,7 @@ final class Scenarios {
             settle();
 
             floor.editQuotas(load, 10);
-            double passes = passes();
+            double reconciliations = reconciliations();
 
             AuditLog audit = installation.audit();
             double floorSeconds = 0;
@@ -157,7 +157,7 @@ final class Scenarios {
             }
             reportTime("class edit", seconds / CLASS_EDITS, floorSeconds / CLASS_EDITS);
             settle();
-            reportPasses(passes, CLASS_EDITS);
+            reportReconciliations(reconciliations, CLASS_EDITS);
             reportRequests(audit, CLASS_EDITS);
 
             var edited = editClass(quotas, 30);
@@ -237,7 +237,7 @@ final class Scenarios {
         return least;
     }
 
-    /** Nothing outside shows when a pass that writes nothing has ended, so allow a time that grows with the load. */
+    /** Nothing outside shows when a reconciliation that writes nothing has ended, so allow a time that grows with the load. */
     private void settle() {
         Io.unchecked(() -> {
             Thread.sleep(3000L + 2L * load.size());
@@ -245,12 +245,12 @@ final class Scenarios {
         });
     }
 
-    private double passes() {
+    private double reconciliations() {
         return operator.metrics().sum("profile_operator_reconcile_seconds_count");
     }
 
-    private void reportPasses(double before, int rounds) {
-        Report.row("  passes", "%.2f for each Profile", (passes() - before) / load.size() / rounds);
+    private void reportReconciliations(double before, int rounds) {
+        Report.row("  reconciliations", "%.2f for each Profile", (reconciliations() - before) / load.size() / rounds);
     }
 
     private void reportRequests(AuditLog audit, int rounds) {

@@ -120,7 +120,7 @@ final class Crds {
     }
 
     private static void refine(ObjectNode schema, Class<?> spec, Class<?> status) {
-        SchemaMarkers.apply(spec, schema.withObject("/properties/spec").put("description", "What is wanted."));
+        SchemaMarkers.apply(spec, schema.withObject("/properties/spec").put("description", "The desired state."));
         SchemaMarkers.apply(
                 status, schema.withObject("/properties/status").put("description", "What the operator found."));
     }

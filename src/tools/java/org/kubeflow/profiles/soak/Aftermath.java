@@ -57,7 +57,7 @@ final class Aftermath {
         assertThat(planned.keySet().stream().filter(id -> !live.containsKey(id)))
                 .as("missing")
                 .isEmpty();
-        planned.forEach((id, wanted) -> assertThat(differences("", wanted, live.get(id)))
+        planned.forEach((id, desired) -> assertThat(differences("", desired, live.get(id)))
                 .as("differences of %s", id)
                 .isEmpty());
         assertThat(api.list(Kind.NAMESPACE, "").stream().filter(custody::mustGo).map(Custody::name))
@@ -115,22 +115,22 @@ final class Aftermath {
     }
 
     /** The server adds fields of its own, but no entry to a list, no limit to a quota and no label of a user's. */
-    private static List<String> differences(String path, JsonNode wanted, JsonNode live) {
+    private static List<String> differences(String path, JsonNode desired, JsonNode live) {
         List<String> found = new ArrayList<>();
-        if (wanted.isObject() && !path.equals("/spec/hard")) {
-            wanted.forEachEntry((key, value) -> found.addAll(differences(path + "/" + key, value, live.path(key))));
+        if (desired.isObject() && !path.equals("/spec/hard")) {
+            desired.forEachEntry((key, value) -> found.addAll(differences(path + "/" + key, value, live.path(key))));
             if (path.equals("/metadata/labels")) {
                 live.propertyStream()
                         .map(Map.Entry::getKey)
-                        .filter(key -> !wanted.has(key) && key.startsWith("example.test/"))
+                        .filter(key -> !desired.has(key) && key.startsWith("example.test/"))
                         .forEach(key -> found.add("label " + key + " is left over"));
             }
-        } else if (wanted.isArray() && wanted.size() == live.size()) {
-            for (int i = 0; i < wanted.size(); i++) {
-                found.addAll(differences(path + "/" + i, wanted.get(i), live.path(i)));
+        } else if (desired.isArray() && desired.size() == live.size()) {
+            for (int i = 0; i < desired.size(); i++) {
+                found.addAll(differences(path + "/" + i, desired.get(i), live.path(i)));
             }
-        } else if (!wanted.equals(live) && !(wanted.isNull() && live.isMissingNode())) {
-            found.add(path + " is " + live + ", not " + wanted);
+        } else if (!desired.equals(live) && !(desired.isNull() && live.isMissingNode())) {
+            found.add(path + " is " + live + ", not " + desired);
         }
         return found;
     }

@@ -87,7 +87,7 @@ final class Troublemaker {
             case HTTP_429 -> inject(proxy.throttle(calls, 1, times));
             case HTTP_500 -> inject(proxy.fail(calls, 500, times));
             case LOST_REPLIES -> inject(proxy.loseReply(calls, times));
-            case RIGHTS_WITHDRAWN -> withdrawRights(dice);
+            case RIGHTS_WITHDRAWN -> withdrawPermissions(dice);
             case ISTIO_CRD_REMOVED -> remove(Addon.ISTIO);
             case SCC_CRD_REMOVED -> remove(Addon.SCC);
             case ADMISSION_REFUSAL ->
@@ -119,7 +119,7 @@ final class Troublemaker {
         return end;
     }
 
-    private Runnable withdrawRights(Dice dice) {
+    private Runnable withdrawPermissions(Dice dice) {
         String forSccs = Installation.NAME + "-scc"; // under OLM, one role has it all
         String role = dice.oneIn(4) && cluster.api().exists(Kind.CLUSTER_ROLE, forSccs) ? forSccs : Installation.NAME;
         JsonNode rules = cluster.api().get(Kind.CLUSTER_ROLE, role).path("rules");

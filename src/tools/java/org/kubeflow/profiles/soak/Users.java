@@ -115,17 +115,17 @@ final class Users {
     }
 
     private boolean consent(JsonNode profile) {
-        String wanted = profile.at("/spec/namespace/name").asText();
-        if (wanted.isEmpty()) {
+        String desired = profile.at("/spec/namespace/name").asText();
+        if (desired.isEmpty()) {
             return false;
         }
-        JsonNode namespace = api.get(Kind.NAMESPACE, wanted);
+        JsonNode namespace = api.get(Kind.NAMESPACE, desired);
         if (namespace.isMissingNode()
                 || custody.isForeign(namespace)
                 || !Custody.holder(namespace).isEmpty()) {
             return false;
         }
-        custody.consented(api.patch(Kind.NAMESPACE, wanted, CONSENT, Custody.uid(profile)), profile);
+        custody.consented(api.patch(Kind.NAMESPACE, desired, CONSENT, Custody.uid(profile)), profile);
         return true;
     }
 

@@ -32,7 +32,7 @@ import org.kubeflow.profiles.harness.Smoke;
 
 /** Every way in which a Profile can go, and what is left of its namespace. The uninstalls come last. */
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
-class DeboardingIT extends NamespaceSuite {
+class DeletionIT extends NamespaceSuite {
     private static final String PROFILE_CRD = "profiles.kubeflow.org";
     private static final String ENFORCE = "pod-security.kubernetes.io/enforce";
     private static final List<String> PROPAGATIONS = List.of("Background", "Foreground", "Orphan");
@@ -96,14 +96,14 @@ class DeboardingIT extends NamespaceSuite {
         clearFinalizers("forced-orphan");
         data.forEach(UserData::assertIntact);
 
-        // Its own namespace has gone, and a backup tool has made a copy with the same marks.
-        JsonNode marks = metadataOf("copied");
+        // Its own namespace has gone, and a backup tool has made a copy with the same labels and annotations.
+        JsonNode metadata = metadataOf("copied");
         api.create(
                 NAMESPACE,
                 "copy",
                 "metadata: {labels: %s, annotations: %s}",
-                marks.path("labels"),
-                marks.path("annotations"));
+                metadata.path("labels"),
+                metadata.path("annotations"));
         UserData copy = UserData.putIn(api, "copy");
         // The controller that would lift the claim's protection does not run here.
         api.patch(Kind.CLAIM, copied.namespace() + "/data", "metadata: {finalizers: null}");
