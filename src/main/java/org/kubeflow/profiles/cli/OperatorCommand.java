@@ -39,6 +39,7 @@ final class OperatorCommand implements Callable<Integer> {
     boolean plugin;
 
     @Override
+    @SuppressWarnings("SystemConsoleNull") // Only Java 22 to 24 have a console without a terminal, and we ship on 25.
     public Integer call() {
         // Somebody who types the bare name wants to read about it, and their kubeconfig is often an administrator's.
         if (!plugin

@@ -27,7 +27,7 @@ public class Supervisor {
 
     private final Prerequisites prerequisites;
     private final CacheSync cacheSync;
-    private final CrdGuard crd;
+
     private final Leadership leadership;
     private final OtherControllers others;
     private final Operator operator;
@@ -59,7 +59,7 @@ public class Supervisor {
             PeriodicTasks periodicTasks) {
         this.prerequisites = prerequisites;
         this.cacheSync = cacheSync;
-        this.crd = crd;
+
         this.leadership = leadership;
         this.others = others;
         this.operator = operator;
