@@ -88,11 +88,7 @@ public class ObjectWriter {
                 return Optional.of(new Change(Change.Type.UPDATED, writer.patch(live, Difference.ofBody(), narrowed)));
             }
         } catch (ApiException e) {
-            if (!e.refused()) {
-                throw e;
-            }
-        }
-        return delete(live);
+if (!e.refused() || !Revocations.mayBeDeleted(live)) { throw e; } } return delete(live);
     }
 
     Optional<Change> edit(Action.Edit action) {

@@ -36,7 +36,7 @@ public class PlanExecutor {
         private final ProfilePlan plan;
         private final List<Change> changes = new ArrayList<>();
         private final List<ExecutionResult.Failure> failures = new ArrayList<>();
-        private final List<Action> undone = new ArrayList<>();
+        private final List<Action> notDone = new ArrayList<>();
         private StaleReadException.Staleness staleness = StaleReadException.Staleness.NONE;
         private Profile profile;
         private @Nullable LiveResource namespace;
@@ -55,15 +55,15 @@ public class PlanExecutor {
             for (Action action : plan.actions()) {
                 try {
                     boolean mayRun = permitted.test(action)
-                            && undone.stream().noneMatch(earlier -> plan.mustWait(action, earlier));
+                            && notDone.stream().noneMatch(earlier -> plan.mustWait(action, earlier));
                     if (!mayRun || !attempt(action)) {
-                        undone.add(action);
+                        notDone.add(action);
                         Stream.ofNullable(action.fallback())
                                 .filter(fallback -> namespace != null)
                                 .forEach(this::attempt);
                     }
                 } catch (StaleReadException e) {
-                    undone.add(action);
+                    notDone.add(action);
                     staleness = e.staleness();
                     if (staleness == StaleReadException.Staleness.PROFILE) {
                         break;
@@ -71,7 +71,7 @@ public class PlanExecutor {
                 }
             }
             return new ExecutionResult(
-                    profile, namespace, List.copyOf(changes), List.copyOf(failures), staleness, undone.isEmpty());
+                    profile, namespace, List.copyOf(changes), List.copyOf(failures), staleness, notDone.isEmpty());
         }
 
         private boolean attempt(Action action) {
@@ -104,13 +104,13 @@ public class PlanExecutor {
             } else if (action instanceof Action.SaveGuardrail save) {
                 namespace = namespaces.saveGuardrail(Objects.requireNonNull(namespace), save.live());
             } else if (action instanceof Action.RecordInventory inventory) {
-                namespace = namespaces.annotate(Objects.requireNonNull(namespace), inventory.edit(undone));
+                namespace = namespaces.annotate(Objects.requireNonNull(namespace), inventory.edit(notDone));
             } else if (action instanceof Action.RemoveRequester removal) {
                 namespaces.removeRequester(removal.namespace(), changes::add);
             } else if (action instanceof Action.AddFinalizer) {
                 profile = profiles.addFinalizer(profile);
-            } else if (action instanceof Action.AnnounceNamespace announcement) {
-                profile = profiles.announce(profile, announcement.namespace());
+            } else if (action instanceof Action.RecordNamespaceName record) {
+                profile = profiles.recordNamespaceName(profile, record.namespace());
             } else if (action instanceof Action.ReleaseProfile release) {
                 profiles.release(profile, release.how());
             } else if (action instanceof Action.RemoveFinalizer) {

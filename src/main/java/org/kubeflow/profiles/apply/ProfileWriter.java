@@ -23,7 +23,7 @@ import org.kubeflow.profiles.cache.ProfileStore;
 import org.kubeflow.profiles.kube.ApiServer;
 import org.kubeflow.profiles.plan.LostFields;
 
-/** The only writes to a Profile: its finalizer, its status and the release annotation. Never its spec. */
+/** The only writes to a Profile: its finalizer, its status, and for a release an annotation and the deletion. Never its spec. */
 @Singleton
 public class ProfileWriter {
     private static final int ATTEMPTS = 10;
@@ -42,9 +42,6 @@ public class ProfileWriter {
 
     /** @throws StaleReadException also when the answer shows that the Profile had been read under another CRD */
     Profile addFinalizer(Profile profile) {
-        if (profile.finalizers().contains(WellKnown.FINALIZER)) {
-            return profile;
-        }
         Profile written = patchMetadata(
                 profile,
                 Json.object().set("finalizers", withFinalizer(profile)),
@@ -88,7 +85,7 @@ public class ProfileWriter {
     }
 
     /** Names the namespace that is about to be made or imported. */
-    Profile announce(Profile profile, String namespace) {
+    Profile recordNamespaceName(Profile profile, String namespace) {
         ProfileStatus before = profile.status();
         boolean same = before.namespace().equals(namespace);
         if (same && before.namespaceUID().isEmpty()) {

@@ -18,7 +18,5 @@ final class FileOption {
         return ManifestFiles.read(names, System.in);
     }
 
-    boolean isAbsent() {
-        return names.isEmpty();
-    }
+    
 }

@@ -55,7 +55,7 @@ public class ProfileStates {
         var state = new State(
                 phase.toLowerCase(Locale.ROOT),
                 ready.reason(),
-                profileClass == null ? result.planned().spec().className() : profileClass.name(),
+                profileClass == null ? result.plannedProfile().spec().className() : profileClass.name(),
                 profileClass == null ? "" : profileClass.revision(),
                 result.provision()
                         .map(provision -> stillNeeded(provision, result.succeeded()))
@@ -64,7 +64,7 @@ public class ProfileStates {
         if (shared.size() > MOST_SHARED) {
             shared.clear();
         }
-        states.put(result.found().name(), shared.computeIfAbsent(state, same -> same));
+        states.put(result.initialProfile().name(), shared.computeIfAbsent(state, same -> same));
     }
 
     /** Once a reconciliation has pruned a kind's last object, the Profile has no more use for that kind's informer. */

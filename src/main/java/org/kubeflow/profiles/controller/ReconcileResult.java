@@ -18,13 +18,13 @@ import org.kubeflow.profiles.preflight.Preflight;
 /**
  * What one reconciliation of one Profile did and found.
  *
- * @param found the Profile as the reconciliation found it
+ * @param initialProfile the Profile as the reconciliation found it
  * @param plans the plan of each attempt; none when not even the Profile's namespace could be told
  * @param problems all that keeps the Profile from being ready, the gravest first
  * @param denied whether the server refused a request for a missing permission
  */
 record ReconcileResult(
-        Profile found,
+        Profile initialProfile,
         List<ProfilePlan> plans,
         ExecutionResult execution,
         List<Problem> problems,
@@ -74,7 +74,7 @@ record ReconcileResult(
 
     ReconcileResult after(ReconcileResult earlier) {
         return new ReconcileResult(
-                earlier.found,
+                earlier.initialProfile,
                 Stream.concat(earlier.plans.stream(), plans.stream()).toList(),
                 execution.after(earlier.execution),
                 problems,
@@ -88,7 +88,7 @@ record ReconcileResult(
                 .filter(problem -> problem.reason() != Reason.APPLY_FAILED)
                 .toList();
         return new ReconcileResult(
-                found,
+                initialProfile,
                 plans,
                 execution,
                 Stream.concat(others.stream(), Stream.of(MissingPermission.asProblem(lacking)))
@@ -98,8 +98,8 @@ record ReconcileResult(
     }
 
     /** The Profile that the last plan was made for, and that the status speaks of. */
-    Profile planned() {
-        return plan().map(ProfilePlan::profile).orElse(found);
+    Profile plannedProfile() {
+        return plan().map(ProfilePlan::profile).orElse(initialProfile);
     }
 
     Optional<ProfilePlan> plan() {

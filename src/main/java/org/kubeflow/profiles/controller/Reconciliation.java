@@ -42,7 +42,7 @@ record Reconciliation(
     ReconcileResult run(Profile cached) {
         Profile profile;
         try {
-            // A release, or a hand that cleared the finalizer, may be newer than the cache.
+            // The cache may have missed the release of a deleted Profile, or the removal of its finalizer.
             profile = (cached.deleting() ? profiles.reread(cached) : Optional.of(cached))
                     .map(guard::confirm)
                     .orElse(null);

@@ -35,7 +35,7 @@ record Reporter(
      * @return the Profile as the server last answered; none when its status is still to be written
      */
     Optional<Profile> report(ReconcileResult result, boolean drifted) {
-        Profile profile = result.found();
+        Profile profile = result.initialProfile();
         for (Change change : result.execution().changes()) {
             LOG.infof("Profile %s: %s", profile.name(), change.describe());
             metrics.changed(change, drifted && profile.ready());
@@ -63,17 +63,17 @@ record Reporter(
     }
 
     private Optional<Profile> writeStatus(ReconcileResult result) {
-        if (result.planned().deleting() && result.succeeded()) {
+        if (result.plannedProfile().deleting() && result.succeeded()) {
             return Optional.of(result.execution().profile());
         }
         ProfileStatus status = Statuses.after(result, clock.instant());
         states.record(result, status);
         try {
             Profile written = profiles.writeStatus(result.execution().profile(), status);
-            announce(result.found(), status.conditions().get(0));
+            reportReadinessChange(result.initialProfile(), status.conditions().get(0));
             return Optional.of(written);
         } catch (ApiException e) {
-            LOG.warnf("Profile %s: could not %s", result.found().name(), oneLine(String.valueOf(e.getMessage())));
+            LOG.warnf("Profile %s: could not %s", result.initialProfile().name(), oneLine(String.valueOf(e.getMessage())));
             return Optional.empty();
         } catch (StaleReadException e) {
             return Optional.empty();
@@ -81,7 +81,7 @@ record Reporter(
     }
 
     private void tellOfLostAccess(ReconcileResult result, ProfilePlan.Provision provision) {
-        Profile profile = result.found();
+        Profile profile = result.initialProfile();
         String former = provision.placement().annotation(WellKnown.OWNER);
         boolean ownerChanged = !former.isEmpty()
                 && !former.equals(profile.ownerName())
@@ -108,8 +108,8 @@ record Reporter(
         }
     }
 
-    /** Speaks when readiness changes, and not for each new wording of the same trouble. */
-    private void announce(Profile before, Condition ready) {
+    /** Logs and raises an Event when Ready's reason changes, or when a new generation is still not ready. */
+    private void reportReadinessChange(Profile before, Condition ready) {
         if (before.status()
                 .condition(Condition.READY)
                 .filter(old -> old.reason().equals(ready.reason())

@@ -55,7 +55,7 @@ class RequeuePolicy {
 
     /** @param reported the Profile as the server last answered; none when its status is still to be written */
     Optional<Duration> next(ReconcileResult result, Optional<Profile> reported) {
-        String name = result.found().name();
+        String name = result.initialProfile().name();
         if (changedMeanwhile(result, reported.orElse(result.execution().profile()))) {
             queue.now(name);
         }
@@ -64,7 +64,7 @@ class RequeuePolicy {
                 .filter(provision -> waits)
                 .ifPresentOrElse(
                         provision -> waiters.add(
-                                result.planned(), provision.placement().name()),
+                                result.plannedProfile(), provision.placement().name()),
                         () -> waiters.remove(name));
 
         List<Problem> failed = result.problems().stream()
@@ -100,7 +100,7 @@ class RequeuePolicy {
 
     /** The answer to our own write can bring somebody's edit with it, and the informer then stays silent about both. */
     private static boolean changedMeanwhile(ReconcileResult result, Profile now) {
-        Profile planned = result.planned();
+        Profile planned = result.plannedProfile();
         boolean lostFinalizer = result.succeeded()
                 && !now.deleting()
                 && !now.spec().suspend()

@@ -21,7 +21,7 @@ final class Statuses {
 
     static ProfileStatus after(ReconcileResult result, Instant now) {
         ProfileStatus before = result.execution().profile().status();
-        Profile planned = result.planned();
+        Profile planned = result.plannedProfile();
         ProfilePlan.Provision provision = result.provision().orElse(null);
         LiveResource namespace = result.execution().namespace();
         boolean refused = provision != null && provision.placement().refusal() != null;

@@ -93,9 +93,8 @@ final class ClassContent {
                 .orElse(null);
         if (kind == null) {
             // A mistyped kind may stand for any object that the class has made.
-            builder.unresolvedClassKinds.add(Unresolved.ANY_KIND);
-            if (profileClass.complete()) {
-                builder.report(Problem.invalid(
+            builder.unresolvedClassKinds.addAll(List.of(Unresolved.ANY_KIND, filled.path("kind").asText()));
+if (profileClass.complete()) { builder.report(Problem.invalid(
                         where,
                         filled.has("apiVersion") && filled.has("kind")
                                 ? "the cluster does not serve "

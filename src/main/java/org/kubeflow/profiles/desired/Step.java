@@ -2,7 +2,7 @@ package org.kubeflow.profiles.desired;
 
 /** The steps of one reconciliation, in order. */
 public enum Step {
-    /** Access that is no longer desired. */
+    /** Removals of access, and updates to the body of a binding or a policy, which may also grant. */
     REVOKE,
     /** The Namespace, its labels and annotations, and the Profile's finalizer. */
     NAMESPACE,

@@ -30,7 +30,7 @@ public sealed interface Action {
         return Optional.empty();
     }
 
-    /** What preflight must allow first. Taking away and recording go ahead unasked, so they name nothing. */
+    /** What preflight must allow first. Empty for removals and bookkeeping, which are tried without a check. */
     default List<Operation> operations() {
         return List.of();
     }
@@ -60,7 +60,7 @@ public sealed interface Action {
     record RemoveFinalizer() implements Action {}
 
     /** Names the namespace in the status before it is made, so that a crash cannot lead to a second one. */
-    record AnnounceNamespace(String namespace) implements Action {}
+    record RecordNamespaceName(String namespace) implements Action {}
 
     /** Records how the namespace is to be released, where a running operator sees it too, and deletes the Profile. */
     record ReleaseProfile(String how) implements Action {}
@@ -131,7 +131,8 @@ public sealed interface Action {
         }
     }
 
-    /** Takes the subjects or rules that are not desired out of a binding or a policy, and adds none. */
+    /** Takes the subjects or rules that are not desired out of a binding or a policy, and adds none.
+ * It deletes a binding that is left empty or cannot be patched. */
     record Narrow(Step step, DesiredResource desired, LiveResource live) implements OnLive {}
 
     /**
@@ -153,10 +154,10 @@ public sealed interface Action {
 
     /** Brings the Namespace's inventory up to date, once all else has been tried. */
     record RecordInventory(Step step, NamespaceInventory before, NamespaceInventory after) implements Action {
-        /** @param undone the actions that failed or had to wait */
-        public KeyEdit edit(Collection<Action> undone) {
+        /** @param notDone the actions that failed or had to wait */
+        public KeyEdit edit(Collection<Action> notDone) {
             var edit = new KeyEdit(
-                    after.without(undone, before).annotations(),
+                    after.without(notDone, before).annotations(),
                     new TreeSet<>(before.annotations().keySet()));
             edit.remove().removeAll(edit.set().keySet());
             return edit;

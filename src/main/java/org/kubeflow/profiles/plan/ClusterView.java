@@ -69,7 +69,8 @@ public interface ClusterView {
         return false;
     }
 
-    default Optional<LiveResource> fresh(ResourceKind kind, String namespace, String name) {
+    /** The same request as {@link #read}, reduced to what the planner compares. */
+default Optional<LiveResource> fresh(ResourceKind kind, String namespace, String name) {
         return read(kind, namespace, name).map(object -> LiveResource.of(kind, object));
     }
 

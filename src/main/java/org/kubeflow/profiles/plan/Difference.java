@@ -60,7 +60,7 @@ public record Difference(KeyEdit labels, KeyEdit annotations, boolean reference,
         LiveResource.Reference reference = live.reference();
         return new Difference(
                 edit(labels, live.labels(), labelsBefore, (key, value) -> value),
-                edit(annotations, live.annotations(), annotationsBefore, LiveResource::asKept),
+                edit(annotations, live.annotations(), annotationsBefore, LiveResource::cachedForm),
                 reference == null
                         ? resource.metadata().has("ownerReferences")
                         : !(reference.exact() && reference.uid().equals(referenceUid)),
@@ -150,10 +150,10 @@ public record Difference(KeyEdit labels, KeyEdit annotations, boolean reference,
             Map<String, String> resource,
             Map<String, String> live,
             Set<String> setBefore,
-            BiFunction<String, String, String> asKept) {
+            BiFunction<String, String, String> cachedForm) {
         KeyEdit edit = KeyEdit.none();
         resource.forEach((key, value) -> {
-            if (!asKept.apply(key, value).equals(live.get(key))) {
+            if (!cachedForm.apply(key, value).equals(live.get(key))) {
                 edit.set().put(key, value);
             }
         });

@@ -41,7 +41,7 @@ public record LiveResource(
     public static LiveResource of(ResourceKind kind, JsonNode object) {
         JsonNode metadata = object.path("metadata");
         Map<String, String> annotations = Json.stringMap(metadata.path("annotations"));
-        annotations.replaceAll(LiveResource::asKept);
+        annotations.replaceAll(LiveResource::cachedForm);
         List<JsonNode> references = metadata.path("ownerReferences")
                 .valueStream()
                 .filter(LiveResource::refersToProfile)
@@ -78,8 +78,8 @@ public record LiveResource(
                 && reference.path("apiVersion").asText().startsWith(Kinds.PROFILE.group() + "/");
     }
 
-    /** The form in which an annotation's value is kept, and so compared. */
-    static String asKept(String key, String value) {
+    /** The form in which an annotation's value is cached, and so compared. */
+    static String cachedForm(String key, String value) {
         boolean read = WellKnown.isOurs(key) || key.equals(WellKnown.OWNER);
         return read || (value.length() <= LONGEST_VALUE && !key.endsWith("/last-applied-configuration"))
                 ? value

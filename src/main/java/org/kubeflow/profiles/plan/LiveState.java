@@ -25,7 +25,8 @@ import org.kubeflow.profiles.desired.Members;
 record LiveState(Map<String, LiveResource> objects, Set<String> unreadKinds) {
     /**
      * A Profile that was ready is compared with the caches. Any other gets a look at the server, which finds what
-     * Kubeflow's controller wrote; after an edit, that look is for bindings that have shed their label to outlive it.
+     * Kubeflow's controller wrote. After an edit of the spec, bindings and policies are listed from the server too, because
+     * one whose label was removed is not in the cache.
      *
      * @param expected the objects that should exist, which are looked for by name where a list may have missed them
      */
@@ -69,8 +70,8 @@ record LiveState(Map<String, LiveResource> objects, Set<String> unreadKinds) {
             state.add(listed.or(() -> cached).orElse(List.of()));
             if (listed.isEmpty()) {
                 state.unreadKinds.add(kind.id());
-                // A former owner loses access even where the bindings may not be listed.
-                ofKind.filter(resource -> resource.name().equals(Members.OWNER_BINDING))
+                // A former owner loses access even where bindings or policies may not be listed.
+                ofKind.filter(resource -> Set.of(Members.OWNER_BINDING, Members.OWNER_POLICY).contains(resource.name()))
                         .forEach(binding -> state.findByName(binding, view, reads));
             } else if (!all) {
                 ofKind.forEach(resource -> state.findByName(resource, view, reads));

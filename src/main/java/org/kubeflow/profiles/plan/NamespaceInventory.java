@@ -86,11 +86,11 @@ public record NamespaceInventory(
     }
 
     /** Without what these actions would have done, as it was {@code before} them. */
-    NamespaceInventory without(Collection<Action> undone, NamespaceInventory before) {
+    NamespaceInventory without(Collection<Action> notDone, NamespaceInventory before) {
         Set<String> once = new TreeSet<>(createdOnce);
         Set<String> stillThere = new TreeSet<>(kinds);
         Map<String, String> stillNeeded = new TreeMap<>(lastValid);
-        for (Action action : undone) {
+        for (Action action : notDone) {
             action.writes().filter(DesiredResource::once).ifPresent(resource -> once.remove(resource.onceKey()));
             before.kinds.stream()
                     .filter(entry -> entry.endsWith("/" + action.kind().kind()))
@@ -98,7 +98,7 @@ public record NamespaceInventory(
             Optional.ofNullable(before.lastValid.get(action.name()))
                     .ifPresent(spec -> stillNeeded.put(action.name(), spec));
         }
-        boolean removed = requesterRemoved && undone.stream().noneMatch(Action.RemoveRequester.class::isInstance);
+        boolean removed = requesterRemoved && notDone.stream().noneMatch(Action.RemoveRequester.class::isInstance);
         return new NamespaceInventory(stillThere, once, defaultClass, removed, stillNeeded);
     }
 

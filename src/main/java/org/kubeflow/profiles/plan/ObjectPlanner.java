@@ -87,12 +87,13 @@ final class ObjectPlanner {
                 ? null
                 : Revocations.of(desired, current, ownership.profile().ownerName())
                         .orElse(null);
-        if (unwritable.stream().anyMatch(other -> needs(desired, other))) {
-            unwritable.add(desired);
-            Stream.ofNullable(revocation).forEach(actions::add);
-        } else if (current != null && revocation != null) {
-            // One write both takes the former access away and grants the new, unless that grant has to wait.
-            actions.add(new Action.Update(firstProvisioning ? Step.ACCESS : Step.REVOKE, desired, current, revocation));
+        if (lacksFoundation(desired)) {
+unwritable.add(desired);
+Stream.ofNullable(revocation).filter(action -> namespace.placement().ours()).forEach(actions::add);
+} else if (current != null && revocation != null) {
+// One write both takes the former access away and grants the new. It comes first, unless the grant has to wait.
+boolean waits = firstProvisioning || actions.stream().anyMatch(earlier -> earlier instanceof Action.Create && desired.grants(earlier.kind(), earlier.name()));
+actions.add(new Action.Update(waits ? Step.ACCESS : Step.REVOKE, desired, current, revocation));
         } else {
             actions.add(write(
                     desired,
@@ -101,10 +102,12 @@ final class ObjectPlanner {
         }
     }
 
-    private boolean needs(DesiredResource desired, DesiredResource other) {
-        return desired.grants(other.kind(), other.name())
-                || (firstProvisioning && other.step() == Step.GUARDRAILS && desired.step() != Step.GUARDRAILS);
-    }
+    /** Whether it needs an object that cannot be written: the role that it grants, or for the first access a guardrail. */
+private boolean lacksFoundation(DesiredResource desired) {
+boolean needsGuardrails = firstProvisioning && desired.step() != Step.GUARDRAILS;
+return (needsGuardrails && namespace.desired().unresolved().hasGuardrail())
+|| unwritable.stream().anyMatch(other -> desired.grants(other.kind(), other.name()) || (needsGuardrails && other.step() == Step.GUARDRAILS));
+}
 
     private void planUnresolvedGuardrail(String name, ResourceKind kind) {
         String id = kind.id() + "/" + name;

@@ -84,13 +84,13 @@ public record ProfilePlan(
     }
 
     /** Whether an action must wait, because an earlier one is not done. Nothing else holds an action up. */
-    public boolean mustWait(Action action, Action undone) {
+    public boolean mustWait(Action action, Action notDone) {
         if (!(goal instanceof Provision provision)) {
             // The namespace and the finalizer come last, and a shared object is set aside before what uses it is
             // released.
-            return action.step() == Step.NAMESPACE || !undone.kind().namespaced();
+            return action.step() == Step.NAMESPACE || !notDone.kind().namespaced();
         }
-        if (needsNamespace() && undone.step() == Step.NAMESPACE) {
+        if (needsNamespace() && notDone.step() == Step.NAMESPACE) {
             return true;
         }
         DesiredResource written = action.writes().orElse(null);
@@ -99,14 +99,14 @@ public record ProfilePlan(
             return action instanceof Action.Delete removal
                     && removal.step() == Step.GUARDRAILS
                     && removal.live().annotations().containsKey(WellKnown.CLASS)
-                    && undone instanceof Action.Create
-                    && undone.kind().is(removal.kind());
+                    && notDone instanceof Action.Create
+                    && notDone.kind().is(removal.kind());
         }
-        boolean foundationMissing = undone.step() == Step.NAMESPACE || undone.step() == Step.GUARDRAILS;
+        boolean foundationMissing = notDone.step() == Step.NAMESPACE || notDone.step() == Step.GUARDRAILS;
         boolean accountMissing =
-                undone instanceof Action.Create && undone.kind().is(Kinds.SERVICE_ACCOUNT);
+                notDone instanceof Action.Create && notDone.kind().is(Kinds.SERVICE_ACCOUNT);
         return (provision.firstProvisioning() && foundationMissing && written.step() != Step.GUARDRAILS)
                 || (accountMissing && written.step() == Step.CONTENT)
-                || written.grants(undone.kind(), undone.name());
+                || written.grants(notDone.kind(), notDone.name());
     }
 }

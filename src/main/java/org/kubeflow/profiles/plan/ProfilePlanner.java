@@ -53,7 +53,9 @@ public record ProfilePlanner(ClusterView view) {
         var reads = new Reads();
         DesiredNamespace namespace = desiredNamespace(profile, placement, choice, reads);
         DesiredState desired = namespace.desired();
-        List<ResourceKind> kinds = placement.refusal() == null ? kinds(namespace, reads) : List.of();
+        // So far the only read was for the owner's policy. Without its answer, no policy is known to be undesired.
+boolean policiesKnown = reads.failures().isEmpty();
+List<ResourceKind> kinds = placement.refusal() != null ? List.of() : kinds(namespace, reads).stream().filter(kind -> policiesKnown || !kind.is(Kinds.AUTHORIZATION_POLICY)).toList();
         List<DesiredResource> expected = desired.objects().stream()
                 .filter(resource ->
                         !resource.once() || !namespace.inventory().createdOnce().contains(resource.onceKey()))

@@ -51,13 +51,21 @@ public final class Revocations {
         Set<Object> allowed =
                 desired.object().at(list).valueStream().map(identity).collect(Collectors.toSet());
 
-        if (narrowed.at(list) instanceof ArrayNode entries) {
-            entries.removeIf(entry -> !allowed.contains(identity.apply(entry)));
+        // A class that names another role withdraws the former. A changed setting must not lock every owner out.
+boolean otherRole = binding && desired.annotations().containsKey(WellKnown.CLASS)
+&& !ContentHash.identity(object.path("roleRef")).equals(ContentHash.identity(desired.object().path("roleRef")));
+if (narrowed.at(list) instanceof ArrayNode entries) {
+entries.removeIf(entry -> otherRole || !allowed.contains(identity.apply(entry)));
         }
         return narrowed.equals(object) ? Optional.empty() : Optional.of(narrowed);
     }
 
-    /** An empty binding goes. An empty policy stays: with no ALLOW policy, Istio admits everybody. */
+    /** Whether deleting it takes access away. Without the owner's policy there may be none, and Istio then admits everybody. */
+public static boolean mayBeDeleted(LiveResource live) {
+return !(live.kind().is(Kinds.AUTHORIZATION_POLICY) && live.name().equals(Members.OWNER_POLICY));
+}
+
+/** An empty binding goes, and an empty policy stays. */
     public static boolean isWorthKeeping(JsonNode narrowed) {
         return !narrowed.has("roleRef") || !narrowed.path("subjects").isEmpty();
     }
@@ -70,7 +78,7 @@ public final class Revocations {
                 .filter(WellKnown.split(account.annotation(WellKnown.MANAGED_ANNOTATIONS))::contains)
                 .filter(key -> account.annotations().containsKey(key)
                         && !account.annotation(key)
-                                .equals(LiveResource.asKept(
+                                .equals(LiveResource.cachedForm(
                                         key, desired.annotations().getOrDefault(key, ""))))
                 .forEach(annotations.remove()::add);
         return Difference.ofAnnotations(annotations);

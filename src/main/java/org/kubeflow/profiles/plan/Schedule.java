@@ -28,7 +28,7 @@ record Schedule(ClusterView view, DesiredNamespace namespace, List<Action> onObj
         }
         if (placement.state() == Placement.State.TO_REQUEST
                 || (!placement.ours() && !placement.name().equals(profile.name()))) {
-            actions.add(new Action.AnnounceNamespace(placement.name()));
+            actions.add(new Action.RecordNamespaceName(placement.name()));
         }
         if (live == null) {
             actions.add(new Action.CreateNamespace(namespace));
@@ -37,7 +37,7 @@ record Schedule(ClusterView view, DesiredNamespace namespace, List<Action> onObj
         }
         onObjects.stream().filter(action -> action.step() != Step.REVOKE).forEach(actions::add);
         boolean complete = allRead && !namespace.desired().unresolved().hasObjects();
-        actions.addAll(closing(namespace.inventory().after(namespace.desired(), complete)));
+        actions.addAll(finalActions(namespace.inventory().after(namespace.desired(), complete)));
         return List.copyOf(actions);
     }
 
@@ -64,7 +64,7 @@ record Schedule(ClusterView view, DesiredNamespace namespace, List<Action> onObj
             if (!namespace.protection(live).isEmpty()) {
                 actions.add(protect(live));
             }
-            actions.addAll(closing(namespace.inventory()));
+            actions.addAll(finalActions(namespace.inventory()));
         }
         return List.copyOf(actions);
     }
@@ -90,8 +90,8 @@ record Schedule(ClusterView view, DesiredNamespace namespace, List<Action> onObj
                         .orElse(true);
     }
 
-    /** The operator's own admin grant in a project can go only once the project exists, and the inventory tells of all else. */
-    private List<Action> closing(NamespaceInventory done) {
+    /** Removes the operator's own admin binding from a requested project, and then records the inventory. */
+    private List<Action> finalActions(NamespaceInventory done) {
         NamespaceInventory before = namespace.inventory();
         String requester = namespace.placement().annotation(NamespaceOwnership.REQUESTER);
         boolean requested = namespace.placement().state() == Placement.State.TO_REQUEST

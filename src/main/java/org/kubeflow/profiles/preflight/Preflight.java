@@ -81,10 +81,8 @@ public class Preflight {
                     action -> missing.isEmpty() || !(plan.needsNamespace() || needsAnyOf(lacking, action, roles)),
                     null);
         } catch (ApiException e) {
-            return new Verdict(
-                    List.of(),
-                    action -> !plan.needsNamespace() && action.operations().isEmpty(),
-                    e);
+            // A review that fails is no refusal, and the server still judges each write.
+return new Verdict(List.of(), action -> !plan.needsNamespace(), e);
         }
     }
 
