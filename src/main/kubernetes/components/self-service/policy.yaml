@@ -50,6 +50,30 @@ spec:
   - expression: variables.before.?spec.?suspend.orValue(false) == variables.after.?spec.?suspend.orValue(false)
     message: only an administrator can change spec.suspend
     reason: Forbidden
+  # A namespace that outlives its Profile has no ceiling, and its former admin may have bound themselves in it.
+  - expression: >-
+      request.operation != 'DELETE' || !('Retain' in [variables.before.?spec.?deletionPolicy.orValue(''),
+      variables.before.?status.?deletionPolicy.orValue('')])
+    message: only an administrator can delete a Profile whose namespace is kept; set spec.deletionPolicy to Delete first
+    reason: Forbidden
+  # The status follows a moment late, and in doubt the operator keeps the namespace.
+  - expression: >-
+      variables.before.?spec.?deletionPolicy.orValue('') != 'Retain' || variables.after.?spec.?deletionPolicy.hasValue()
+    message: to undo Retain, set spec.deletionPolicy to Delete
+    reason: Forbidden
+  - expression: >-
+      request.operation != 'DELETE' || !has(request.options) || request.options == null
+      || (dyn(request.options).?propagationPolicy.orValue('') != 'Orphan'
+      && dyn(request.options).?orphanDependents.orValue(false) != true)
+    message: only an administrator can delete a Profile with --cascade=orphan
+    reason: Forbidden
+  - expression: >-
+      variables.before.?spec.?plugins == variables.after.?spec.?plugins
+      || variables.after.?spec.?plugins.orValue([]).all(plugin, size(plugin.?spec.orValue({})) <= 16
+      && plugin.?spec.orValue({}).all(key, size(key) <= 64
+      && (type(plugin.spec[key]) == bool || type(plugin.spec[key]) == string && size(plugin.spec[key]) <= 2048)))
+    message: a plugin's spec holds at most 16 values, each true, false or a string of up to 2048 characters
+    reason: Forbidden
   - expression: >-
       ['finalizers', 'ownerReferences'].all(field,
       variables.before.?metadata[?field].orValue([]) == variables.after.metadata[?field].orValue([]))

@@ -19,6 +19,10 @@ public final class ApiException extends RuntimeException {
         UNKNOWN_FIELD("strict decoding error"),
         IMMUTABLE_FIELD("immutable|cannot change"),
         OTHER_UID("UID in"),
+        /** The write went through, but the server or a webhook changed what we sent. */
+        STORED_OTHERWISE(""),
+        /** Not sent: somebody keeps undoing our writes to the object, and the next one has to wait. */
+        CONTESTED(""),
         OTHER("");
 
         private final Pattern words;

@@ -28,7 +28,7 @@ public final class Json {
     private Json() {}
 
     private static ObjectMapper mapper() {
-        var mapper = new ObjectMapper()
+        var mapper = new ObjectMapper(StoredJson.factory())
                 .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES, DeserializationFeature.ACCEPT_FLOAT_AS_INT)
                 .enable(DeserializationFeature.FAIL_ON_NUMBERS_FOR_ENUMS)
                 .setDefaultPropertyInclusion(
@@ -60,7 +60,7 @@ public final class Json {
 
     public static JsonNode parse(byte[] json) {
         try {
-            return MAPPER.readTree(json);
+            return StoredJson.bounded(MAPPER.readTree(json));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -17,6 +17,9 @@ public final class Syntax {
     private static final Pattern QUANTITY = Pattern.compile(
             "([+-]?(?:\\d{1,40}(?:\\.\\d{0,40})?|\\.\\d{1,40}))(?:([KMGTPE])i|[eE]([+-]?\\d{1,2})|([numkMGTPE]))?");
 
+    private static final Pattern UNPRINTABLE =
+            Pattern.compile("[\\p{Cc}\\p{Zl}\\p{Zp}\\x{202A}-\\x{202E}\\x{2066}-\\x{2069}]+");
+
     private Syntax() {}
 
     public static boolean isDnsLabel(String text) {
@@ -61,5 +64,10 @@ public final class Syntax {
     /** The text as one word of a POSIX shell command, for the commands that our messages suggest. */
     public static String shellWord(String text) {
         return text.matches("[A-Za-z0-9_@%+=:,./-]+") ? text : "'" + text.replace("'", "'\\''") + "'";
+    }
+
+    /** The text with a space for whatever could end a line, steer a terminal or reverse what it shows. */
+    public static String oneLine(String text) {
+        return UNPRINTABLE.matcher(text).replaceAll(" ");
     }
 }

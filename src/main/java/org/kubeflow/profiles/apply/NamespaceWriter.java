@@ -4,10 +4,13 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import jakarta.inject.Singleton;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.kubeflow.profiles.api.ApiException;
+import org.kubeflow.profiles.api.Json;
 import org.kubeflow.profiles.api.Kinds;
 import org.kubeflow.profiles.api.Subject;
 import org.kubeflow.profiles.api.SubjectKind;
@@ -67,9 +70,17 @@ public class NamespaceWriter {
 
     /** A binding that names others too loses only our account. */
     void removeRequester(String namespace, Consumer<Change> changes) {
-        for (JsonNode binding : server.list(Kinds.ROLE_BINDING, namespace, "!" + WellKnown.PROFILE)) {
+        String operator = server.whoAmI();
+        List<String> names = new ArrayList<>();
+        server.forEach(Kinds.ROLE_BINDING, namespace, "!" + WellKnown.PROFILE, binding -> {
+            if (binding.path("subjects").valueStream().anyMatch(subject -> is(operator, subject))) {
+                names.add(binding.at("/metadata/name").asText());
+            }
+        });
+        for (String name : names) {
+            JsonNode binding = server.get(Kinds.ROLE_BINDING, namespace, name).orElseGet(Json::object);
             ObjectNode rest = binding.deepCopy();
-            ArrayNode subjects = rest.withArrayProperty("subjects").removeIf(this::isOperator);
+            ArrayNode subjects = rest.withArrayProperty("subjects").removeIf(subject -> is(operator, subject));
             LiveResource live = LiveResource.of(Kinds.ROLE_BINDING, binding);
             if (subjects.size() == binding.path("subjects").size()) {
                 continue;
@@ -82,9 +93,9 @@ public class NamespaceWriter {
         }
     }
 
-    private boolean isOperator(JsonNode subject) {
+    private static boolean is(String user, JsonNode subject) {
         return !subject.path("kind").asText().equals(SubjectKind.GROUP.text())
-                && Subject.userName(subject, "").equals(server.whoAmI());
+                && Subject.userName(subject, "").equals(user);
     }
 
     private LiveResource request(DesiredNamespace namespace) {

@@ -3,11 +3,17 @@ package org.kubeflow.profiles.apply;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import jakarta.inject.Singleton;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Comparator;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 import org.kubeflow.profiles.api.ApiException;
 import org.kubeflow.profiles.api.Json;
+import org.kubeflow.profiles.api.WellKnown;
 import org.kubeflow.profiles.desired.ContentHash;
 import org.kubeflow.profiles.desired.DesiredResource;
 import org.kubeflow.profiles.desired.KindPolicy;
@@ -17,43 +23,70 @@ import org.kubeflow.profiles.plan.Difference;
 import org.kubeflow.profiles.plan.LiveResource;
 import org.kubeflow.profiles.plan.Revocations;
 
-/** Carries out the actions on single objects. Each method gives what it has written, if anything. */
+/** Carries out the actions on single objects. Each method tells what it has written, if anything. */
 @Singleton
 public class ObjectWriter {
+    private static final Duration UNTIL_NEXT_TRY = Duration.ofSeconds(25);
+
     private final ApiServer server;
     private final ResourceWriter writer;
 
-    /** By Profile, the objects that the server or a webhook stores otherwise than we write them. */
-    private final Map<String, Map<String, String>> storedOtherwise = new ConcurrentHashMap<>();
+    private final Clock clock;
+    private final RepairBackoff backoff;
+    /** By Profile and id, the objects that the server or a webhook stores otherwise than we write them. */
+    private final Map<String, Map<String, Outcome>> storedOtherwise = new ConcurrentHashMap<>();
 
-    public ObjectWriter(ApiServer server, ResourceWriter writer) {
+    /** @param until when to write again, in case the webhook has gone */
+    private record Outcome(String versionAndContent, Instant until) {}
+
+    public ObjectWriter(ApiServer server, ResourceWriter writer, Clock clock) {
         this.server = server;
         this.writer = writer;
+        this.clock = clock;
+        backoff = new RepairBackoff(clock);
     }
 
     public void forget(String profile) {
         storedOtherwise.remove(profile);
     }
 
-    Optional<Change> create(DesiredResource desired, String profile) {
-        return written(Change.Type.CREATED, desired, writer.create(desired), profile);
+    void create(DesiredResource desired, String profile, Consumer<Change> changes) {
+        pauseIfContested(desired);
+        // An object that was altered before must not let anybody in again, even for a moment.
+        if (KindPolicy.grantsAccess(desired.kind())
+                && lastOutcome(desired, profile).isPresent()
+                && Revocations.narrowed(server.dryRunCreate(desired.kind(), desired.object()), desired)
+                        .isPresent()) {
+            throw storedOtherwise(desired);
+        }
+        verify(Change.Type.CREATED, desired, writer.create(desired), profile, changes);
     }
 
     /** An update that was made already, and would only give the same result again, is not repeated. */
-    Optional<Change> update(DesiredResource desired, LiveResource live, String profile) {
-        Map<String, String> futile = storedOtherwise.get(profile);
-        if (futile != null && outcome(desired, live).equals(futile.get(desired.id()))) {
-            return Optional.empty();
+    void update(DesiredResource desired, LiveResource live, String profile, Consumer<Change> changes) {
+        if (lastOutcome(desired, profile)
+                .filter(last -> last.versionAndContent().equals(versionAndContent(desired, live))
+                        && clock.instant().isBefore(last.until()))
+                .isPresent()) {
+            if (isAltered(desired, live)) {
+                throw storedOtherwise(desired);
+            }
+            return;
         }
-        if (live.deleting()) {
-            return recreate(desired, live, profile);
-        }
+        pauseIfContested(desired);
+        Optional<LiveResource> patched = live.deleting() ? Optional.empty() : patchUnlessImmutable(desired, live);
+        verify(
+                patched.isPresent() ? Change.Type.UPDATED : Change.Type.REPLACED,
+                desired,
+                patched.orElseGet(() -> recreate(desired, live)),
+                profile,
+                changes);
+    }
+
+    /** None when the object must be recreated instead. */
+    private Optional<LiveResource> patchUnlessImmutable(DesiredResource desired, LiveResource live) {
         try {
-            return written(
-                    Change.Type.UPDATED,
-                    desired,
-                    writer.patch(live, Difference.between(desired, live), desired.object()),
-                    profile);
+            return Optional.of(writer.patch(live, Difference.between(desired, live), desired.object()));
         } catch (ApiException e) {
             if (e.cause() != ApiException.Cause.IMMUTABLE_FIELD
                     || live.kept()
@@ -69,7 +102,7 @@ public class ObjectWriter {
                 throw e;
             }
         }
-        return recreate(desired, live, profile);
+        return Optional.empty();
     }
 
     /** Whoever may not grant a role may not edit its binding either, but may still delete it. */
@@ -85,10 +118,17 @@ public class ObjectWriter {
         LiveResource live = LiveResource.of(action.kind(), object);
         try {
             if (Revocations.isWorthKeeping(narrowed)) {
-                return Optional.of(new Change(Change.Type.UPDATED, writer.patch(live, Difference.ofBody(), narrowed)));
+                live = writer.patch(live, Difference.ofBody(), narrowed);
+                if (!grantsMoreThan(action.desired(), live)) {
+                    return Optional.of(new Change(Change.Type.UPDATED, live));
+                }
             }
         } catch (ApiException e) {
-if (!e.refused() || !Revocations.mayBeDeleted(live)) { throw e; } } return delete(live);
+            if (!e.refused() || !Revocations.mayBeDeleted(live)) {
+                throw e;
+            }
+        }
+        return delete(live);
     }
 
     Optional<Change> edit(Action.Edit action) {
@@ -120,7 +160,7 @@ if (!e.refused() || !Revocations.mayBeDeleted(live)) { throw e; } } return delet
     }
 
     /** What others added to the labels and annotations stays. */
-    private Optional<Change> recreate(DesiredResource desired, LiveResource live, String profile) {
+    private LiveResource recreate(DesiredResource desired, LiveResource live) {
         ObjectNode successor = Difference.forCreation(desired);
         Difference difference = Difference.between(desired, live);
         server.get(live.kind(), live.namespace(), live.name())
@@ -132,19 +172,92 @@ if (!e.refused() || !Revocations.mayBeDeleted(live)) { throw e; } } return delet
                                         Json.tree(edit.appliedTo(Json.stringMap(
                                                 old.path("metadata").path(map)))))));
         writer.delete(live);
-        return written(Change.Type.REPLACED, desired, writer.create(desired.kind(), successor), profile);
+        return writer.create(desired.kind(), successor);
     }
 
-    private Optional<Change> written(Change.Type type, DesiredResource desired, LiveResource result, String profile) {
-        if (!Difference.between(desired, result).isEmpty()) {
-            storedOtherwise
-                    .computeIfAbsent(profile, name -> new ConcurrentHashMap<>())
-                    .put(desired.id(), outcome(desired, result));
+    /** Compares what was stored with what was sent. Access that a webhook put back is taken away by deleting the object. */
+    private void verify(
+            Change.Type type, DesiredResource desired, LiveResource stored, String profile, Consumer<Change> changes) {
+        changes.accept(new Change(type, stored));
+        backoff.count(desired);
+        if (Difference.between(desired, stored).isEmpty()) {
+            return;
         }
-        return Optional.of(new Change(type, result));
+        boolean altered = isAltered(desired, stored);
+        storedOtherwise
+                .computeIfAbsent(profile, name -> new ConcurrentHashMap<>())
+                .put(
+                        desired.id(),
+                        new Outcome(
+                                versionAndContent(desired, stored),
+                                altered ? clock.instant().plus(UNTIL_NEXT_TRY) : Instant.MAX));
+        if (altered && grantsMoreThan(desired, stored)) {
+            delete(stored).ifPresent(changes);
+            if (type == Change.Type.UPDATED) {
+                create(desired, profile, changes);
+                return;
+            }
+        }
+        if (altered) {
+            throw storedOtherwise(desired);
+        }
     }
 
-    private static String outcome(DesiredResource desired, LiveResource live) {
+    private static boolean isAltered(DesiredResource desired, LiveResource stored) {
+        return !desired.once() && !stored.hasBodyOf(desired);
+    }
+
+    /** Whether it lets in somebody whom the desired object does not, and deleting it would end that. */
+    private boolean grantsMoreThan(DesiredResource desired, LiveResource stored) {
+        return KindPolicy.grantsAccess(stored.kind())
+                && !stored.hasBodyOf(desired)
+                && Revocations.mayBeDeleted(stored)
+                && server.get(stored.kind(), stored.namespace(), stored.name())
+                        .flatMap(object -> Revocations.narrowed(object, desired))
+                        .isPresent();
+    }
+
+    private void pauseIfContested(DesiredResource desired) {
+        if (backoff.mustPause(desired)) {
+            String other = server.get(desired.kind(), desired.namespace(), desired.name())
+                    .map(object -> "the field manager " + lastOtherManager(object) + " keeps changing it")
+                    .orElse("somebody keeps deleting it");
+            throw new ApiException(
+                    "keep " + describe(desired) + " as desired",
+                    409,
+                    other + ", so repairs are slowed down; stop that, or leave the object to them",
+                    ApiException.Cause.CONTESTED);
+        }
+    }
+
+    private static String lastOtherManager(JsonNode object) {
+        return object.at("/metadata/managedFields")
+                .valueStream()
+                .filter(entry -> !entry.path("subresource").asText().equals("status"))
+                .filter(entry -> !entry.path("manager").asText().equals(WellKnown.OPERATOR))
+                .max(Comparator.comparing(entry -> entry.path("time").asText()))
+                .map(entry -> entry.path("manager").asText())
+                .orElse("(not recorded)");
+    }
+
+    private static ApiException storedOtherwise(DesiredResource desired) {
+        return new ApiException(
+                "store " + describe(desired) + " as desired",
+                422,
+                "the server changed what was sent; look for a mutating admission webhook or policy",
+                ApiException.Cause.STORED_OTHERWISE);
+    }
+
+    private Optional<Outcome> lastOutcome(DesiredResource desired, String profile) {
+        return Optional.ofNullable(
+                storedOtherwise.getOrDefault(profile, Map.of()).get(desired.id()));
+    }
+
+    private static String versionAndContent(DesiredResource desired, LiveResource live) {
         return live.version() + "/" + ContentHash.of(desired.object().toString());
+    }
+
+    private static String describe(DesiredResource desired) {
+        return desired.kind().kind() + " " + desired.name();
     }
 }

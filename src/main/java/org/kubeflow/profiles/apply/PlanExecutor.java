@@ -80,15 +80,16 @@ public class PlanExecutor {
                 return true;
             } catch (ApiException e) {
                 failures.add(new ExecutionResult.Failure(action, e));
-                return false;
+                // An object that was stored otherwise exists, and nothing need wait for it.
+                return e.cause() == ApiException.Cause.STORED_OTHERWISE;
             }
         }
 
         private void perform(Action action) {
             if (action instanceof Action.Create create) {
-                objects.create(create.desired(), profile.name()).ifPresent(changes::add);
+                objects.create(create.desired(), profile.name(), changes::add);
             } else if (action instanceof Action.Update update) {
-                objects.update(update.desired(), update.live(), profile.name()).ifPresent(changes::add);
+                objects.update(update.desired(), update.live(), profile.name(), changes::add);
             } else if (action instanceof Action.Narrow narrow) {
                 objects.narrow(narrow).ifPresent(changes::add);
             } else if (action instanceof Action.Edit edit) {

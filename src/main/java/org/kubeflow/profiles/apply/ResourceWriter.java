@@ -11,6 +11,7 @@ import org.kubeflow.profiles.api.Json;
 import org.kubeflow.profiles.api.Kinds;
 import org.kubeflow.profiles.api.Profile;
 import org.kubeflow.profiles.api.ResourceKind;
+import org.kubeflow.profiles.api.StoredJson;
 import org.kubeflow.profiles.cache.Caches;
 import org.kubeflow.profiles.cache.ResourceReader;
 import org.kubeflow.profiles.desired.DesiredResource;
@@ -129,10 +130,17 @@ public class ResourceWriter {
         }
         JsonNode whole = server.get(live.kind(), live.namespace(), live.name())
                 .orElseThrow(() -> StaleReadException.ofObject(live.id()));
+        ObjectNode merged = BodyMerge.of(live.kind(), whole, desired);
+        if (difference.body() && StoredJson.isCut(merged)) {
+            throw new ApiException(
+                    "patch " + live.kind().kind() + " " + live.name(),
+                    422,
+                    "somebody has added a field that is nested too deeply to be kept; remove it");
+        }
         return Patches.of(
                 live,
                 difference,
-                BodyMerge.of(live.kind(), whole, desired),
+                merged,
                 Bodies.of(live.kind(), whole)
                         .propertyStream()
                         .map(Map.Entry::getKey)

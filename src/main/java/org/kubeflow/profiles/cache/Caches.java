@@ -15,6 +15,7 @@ import java.util.stream.Stream;
 import org.kubeflow.profiles.api.Kinds;
 import org.kubeflow.profiles.api.ResourceKind;
 import org.kubeflow.profiles.api.WellKnown;
+import org.kubeflow.profiles.kube.Informer;
 import org.kubeflow.profiles.kube.Informers;
 import org.kubeflow.profiles.plan.LiveResource;
 
@@ -28,7 +29,7 @@ public class Caches {
     private final Set<String> departed = new LinkedHashSet<>();
     private volatile Consumer<LiveResource> listener = object -> {};
 
-    private record Running(ObjectCache cache, Informers.Handle informer) {}
+    private record Running(ObjectCache cache, Informer informer) {}
 
     public Caches(Informers informers) {
         this.informers = informers;

@@ -12,11 +12,12 @@ import org.kubeflow.profiles.api.Kinds;
 import org.kubeflow.profiles.api.ProfileClass;
 import org.kubeflow.profiles.kube.ApiServer;
 import org.kubeflow.profiles.kube.Discovery;
+import org.kubeflow.profiles.kube.Informer;
 import org.kubeflow.profiles.kube.Informers;
 
 /** Every ProfileClass. */
 @Singleton
-public class ClassCatalog implements Informers.Mirror {
+public class ClassCatalog implements Informer.Mirror {
     private final Informers informers;
     private final Map<String, ProfileClass> classes = new ConcurrentHashMap<>();
     private volatile Runnable listener = () -> {};
@@ -32,7 +33,7 @@ public class ClassCatalog implements Informers.Mirror {
     }
 
     public CompletableFuture<?> start() {
-        Informers.Handle informer = informers.start(Kinds.PROFILE_CLASS, "", this);
+        Informer informer = informers.start(Kinds.PROFILE_CLASS, "", this);
         return informer.filled().thenRun(() -> stop = informer::stop);
     }
 

@@ -17,6 +17,7 @@ import org.kubeflow.profiles.api.ProfileClass;
 import org.kubeflow.profiles.api.ProfileClassSpec;
 import org.kubeflow.profiles.desired.ResolvedClass;
 import org.kubeflow.profiles.kube.ApiServer;
+import org.kubeflow.profiles.kube.Informer;
 import org.kubeflow.profiles.kube.Informers;
 
 /** The Secrets and ConfigMaps that classes copy, each watched by its name in the operator's namespace. */
@@ -60,9 +61,9 @@ public class CopySources {
         }
     }
 
-    private final class Source implements Informers.Mirror {
+    private final class Source implements Informer.Mirror {
         private final String key;
-        private final Informers.Handle informer;
+        private final Informer informer;
         private volatile @Nullable JsonNode content;
 
         Source(ProfileClassSpec.Copy copy) {

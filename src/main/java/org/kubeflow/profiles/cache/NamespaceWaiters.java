@@ -9,6 +9,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.kubeflow.profiles.api.Json;
 import org.kubeflow.profiles.api.Kinds;
@@ -55,6 +56,13 @@ public class NamespaceWaiters {
 
     public Set<String> profiles() {
         return Set.copyOf(waiting.keySet());
+    }
+
+    /** Closes the watch, so that the next look opens another. */
+    public void watchAgain() {
+        Watch open = watch;
+        watch = null;
+        Stream.ofNullable(open).forEach(Watch::close);
     }
 
     /** Opens or closes the watch, as needed. */

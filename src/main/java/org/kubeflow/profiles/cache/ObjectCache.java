@@ -9,17 +9,18 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiConsumer;
+import java.util.function.BiPredicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.kubeflow.profiles.api.Kinds;
 import org.kubeflow.profiles.api.ResourceKind;
 import org.kubeflow.profiles.api.WellKnown;
-import org.kubeflow.profiles.kube.Informers;
+import org.kubeflow.profiles.kube.Informer;
 import org.kubeflow.profiles.plan.LiveResource;
 
 /** Our objects of one kind, by namespace. Our own writes show at once, before the watch reports them. */
-final class ObjectCache implements Informers.Mirror {
+final class ObjectCache implements Informer.Mirror {
     private static final byte[][] NONE = {};
 
     private final ResourceKind kind;
@@ -44,11 +45,21 @@ final class ObjectCache implements Informers.Mirror {
 
     @Override
     public void put(JsonNode object) {
+        take(object, LiveResource::newer);
+    }
+
+    @Override
+    public void replace(JsonNode object) {
+        take(object, (version, held) -> !version.equals(held));
+    }
+
+    /** @param supersedes whether the first version takes the place of the second */
+    private void take(JsonNode object, BiPredicate<String, String> supersedes) {
         JsonNode metadata = object.path("metadata");
         String version = metadata.path("resourceVersion").asText();
         // Most events only report a write of ours.
         if (find(metadata.path("namespace").asText(), metadata.path("name").asText())
-                .filter(held -> !LiveResource.newer(version, held.version()))
+                .filter(held -> !supersedes.test(version, held.version()))
                 .isPresent()) {
             return;
         }
@@ -56,9 +67,10 @@ final class ObjectCache implements Informers.Mirror {
         LiveResource before;
         synchronized (this) {
             before = find(now.namespace(), now.name()).orElse(null);
-            if (!store(before, now)) {
+            if (before != null && !supersedes.test(version, before.version())) {
                 return;
             }
+            replace(Objects.requireNonNullElse(before, now), now);
         }
         if (before == null || !before.atVersion(now.version()).equals(now)) {
             Runnable tell = () -> Stream.concat(Stream.ofNullable(before), Stream.of(now))
@@ -113,8 +125,10 @@ final class ObjectCache implements Informers.Mirror {
         LiveResource before = find(object.namespace(), object.name()).orElse(null);
         if (!Caches.selects(object)) {
             forget(object);
-        } else if (before != null || removals == removalsBefore) {
-            store(before, object);
+        } else if (before == null
+                ? removals == removalsBefore
+                : LiveResource.newer(object.version(), before.version())) {
+            replace(Objects.requireNonNullElse(before, object), object);
         }
     }
 
@@ -145,14 +159,6 @@ final class ObjectCache implements Informers.Mirror {
                 .filter(packed -> Packing.name(packed).equals(name))
                 .findFirst()
                 .map(packed -> Packing.unpack(kind, namespace, packed));
-    }
-
-    private boolean store(@Nullable LiveResource before, LiveResource now) {
-        if (before != null && !LiveResource.newer(now.version(), before.version())) {
-            return false;
-        }
-        replace(Objects.requireNonNullElse(before, now), now);
-        return true;
     }
 
     private void replace(LiveResource old, @Nullable LiveResource now) {

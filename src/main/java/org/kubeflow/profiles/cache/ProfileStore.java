@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
 import org.kubeflow.profiles.api.Json;
 import org.kubeflow.profiles.api.Kinds;
 import org.kubeflow.profiles.api.Profile;
+import org.kubeflow.profiles.api.StoredJson;
 import org.kubeflow.profiles.api.WellKnown;
 import org.kubeflow.profiles.kube.ApiServer;
 import org.kubeflow.profiles.plan.LiveResource;
@@ -30,7 +31,16 @@ public class ProfileStore implements ItemStore<ProfileResource> {
     private volatile Consumer<String> listener = profile -> {};
 
     @SuppressWarnings("ArrayRecordComponent")
-    private record Stored(ProfileSummary summary, String version, byte[] json) {}
+    private record Stored(ProfileSummary summary, String version, byte[] json, boolean inOrder) {
+        boolean isNewerThan(Stored other) {
+            return inOrder && LiveResource.newer(version, other.version);
+        }
+    }
+
+    /** Lets the next form of each Profile hold even if its version is lower, as it is after a restore of etcd. */
+    public void forgetOrder() {
+        profiles.replaceAll((name, held) -> new Stored(held.summary(), held.version(), held.json(), false));
+    }
 
     public Optional<Profile> latest(String name) {
         return Optional.ofNullable(profiles.get(name)).map(stored -> Profile.read(Json.parse(stored.json())));
@@ -72,7 +82,7 @@ public class ProfileStore implements ItemStore<ProfileResource> {
     }
 
     private static Stored later(Stored held, Stored offered) {
-        return LiveResource.newer(held.version(), offered.version()) ? held : offered;
+        return held.isNewerThan(offered) ? held : offered;
     }
 
     private static Stored pack(JsonNode object) {
@@ -97,7 +107,7 @@ public class ProfileStore implements ItemStore<ProfileResource> {
         Stream.of("spec", "status").filter(object::has).forEach(field -> trimmed.set(field, object.get(field)));
         Profile profile = Profile.read(trimmed);
 
-        return new Stored(ProfileSummary.of(profile), profile.resourceVersion(), Json.bytes(trimmed));
+        return new Stored(ProfileSummary.of(profile), profile.resourceVersion(), Json.bytes(trimmed), true);
     }
 
     @Override
@@ -108,6 +118,8 @@ public class ProfileStore implements ItemStore<ProfileResource> {
     @Override
     public synchronized @Nullable ProfileResource put(String key, ProfileResource resource) {
 
+        Stream.ofNullable(resource.getSpec()).forEach(StoredJson::bounded);
+        Stream.ofNullable(resource.getStatus()).forEach(StoredJson::bounded);
         ObjectNode tree = Json.tree(resource);
         // An empty status is left out of the tree, but tells of a CRD that pruned it.
         Stream.ofNullable(resource.getStatus())
@@ -115,7 +127,7 @@ public class ProfileStore implements ItemStore<ProfileResource> {
                 .forEach(status -> tree.set("status", status));
         Stored offered = pack(tree);
         Stored held = profiles.get(key);
-        boolean stale = held != null && LiveResource.newer(held.version(), offered.version());
+        boolean stale = held != null && held.isNewerThan(offered);
         profiles.merge(offered.summary().name(), offered, ProfileStore::later);
         boolean silent =
                 stale || (held != null && ownWrites.holdsBack(key, offered.version(), () -> listener.accept(key)));

@@ -17,6 +17,4 @@ final class FileOption {
     List<Manifest> read() {
         return ManifestFiles.read(names, System.in);
     }
-
-    
 }

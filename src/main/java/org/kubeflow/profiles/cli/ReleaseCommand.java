@@ -9,6 +9,7 @@ import java.util.Optional;
 import org.kubeflow.profiles.api.ApiException;
 import org.kubeflow.profiles.api.Json;
 import org.kubeflow.profiles.api.Profile;
+import org.kubeflow.profiles.api.Syntax;
 import org.kubeflow.profiles.apply.ExecutionResult;
 import org.kubeflow.profiles.apply.PlanExecutor;
 import org.kubeflow.profiles.apply.ProfileWriter;
@@ -155,7 +156,7 @@ record ReleaseCommand(
 
     private static void say(Format format, String text) {
         if (format == Format.TABLE) {
-            Output.line(text);
+            Output.line(Syntax.oneLine(text));
         }
     }
 }

@@ -16,8 +16,10 @@ import org.kubeflow.profiles.kube.Transport;
 
 /** The SDK's entry: reconciles one Profile, reports the result, and says when to look again. */
 @Singleton
-@ControllerConfiguration(name = "profile")
+@ControllerConfiguration(name = ProfileReconciler.NAME)
 public class ProfileReconciler implements Reconciler<ProfileResource> {
+    public static final String NAME = "profile";
+
     private final ProfileStore store;
     private final CacheSync cacheSync;
     private final ReconcileQueue queue;

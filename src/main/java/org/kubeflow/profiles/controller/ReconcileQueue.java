@@ -67,6 +67,14 @@ public class ReconcileQueue extends AbstractEventSource<Void, ProfileResource> {
         later(store.keySet().toList());
     }
 
+    /** The same, after the SDK may have dropped the reconciliations that it was asked for. */
+    public void startOver() {
+        synchronized (backlog) {
+            admitted.clear();
+        }
+        everyoneLater();
+    }
+
     public int backlogSize() {
         synchronized (backlog) {
             return backlog.size();

@@ -64,6 +64,15 @@ record Reconciliation(
         return result.denied() && result.missing().isEmpty() ? explainRefusal(result) : result;
     }
 
+    /** Only takes access away. It asks for no review, which might wait behind the workers; the server judges each write. */
+    Optional<ReconcileResult> revokeOnly(Profile cached) {
+        return profiles.reread(cached).map(guard::confirm).map(profile -> {
+            ProfilePlan plan = new ProfilePlanner(views.cached()).plan(profile).revocationsOnly();
+            var verdict = new Preflight.Verdict(List.of(), action -> true, null);
+            return ReconcileResult.of(plan, verdict, executor.execute(plan, verdict.permits()));
+        });
+    }
+
     private ReconcileResult attempt(Profile profile, ClusterView view) {
         try {
             ProfilePlan plan = new ProfilePlanner(view).plan(profile);

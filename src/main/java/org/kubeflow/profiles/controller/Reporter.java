@@ -16,7 +16,9 @@ import org.kubeflow.profiles.api.WellKnown;
 import org.kubeflow.profiles.apply.Change;
 import org.kubeflow.profiles.apply.ProfileWriter;
 import org.kubeflow.profiles.apply.StaleReadException;
+import org.kubeflow.profiles.desired.Members;
 import org.kubeflow.profiles.observability.OperatorMetrics;
+import org.kubeflow.profiles.plan.LiveResource;
 import org.kubeflow.profiles.plan.ProfilePlan;
 
 /** Tells what a reconciliation did: status, Events, log lines and metrics. */
@@ -36,10 +38,7 @@ record Reporter(
      */
     Optional<Profile> report(ReconcileResult result, boolean drifted) {
         Profile profile = result.initialProfile();
-        for (Change change : result.execution().changes()) {
-            LOG.infof("Profile %s: %s", profile.name(), change.describe());
-            metrics.changed(change, drifted && profile.ready());
-        }
+        reportChanges(result, drifted);
         metrics.reconciled(result.problems().stream().map(Problem::reason).toList());
         Optional<Profile> reported = result.isStale() ? Optional.empty() : writeStatus(result);
 
@@ -62,6 +61,20 @@ record Reporter(
         return reported;
     }
 
+    /** For the first step alone, which says nothing about readiness. */
+    void reportRevocation(ReconcileResult result) {
+        reportChanges(result, false);
+        result.provision().ifPresent(provision -> tellOfResidualAccess(result, provision, List.of()));
+    }
+
+    private void reportChanges(ReconcileResult result, boolean drifted) {
+        Profile profile = result.initialProfile();
+        for (Change change : result.execution().changes()) {
+            LOG.infof("Profile %s: %s", profile.name(), change.describe());
+            metrics.changed(change, drifted && profile.ready());
+        }
+    }
+
     private Optional<Profile> writeStatus(ReconcileResult result) {
         if (result.plannedProfile().deleting() && result.succeeded()) {
             return Optional.of(result.execution().profile());
@@ -73,7 +86,7 @@ record Reporter(
             reportReadinessChange(result.initialProfile(), status.conditions().get(0));
             return Optional.of(written);
         } catch (ApiException e) {
-            LOG.warnf("Profile %s: could not %s", result.initialProfile().name(), oneLine(String.valueOf(e.getMessage())));
+            LOG.warnf("Profile %s: could not %s", result.initialProfile().name(), e.getMessage());
             return Optional.empty();
         } catch (StaleReadException e) {
             return Optional.empty();
@@ -83,23 +96,29 @@ record Reporter(
     private void tellOfLostAccess(ReconcileResult result, ProfilePlan.Provision provision) {
         Profile profile = result.initialProfile();
         String former = provision.placement().annotation(WellKnown.OWNER);
-        boolean ownerChanged = !former.isEmpty()
-                && !former.equals(profile.ownerName())
-                && profile.status().observedGeneration() != profile.generation();
-        if (ownerChanged) {
+        boolean edited = !former.isEmpty() && !former.equals(profile.ownerName());
+        LiveResource namespace = result.execution().namespace();
+        boolean stored = namespace != null
+                && namespace.annotation(WellKnown.OWNER).equals(profile.ownerName())
+                && result.execution().failures().stream()
+                        .noneMatch(failure -> failure.action().name().equals(Members.OWNER_BINDING));
+        boolean firstLook = profile.status().observedGeneration() != profile.generation();
+        if (edited && stored && (firstLook || !profile.ready())) {
             metrics.ownerChanged();
             tell(
                     profile,
                     EventReason.OWNER_CHANGED,
                     "The owner is now " + profile.ownerName() + ", in place of " + former);
         }
+        tellOfResidualAccess(result, provision, edited && firstLook ? List.of(former) : List.of());
+    }
+
+    private void tellOfResidualAccess(
+            ReconcileResult result, ProfilePlan.Provision provision, List<String> formerOwners) {
+        Profile profile = result.initialProfile();
         try {
             residualAccess
-                    .afterEdit(
-                            profile,
-                            provision,
-                            result.execution().changes(),
-                            ownerChanged ? List.of(former) : List.of())
+                    .afterEdit(profile, provision, result.execution().changes(), formerOwners)
                     .forEach(warning -> tell(profile, warning));
         } catch (ApiException e) {
             LOG.warnf(
@@ -122,7 +141,7 @@ record Reporter(
                 "Profile %s: %s: %s",
                 before.name(),
                 ready.reason(),
-                oneLine(ready.message()));
+                ready.message());
         events.raise(before, !ready.holds(), ready.reason(), ready.message(), before.resourceVersion());
         if (ready.holds() && before.status().namespaceUID().isEmpty()) {
             metrics.becameReady(Duration.between(Instant.parse(before.creationTimestamp()), clock.instant()));
@@ -134,16 +153,7 @@ record Reporter(
     }
 
     private void tell(Profile profile, EventReason reason, String message) {
-        LOG.logf(
-                reason.warning() ? Logger.Level.WARN : Logger.Level.INFO,
-                "Profile %s: %s",
-                profile.name(),
-                oneLine(message));
+        LOG.logf(reason.warning() ? Logger.Level.WARN : Logger.Level.INFO, "Profile %s: %s", profile.name(), message);
         events.raise(profile, reason.warning(), reason.text(), message, String.valueOf(profile.generation()));
-    }
-
-    /** Users' text must not forge log lines. */
-    private static String oneLine(String message) {
-        return message.replaceAll("\\p{Cntrl}+", " ");
     }
 }

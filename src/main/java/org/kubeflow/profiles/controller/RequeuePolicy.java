@@ -3,18 +3,21 @@ package org.kubeflow.profiles.controller;
 import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import org.kubeflow.profiles.api.ApiException;
 import org.kubeflow.profiles.api.Problem;
 import org.kubeflow.profiles.api.Profile;
 import org.kubeflow.profiles.api.Reason;
 import org.kubeflow.profiles.api.WellKnown;
 import org.kubeflow.profiles.apply.ObjectWriter;
 import org.kubeflow.profiles.cache.NamespaceWaiters;
+import org.kubeflow.profiles.desired.KindPolicy;
 import org.kubeflow.profiles.observability.OperatorMetrics;
 
 /** Decides when a Profile is looked at again. What only a person can fix waits for a watch event; the rest never gives up. */
@@ -26,6 +29,8 @@ class RequeuePolicy {
     private static final Duration PERMISSIONS_RECHECK = Duration.ofSeconds(15);
 
     private static final Duration REFUSAL_RECHECK = Duration.ofSeconds(30);
+    private static final Duration CONTESTED_GUARDRAIL_RECHECK = Duration.ofMillis(400);
+    private static final Duration CONTESTED_RECHECK = Duration.ofSeconds(2);
     private static final Duration IN_CASE_AN_EVENT_WAS_MISSED = Duration.ofMinutes(5);
     private static final Set<Reason> WAIT_FOR_NAMESPACE =
             EnumSet.of(Reason.NAMESPACE_CONFLICT, Reason.NAMESPACE_MISSING, Reason.NAMESPACE_TERMINATING);
@@ -70,6 +75,15 @@ class RequeuePolicy {
         List<Problem> failed = result.problems().stream()
                 .filter(problem -> problem.reason() == Reason.APPLY_FAILED)
                 .toList();
+        Optional<Duration> contested = result.execution().failures().stream()
+                .filter(failure -> failure.cause().cause() == ApiException.Cause.CONTESTED)
+                .map(failure -> KindPolicy.isOwnedWhole(failure.action().kind())
+                        ? CONTESTED_GUARDRAIL_RECHECK
+                        : CONTESTED_RECHECK)
+                .min(Comparator.naturalOrder());
+        if (contested.isPresent()) {
+            return contested;
+        }
         if (reported.isEmpty() || failed.stream().anyMatch(problem -> !problem.stalled())) {
             Duration backoff = FIRST_RETRY.multipliedBy(1L << Math.min(failures.merge(name, 1, Integer::sum) - 1, 10));
             return Optional.of(Collections.min(List.of(backoff, LONGEST_RETRY)));

@@ -1,8 +1,10 @@
 package org.kubeflow.profiles.controller;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import jakarta.inject.Singleton;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -15,6 +17,7 @@ import org.kubeflow.profiles.apply.Change;
 import org.kubeflow.profiles.config.ActiveSettings;
 import org.kubeflow.profiles.desired.Accounts;
 import org.kubeflow.profiles.desired.CloudIdentity;
+import org.kubeflow.profiles.desired.DesiredResource;
 import org.kubeflow.profiles.desired.Members;
 import org.kubeflow.profiles.kube.ApiServer;
 import org.kubeflow.profiles.plan.NamespaceCleanup;
@@ -23,15 +26,18 @@ import org.kubeflow.profiles.plan.ProfilePlan;
 /** Finds access that outlives a change and is not ours to take away, so that somebody can be told. */
 @Singleton
 record ResidualAccessCheck(ActiveSettings settings, ApiServer server) {
+    private static final int MOST_NAMED = 10;
+
     record Warning(EventReason reason, String message) {}
 
     List<Warning> afterEdit(
             Profile profile, ProfilePlan.Provision provision, List<Change> changes, List<String> formerOwners) {
         String namespace = provision.placement().name();
         List<String> formerContributors = formerContributors(profile, provision, changes);
-        List<JsonNode> others = formerOwners.isEmpty() && formerContributors.isEmpty()
-                ? List.of()
-                : server.list(Kinds.ROLE_BINDING, namespace, "!" + WellKnown.PROFILE);
+        Map<String, List<String>> others = bindingsOf(
+                Stream.concat(formerOwners.stream(), formerContributors.stream())
+                        .toList(),
+                provision);
         return Stream.of(
                         lostIdentities(profile, provision).map(identity -> toRevoke(identity, namespace)),
                         formerContributors.stream()
@@ -71,14 +77,30 @@ record ResidualAccessCheck(ActiveSettings settings, ApiServer server) {
                 .toList();
     }
 
+    /** By user, the names of some bindings that name them and that the Profile does not ask for. Their labels prove nothing. */
+    private Map<String, List<String>> bindingsOf(List<String> users, ProfilePlan.Provision provision) {
+        Map<String, List<String>> found = new HashMap<>();
+        users.forEach(user -> found.put(user, new ArrayList<>()));
+        Set<String> desired = provision.desired().objects().stream()
+                .filter(resource -> resource.kind().is(Kinds.ROLE_BINDING))
+                .map(DesiredResource::name)
+                .collect(Collectors.toSet());
+        if (!users.isEmpty()) {
+            server.forEach(Kinds.ROLE_BINDING, provision.placement().name(), "", binding -> {
+                String name = binding.at("/metadata/name").asText();
+                binding.path("subjects").findValuesAsText("name").stream()
+                        .distinct()
+                        .flatMap(user -> Stream.ofNullable(found.get(user)))
+                        .filter(names -> !desired.contains(name) && names.size() < MOST_NAMED)
+                        .forEach(names -> names.add(name));
+            });
+        }
+        return found;
+    }
+
     private static Stream<Warning> stillBound(
-            EventReason reason, String formerPart, String user, List<JsonNode> bindings) {
-        String names = bindings.stream()
-                .filter(binding -> binding.path("subjects")
-                        .valueStream()
-                        .anyMatch(subject -> subject.path("name").asText().equals(user)))
-                .map(binding -> binding.at("/metadata/name").asText())
-                .collect(Collectors.joining(", "));
+            EventReason reason, String formerPart, String user, Map<String, List<String>> bindings) {
+        String names = String.join(", ", bindings.getOrDefault(user, List.of()));
         return names.isEmpty()
                 ? Stream.empty()
                 : Stream.of(new Warning(

@@ -13,11 +13,15 @@ public final class BuiltInNames {
             Limits.QUOTA,
             Limits.CEILING,
             Limits.LIMIT_RANGE);
-    private static final Pattern DERIVED = Pattern.compile("profile:.*|.*-clusterrole-(admin|edit|view)(-\\w+)?");
+    private static final Pattern CONTRIBUTORS = Pattern.compile(".*-clusterrole-(admin|edit|view)(-\\w+)?");
 
     private BuiltInNames() {}
 
     public static boolean include(String name) {
-        return FIXED.contains(name) || DERIVED.matcher(name).matches();
+        return FIXED.contains(name) || name.startsWith("profile:") || isContributors(name);
+    }
+
+    public static boolean isContributors(String name) {
+        return !name.startsWith("profile:") && CONTRIBUTORS.matcher(name).matches();
     }
 }

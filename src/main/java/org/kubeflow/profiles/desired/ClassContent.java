@@ -17,6 +17,7 @@ import org.kubeflow.profiles.api.Kinds;
 import org.kubeflow.profiles.api.Problem;
 import org.kubeflow.profiles.api.ProfileClassSpec;
 import org.kubeflow.profiles.api.ResourceKind;
+import org.kubeflow.profiles.api.StoredJson;
 import org.kubeflow.profiles.api.WellKnown;
 
 /** A class's {@code resources} and {@code copies}. */
@@ -93,8 +94,10 @@ final class ClassContent {
                 .orElse(null);
         if (kind == null) {
             // A mistyped kind may stand for any object that the class has made.
-            builder.unresolvedClassKinds.addAll(List.of(Unresolved.ANY_KIND, filled.path("kind").asText()));
-if (profileClass.complete()) { builder.report(Problem.invalid(
+            builder.unresolvedClassKinds.addAll(
+                    List.of(Unresolved.ANY_KIND, filled.path("kind").asText()));
+            if (profileClass.complete()) {
+                builder.report(Problem.invalid(
                         where,
                         filled.has("apiVersion") && filled.has("kind")
                                 ? "the cluster does not serve "
@@ -125,6 +128,10 @@ if (profileClass.complete()) { builder.report(Problem.invalid(
     }
 
     private Optional<String> fault(ResourceKind kind, JsonNode filled, Placeholders placeholders) {
+        if (StoredJson.isCut(filled)) {
+            return Optional.of(
+                    "the class is nested more than " + StoredJson.MOST_DEPTH + " levels deep here; flatten the object");
+        }
         if (!placeholders.unknown().isEmpty()) {
             // A Secret's text is not to be quoted, even the part that looks like a placeholder.
             String which = kind.is(Kinds.SECRET) ? "" : " " + String.join(", ", placeholders.unknown());

@@ -16,6 +16,7 @@ import org.kubeflow.profiles.api.Json;
 import org.kubeflow.profiles.api.Plugin;
 import org.kubeflow.profiles.api.Problem;
 import org.kubeflow.profiles.api.Profile;
+import org.kubeflow.profiles.api.StoredJson;
 import org.kubeflow.profiles.config.Settings;
 
 /** What one of Kubeflow's two plugins asks for: a cloud identity for {@code default-editor}. */
@@ -64,6 +65,10 @@ public record CloudIdentity(Provider provider, String name, boolean annotateOnly
         if (provider == null) {
             faults.accept("unknown plugin kind; use AwsIamForServiceAccount or WorkloadIdentity, or remove the entry");
             return Optional.empty();
+        }
+        if (plugin.spec() != null && StoredJson.isCut(plugin.spec())) {
+            faults.accept("its spec is nested more than " + StoredJson.MOST_DEPTH + " levels deep; keep only spec."
+                    + provider.field);
         }
         JsonNode name = field(plugin, provider.field);
         JsonNode annotateOnly = field(plugin, "annotateOnly");

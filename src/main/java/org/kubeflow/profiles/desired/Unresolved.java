@@ -25,11 +25,13 @@ public record Unresolved(Set<String> ids, Set<String> classKinds, boolean wholeC
     }
 
     /** Whether one of the unresolved parts is a quota, a limit range or a network policy. */
-public boolean hasGuardrail() {
-return Limits.GUARDRAILS.entrySet().stream().anyMatch(guardrail -> classKinds.contains(guardrail.getValue().kind()) || ids.contains(guardrail.getValue().id() + "/" + guardrail.getKey()));
-}
+    public boolean hasGuardrail() {
+        return Limits.GUARDRAILS.entrySet().stream()
+                .anyMatch(guardrail -> classKinds.contains(guardrail.getValue().kind())
+                        || ids.contains(guardrail.getValue().id() + "/" + guardrail.getKey()));
+    }
 
-public boolean hasObjects() {
+    public boolean hasObjects() {
         return wholeClass || !ids.isEmpty() || !classKinds.isEmpty();
     }
 }

@@ -10,6 +10,7 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.enterprise.inject.Produces;
+import org.kubeflow.profiles.api.StoredJson;
 import org.kubeflow.profiles.api.WellKnown;
 
 /** Makes the one Kubernetes client of the process. */
@@ -30,6 +31,7 @@ public final class ApiClients {
             throw new IllegalArgumentException(
                     "The kubeconfig has no context \"" + context + "\"; see kubectl config get-contexts");
         }
+        Proxies.configure(config);
         config.setUserAgent(WellKnown.OPERATOR);
         // Doubles five times at most, so watches are back within seconds of the server.
         config.setWatchReconnectInterval(200);
@@ -38,7 +40,7 @@ public final class ApiClients {
             config.setImpersonateUsername(System.getProperty(ACT_AS));
         }
         // Objects arrive as plain trees, so no stored value can fail to decode.
-        var mapper = new ObjectMapper()
+        var mapper = new ObjectMapper(StoredJson.factory())
                 .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
                 .registerModule(TreeResource.codec());
         mapper.configOverride(ObjectMeta.class)

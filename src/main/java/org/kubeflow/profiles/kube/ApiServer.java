@@ -96,17 +96,29 @@ public class ApiServer {
         return unlessMissing(() -> send("get", "GET", kind, namespace, name, "", JSON, null));
     }
 
-    /** Hands over the objects a page at a time. An empty namespace means all of them, an empty selector everything. */
+    /** Hands over the objects one at a time. An empty namespace means all of them, an empty selector everything. */
     public void forEach(ResourceKind kind, String namespace, String labelSelector, Consumer<JsonNode> action) {
-        String next = "";
-        do {
-            String query = "?limit=" + PAGE + "&labelSelector=" + encode(labelSelector) + "&continue=" + encode(next);
-            JsonNode page = send("list", "GET", kind, namespace, "", query, JSON, null);
-            page.path("items").forEach(action);
-            next = page.path("metadata").path("continue").asText();
-        } while (!next.isEmpty());
+        forEach(kind, namespace, labelSelector, "", action);
     }
 
+    /** @return the version from which a watch goes on */
+    String forEach(
+            ResourceKind kind,
+            String namespace,
+            String labelSelector,
+            String fieldSelector,
+            Consumer<JsonNode> action) {
+        String what = "list " + describe(kind, namespace, "");
+        String path = path(kind, namespace, "") + "?limit=" + PAGE + "&labelSelector=" + encode(labelSelector)
+                + "&fieldSelector=" + encode(fieldSelector);
+        ListPage page = transport.list(what, path, action);
+        while (!page.continuation().isEmpty()) {
+            page = transport.list(what, path + "&continue=" + encode(page.continuation()), action);
+        }
+        return page.resourceVersion();
+    }
+
+    /** Only for kinds that no tenant writes, since it holds every object whole. */
     public final List<JsonNode> list(ResourceKind kind, String namespace, String labelSelector) {
         List<JsonNode> items = new ArrayList<>();
         forEach(kind, namespace, labelSelector, items::add);
@@ -138,13 +150,13 @@ public class ApiServer {
         return create(kind, object, writeQuery(kind));
     }
 
-    /** Runs a creation through authorization, admission and validation, and stores nothing. */
-    public void dryRunCreate(ResourceKind kind, JsonNode object) {
+    /** Runs a creation through authorization, admission and validation. Stores nothing, and gives what would be stored. */
+    public JsonNode dryRunCreate(ResourceKind kind, JsonNode object) {
         if (kind.is(Kinds.PROJECT_REQUEST)) {
             throw new IllegalArgumentException(
                     "OpenShift ignores dryRun on a ProjectRequest, and would make the project");
         }
-        create(kind, object, writeQuery(kind) + DRY_RUN);
+        return create(kind, object, writeQuery(kind) + DRY_RUN);
     }
 
     private JsonNode create(ResourceKind kind, JsonNode object, String query) {

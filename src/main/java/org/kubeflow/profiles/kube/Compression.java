@@ -36,7 +36,7 @@ final class Compression implements Interceptor {
         return first == (GZIPInputStream.GZIP_MAGIC & 0xff) ? new GZIPInputStream(in, BUFFER_BYTES) : in;
     }
 
-    /** What the informers read their lists with. */
+    /** What the SDK's informer reads its lists with. */
     static final class Serialization extends KubernetesSerialization {
         Serialization(ObjectMapper mapper) {
             super(mapper, false);

@@ -20,6 +20,7 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import org.eclipse.microprofile.config.inject.ConfigProperty;
 import org.jspecify.annotations.Nullable;
 import org.kubeflow.profiles.api.ApiException;
@@ -34,7 +35,10 @@ public class Transport {
     /** One worker makes one request at a time, so the SDK's count of workers is the bound as well. */
     public static final String BOUND = "quarkus.operator-sdk.concurrent-reconciliation-threads";
 
-    private static final int HEADER_SECONDS = 10;
+    private static final int READ_SECONDS = 10;
+    /** A write may wait for webhooks, and the API server itself gives up on it after 34 seconds. */
+    private static final int WRITE_SECONDS = 36;
+
     private static final int BODY_SECONDS = 20;
     private static final int ATTEMPTS = 5;
     private static final long LONGEST_PAUSE_SECONDS = 60;
@@ -42,6 +46,8 @@ public class Transport {
     private final HttpClient http;
     private final String base;
     private final Semaphore inFlight;
+    private static final ThreadLocal<Boolean> BEYOND_THE_BOUND = ThreadLocal.withInitial(() -> false);
+
     private volatile BooleanSupplier mayWrite = () -> true;
 
     @Inject
@@ -79,27 +85,70 @@ public class Transport {
         return mayWrite.getAsBoolean();
     }
 
+    /** Makes the requests of this work without waiting for the workers', which may all hang. The caller bounds its threads. */
+    public static void beyondTheBound(Runnable work) {
+        BEYOND_THE_BOUND.set(true);
+        try {
+            work.run();
+        } finally {
+            BEYOND_THE_BOUND.remove();
+        }
+    }
+
     /** @param what the request in words, for the error message */
     JsonNode send(String what, String method, String path, String contentType, @Nullable JsonNode body) {
-        HttpRequest.Builder request = http.newHttpRequestBuilder()
-                .uri(base + path)
-                .timeout(HEADER_SECONDS, TimeUnit.SECONDS)
-                .header("Accept", "application/json");
+        boolean writes = body != null && !path.contains(".k8s.io/v1/selfsubject");
+        HttpRequest.Builder request = request(path, writes);
         if (body != null) {
             request.method(method, contentType, body.toString());
         }
-        boolean writes = body != null && !path.contains(".k8s.io/v1/selfsubject");
+        return bounded(what, () -> {
+            HttpResponse<byte[]> response = exchange(what, request.build(), writes, byte[].class);
+            return decode(
+                    what, response, new ByteArrayInputStream(Objects.requireNonNullElse(response.body(), new byte[0])));
+        });
+    }
+
+    /** @param items takes each object as it arrives, and must make no request itself */
+    ListPage list(String what, String path, Consumer<JsonNode> items) {
+        return bounded(what, () -> {
+            HttpResponse<InputStream> response =
+                    exchange(what, request(path, false).build(), false, InputStream.class);
+            try (InputStream body = response.body()) {
+                if (!response.isSuccessful()) {
+                    decode(what, response, body);
+                }
+                return ListPage.read(Compression.inflated(body), items);
+            }
+        });
+    }
+
+    private HttpRequest.Builder request(String path, boolean writes) {
+        return http.newHttpRequestBuilder()
+                .uri(base + path)
+                .timeout(writes ? WRITE_SECONDS : READ_SECONDS, TimeUnit.SECONDS)
+                .header("Accept", "application/json");
+    }
+
+    private interface Exchange<T> {
+        T run() throws InterruptedException, ExecutionException, TimeoutException, IOException;
+    }
+
+    private <T> T bounded(String what, Exchange<T> exchange) {
         try {
+            if (BEYOND_THE_BOUND.get()) {
+                return exchange.run();
+            }
             inFlight.acquire();
             try {
-                return decode(what, exchange(what, request.build(), writes));
+                return exchange.run();
             } finally {
                 inFlight.release();
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw new ApiException(what, ApiException.NO_ANSWER, "interrupted");
-        } catch (ExecutionException | TimeoutException e) {
+        } catch (ExecutionException | TimeoutException | IOException e) {
             Throwable cause = Objects.requireNonNullElse(e.getCause(), e);
             throw new ApiException(
                     what,
@@ -109,17 +158,20 @@ public class Transport {
         }
     }
 
-    private HttpResponse<byte[]> exchange(String what, HttpRequest request, boolean writes)
-            throws InterruptedException, ExecutionException, TimeoutException {
+    private <T> HttpResponse<T> exchange(String what, HttpRequest request, boolean writes, Class<T> type)
+            throws InterruptedException, ExecutionException, TimeoutException, IOException {
         for (int attempt = 1; ; attempt++) {
             if (writes && !mayWrite.getAsBoolean()) {
                 throw new ApiException(
                         what, ApiException.NO_ANSWER, "not sent, as this replica does not hold the Lease");
             }
-            HttpResponse<byte[]> response =
-                    http.sendAsync(request, byte[].class).get(HEADER_SECONDS + BODY_SECONDS, TimeUnit.SECONDS);
+            HttpResponse<T> response = http.sendAsync(request, type)
+                    .get((writes ? WRITE_SECONDS : READ_SECONDS) + BODY_SECONDS, TimeUnit.SECONDS);
             if (response.code() != 429 || attempt == ATTEMPTS) {
                 return response;
+            }
+            if (response.body() instanceof InputStream unread) {
+                unread.close();
             }
             String retryAfter = String.valueOf(response.header("Retry-After"));
             TimeUnit.SECONDS.sleep(
@@ -127,10 +179,9 @@ public class Transport {
         }
     }
 
-    private static JsonNode decode(String what, HttpResponse<byte[]> response) {
+    private static JsonNode decode(String what, HttpResponse<?> response, InputStream answer) {
         JsonNode body;
-        try (InputStream in = Compression.inflated(
-                new ByteArrayInputStream(Objects.requireNonNullElse(response.body(), new byte[0])))) {
+        try (InputStream in = Compression.inflated(answer)) {
             body = Json.parse(in.readAllBytes());
         } catch (IOException | UncheckedIOException e) {
             throw new ApiException(

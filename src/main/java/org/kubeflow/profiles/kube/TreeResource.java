@@ -15,6 +15,7 @@ import io.fabric8.kubernetes.api.model.Status;
 import io.fabric8.kubernetes.api.model.WatchEvent;
 import java.io.IOException;
 import org.kubeflow.profiles.api.Json;
+import org.kubeflow.profiles.api.StoredJson;
 
 /**
  * A listed or watched object as a plain tree, without its managed fields. Binding each one to the client's models, only
@@ -27,7 +28,7 @@ public final class TreeResource extends GenericKubernetesResource {
 
     /** Fills in what the informer itself reads. */
     private TreeResource(ObjectNode tree) {
-        this.tree = tree;
+        this.tree = StoredJson.bounded(tree);
         JsonNode given = tree.path("metadata");
         var metadata = new ObjectMeta();
         metadata.setName(given.path("name").textValue());

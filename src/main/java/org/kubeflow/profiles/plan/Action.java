@@ -132,7 +132,7 @@ public sealed interface Action {
     }
 
     /** Takes the subjects or rules that are not desired out of a binding or a policy, and adds none.
- * It deletes a binding that is left empty or cannot be patched. */
+     * It deletes a binding that is left empty or cannot be patched. */
     record Narrow(Step step, DesiredResource desired, LiveResource live) implements OnLive {}
 
     /**

@@ -70,7 +70,7 @@ public interface ClusterView {
     }
 
     /** The same request as {@link #read}, reduced to what the planner compares. */
-default Optional<LiveResource> fresh(ResourceKind kind, String namespace, String name) {
+    default Optional<LiveResource> fresh(ResourceKind kind, String namespace, String name) {
         return read(kind, namespace, name).map(object -> LiveResource.of(kind, object));
     }
 

@@ -60,13 +60,15 @@ public record Difference(KeyEdit labels, KeyEdit annotations, boolean reference,
         LiveResource.Reference reference = live.reference();
         return new Difference(
                 edit(labels, live.labels(), labelsBefore, (key, value) -> value),
-                edit(annotations, live.annotations(), annotationsBefore, LiveResource::cachedForm),
+                edit(annotations, live.annotations(), annotationsBefore, CachedMetadata::form),
                 reference == null
                         ? resource.metadata().has("ownerReferences")
                         : !(reference.exact() && reference.uid().equals(referenceUid)),
                 !live.hasBodyOf(resource)
                         || !live.annotation(WellKnown.MANAGED_FIELDS)
-                                .equals(annotations.getOrDefault(WellKnown.MANAGED_FIELDS, "")));
+                                .equals(CachedMetadata.form(
+                                        WellKnown.MANAGED_FIELDS,
+                                        annotations.getOrDefault(WellKnown.MANAGED_FIELDS, ""))));
     }
 
     /** The desired object as it is created: with the record of what we put on it. */

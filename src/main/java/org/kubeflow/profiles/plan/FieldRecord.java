@@ -33,6 +33,8 @@ final class FieldRecord {
     private static final Set<String> HOLD_QUANTITIES =
             Set.of("requests", "limits", "hard", "capacity", "overhead", "sizeLimit");
 
+    private static final long MOST_WORK = 2_000L * 2_000;
+
     private FieldRecord() {}
 
     static ObjectNode of(JsonNode desired) {
@@ -48,11 +50,30 @@ final class FieldRecord {
         return record;
     }
 
+    /** A tenant can forge a record that would take minutes to match with the object's lists. Such a one counts as none. */
     static JsonNode on(JsonNode object) {
         return Json.parseObject(object.at("/metadata/annotations")
                         .path(WellKnown.MANAGED_FIELDS)
                         .asText())
+                .filter(record -> size(record) * size(object) <= MOST_WORK || !hasListOfObjects(object))
                 .orElseGet(Json::object);
+    }
+
+    private static long size(JsonNode node) {
+        return 1
+                + node.propertyStream()
+                        .filter(field -> !field.getKey().equals("metadata"))
+                        .mapToLong(field -> size(field.getValue()))
+                        .sum()
+                + (node.isArray()
+                        ? node.valueStream().mapToLong(FieldRecord::size).sum()
+                        : 0);
+    }
+
+    private static boolean hasListOfObjects(JsonNode node) {
+        return isListOfObjects(node)
+                || node.propertyStream()
+                        .anyMatch(field -> !field.getKey().equals("metadata") && hasListOfObjects(field.getValue()));
     }
 
     /** Any other list is one value, since the order of its entries is its meaning. */

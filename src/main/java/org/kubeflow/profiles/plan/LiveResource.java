@@ -10,7 +10,6 @@ import org.kubeflow.profiles.api.Kinds;
 import org.kubeflow.profiles.api.Profile;
 import org.kubeflow.profiles.api.ResourceKind;
 import org.kubeflow.profiles.api.WellKnown;
-import org.kubeflow.profiles.desired.ContentHash;
 import org.kubeflow.profiles.desired.DesiredResource;
 import org.kubeflow.profiles.desired.KindPolicy;
 
@@ -18,7 +17,7 @@ import org.kubeflow.profiles.desired.KindPolicy;
  * What we keep of a live object: enough to compare it and to patch it. Its body is only a fingerprint, so no Secret's
  * value stays in memory.
  *
- * @param annotations with long values that are not ours replaced by a digest
+ * @param annotations in the form of {@link CachedMetadata}
  * @param fields the names of the body's top-level fields, where the body is ours whole
  */
 public record LiveResource(
@@ -33,7 +32,6 @@ public record LiveResource(
         @Nullable Reference reference,
         List<String> fields,
         long fingerprint) {
-    private static final int LONGEST_VALUE = 256;
 
     /** An ownerReference to a Profile. It is exact when it is the only one, and has the flags that we set. */
     public record Reference(String name, String uid, boolean exact) {}
@@ -41,7 +39,13 @@ public record LiveResource(
     public static LiveResource of(ResourceKind kind, JsonNode object) {
         JsonNode metadata = object.path("metadata");
         Map<String, String> annotations = Json.stringMap(metadata.path("annotations"));
-        annotations.replaceAll(LiveResource::cachedForm);
+        annotations.replaceAll(CachedMetadata::form);
+        Map<String, String> labels = Json.stringMap(metadata.path("labels"));
+        if (kind.namespaced()) {
+            labels = CachedMetadata.bounded(labels, annotations.getOrDefault(WellKnown.MANAGED_LABELS, ""));
+            annotations =
+                    CachedMetadata.bounded(annotations, annotations.getOrDefault(WellKnown.MANAGED_ANNOTATIONS, ""));
+        }
         List<JsonNode> references = metadata.path("ownerReferences")
                 .valueStream()
                 .filter(LiveResource::refersToProfile)
@@ -53,13 +57,13 @@ public record LiveResource(
                 metadata.path("uid").asText(),
                 metadata.path("resourceVersion").asText(),
                 metadata.hasNonNull("deletionTimestamp"),
-                Json.stringMap(metadata.path("labels")),
+                labels,
                 annotations,
                 references.stream()
                         .findFirst()
                         .map(first -> new Reference(
-                                first.path("name").asText(),
-                                first.path("uid").asText(),
+                                CachedMetadata.brief(first.path("name").asText()),
+                                CachedMetadata.brief(first.path("uid").asText()),
                                 references.size() == 1
                                         && first.path("controller").asBoolean()
                                         && first.path("blockOwnerDeletion").asBoolean()))
@@ -78,20 +82,12 @@ public record LiveResource(
                 && reference.path("apiVersion").asText().startsWith(Kinds.PROFILE.group() + "/");
     }
 
-    /** The form in which an annotation's value is cached, and so compared. */
-    static String cachedForm(String key, String value) {
-        boolean read = WellKnown.isOurs(key) || key.equals(WellKnown.OWNER);
-        return read || (value.length() <= LONGEST_VALUE && !key.endsWith("/last-applied-configuration"))
-                ? value
-                : ContentHash.of(value);
-    }
-
     /** Whether one resourceVersion was written after another of the same kind. */
     public static boolean newer(String version, String than) {
         return version.length() == than.length() ? version.compareTo(than) > 0 : version.length() > than.length();
     }
 
-    boolean hasBodyOf(DesiredResource desired) {
+    public boolean hasBodyOf(DesiredResource desired) {
         return fingerprint == Fingerprint.ofDesired(kind, desired.object());
     }
 

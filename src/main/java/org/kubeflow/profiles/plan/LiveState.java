@@ -71,7 +71,8 @@ record LiveState(Map<String, LiveResource> objects, Set<String> unreadKinds) {
             if (listed.isEmpty()) {
                 state.unreadKinds.add(kind.id());
                 // A former owner loses access even where bindings or policies may not be listed.
-                ofKind.filter(resource -> Set.of(Members.OWNER_BINDING, Members.OWNER_POLICY).contains(resource.name()))
+                ofKind.filter(resource -> Set.of(Members.OWNER_BINDING, Members.OWNER_POLICY)
+                                .contains(resource.name()))
                         .forEach(binding -> state.findByName(binding, view, reads));
             } else if (!all) {
                 ofKind.forEach(resource -> state.findByName(resource, view, reads));

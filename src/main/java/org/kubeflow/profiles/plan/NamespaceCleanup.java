@@ -122,7 +122,8 @@ public record NamespaceCleanup(ClusterView view) {
     private ProfilePlan.Cleanup decide(
             ResourceOwnership ownership, Placement placement, LiveResource namespace, List<LiveResource> present) {
         Profile profile = ownership.profile();
-        OrphanDetection.Evidence orphaning = OrphanDetection.evidence(ownership, present);
+        OrphanDetection.Evidence orphaning = OrphanDetection.evidence(
+                ownership, new ProfilePlanner(view).desiredObjects(profile, placement), present);
         if (orphaning == OrphanDetection.Evidence.CLEAR || wasDeletedByUninstall(profile)) {
             return new ProfilePlan.Cleanup(namespace, Disposition.ORPHAN, "");
         }

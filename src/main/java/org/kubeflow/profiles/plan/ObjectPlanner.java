@@ -16,6 +16,7 @@ import org.kubeflow.profiles.api.Problem;
 import org.kubeflow.profiles.api.Reason;
 import org.kubeflow.profiles.api.ResourceKind;
 import org.kubeflow.profiles.api.WellKnown;
+import org.kubeflow.profiles.desired.BuiltInNames;
 import org.kubeflow.profiles.desired.DesiredResource;
 import org.kubeflow.profiles.desired.KindPolicy;
 import org.kubeflow.profiles.desired.Limits;
@@ -88,12 +89,18 @@ final class ObjectPlanner {
                 : Revocations.of(desired, current, ownership.profile().ownerName())
                         .orElse(null);
         if (lacksFoundation(desired)) {
-unwritable.add(desired);
-Stream.ofNullable(revocation).filter(action -> namespace.placement().ours()).forEach(actions::add);
-} else if (current != null && revocation != null) {
-// One write both takes the former access away and grants the new. It comes first, unless the grant has to wait.
-boolean waits = firstProvisioning || actions.stream().anyMatch(earlier -> earlier instanceof Action.Create && desired.grants(earlier.kind(), earlier.name()));
-actions.add(new Action.Update(waits ? Step.ACCESS : Step.REVOKE, desired, current, revocation));
+            unwritable.add(desired);
+            Stream.ofNullable(revocation)
+                    .filter(action -> namespace.placement().ours())
+                    .forEach(actions::add);
+        } else if (current != null && revocation != null) {
+            // One write both takes the former access away and grants the new. It comes first, unless the grant has to
+            // wait.
+            boolean waits = firstProvisioning
+                    || actions.stream()
+                            .anyMatch(earlier ->
+                                    earlier instanceof Action.Create && desired.grants(earlier.kind(), earlier.name()));
+            actions.add(new Action.Update(waits ? Step.ACCESS : Step.REVOKE, desired, current, revocation));
         } else {
             actions.add(write(
                     desired,
@@ -103,11 +110,13 @@ actions.add(new Action.Update(waits ? Step.ACCESS : Step.REVOKE, desired, curren
     }
 
     /** Whether it needs an object that cannot be written: the role that it grants, or for the first access a guardrail. */
-private boolean lacksFoundation(DesiredResource desired) {
-boolean needsGuardrails = firstProvisioning && desired.step() != Step.GUARDRAILS;
-return (needsGuardrails && namespace.desired().unresolved().hasGuardrail())
-|| unwritable.stream().anyMatch(other -> desired.grants(other.kind(), other.name()) || (needsGuardrails && other.step() == Step.GUARDRAILS));
-}
+    private boolean lacksFoundation(DesiredResource desired) {
+        boolean needsGuardrails = firstProvisioning && desired.step() != Step.GUARDRAILS;
+        return (needsGuardrails && namespace.desired().unresolved().hasGuardrail())
+                || unwritable.stream()
+                        .anyMatch(other -> desired.grants(other.kind(), other.name())
+                                || (needsGuardrails && other.step() == Step.GUARDRAILS));
+    }
 
     private void planUnresolvedGuardrail(String name, ResourceKind kind) {
         String id = kind.id() + "/" + name;
@@ -153,6 +162,7 @@ return (needsGuardrails && namespace.desired().unresolved().hasGuardrail())
         Unresolved unresolved = namespace.desired().unresolved();
         boolean mayBeDesired = unresolved.ids().contains(object.id())
                 || (object.annotations().containsKey(WellKnown.CLASS)
+                        && !BuiltInNames.isContributors(object.name())
                         && unresolved.coversClassObject(object.kind(), object.name()))
                 || (unresolved.wholeClass() && object.kind().is(Kinds.SERVICE_ACCOUNT));
         return !mayBeDesired

@@ -2,9 +2,10 @@ package org.kubeflow.profiles.plan;
 
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.kubeflow.profiles.api.Kinds;
-import org.kubeflow.profiles.api.WellKnown;
 import org.kubeflow.profiles.desired.Accounts;
+import org.kubeflow.profiles.desired.DesiredResource;
 import org.kubeflow.profiles.desired.Members;
 
 /**
@@ -12,6 +13,7 @@ import org.kubeflow.profiles.desired.Members;
  * without their reference then tell the same.
  */
 final class OrphanDetection {
+
     /** What every Profile has, under Kubeflow's controller as well. */
     private static final Set<String> STANDARD_NAMES = Set.of(Members.OWNER_BINDING, Accounts.EDITOR, Accounts.VIEWER);
 
@@ -24,7 +26,15 @@ final class OrphanDetection {
         CLEAR
     }
 
-    static Evidence evidence(ResourceOwnership ownership, List<LiveResource> present) {
+    /** @param desired the Profile's objects. Any other in the namespace may be forged, and is no evidence. */
+    static Evidence evidence(ResourceOwnership ownership, List<DesiredResource> desired, List<LiveResource> live) {
+        Set<String> named = desired.stream()
+                .filter(resource -> !resource.kept())
+                .map(DesiredResource::id)
+                .collect(Collectors.toSet());
+        List<LiveResource> present = live.stream()
+                .filter(object -> named.contains(object.id()) || isStandard(object))
+                .toList();
         List<String> finalizers = ownership.profile().finalizers();
         if (finalizers.contains("orphan")) {
             return Evidence.CLEAR;
@@ -43,12 +53,18 @@ final class OrphanDetection {
 
     /** Our labels alone do not say so: a user's copy has them too, and must not stop a deletion. */
     private static boolean hadReference(ResourceOwnership ownership, LiveResource object) {
-        if (object.kept() || object.annotations().containsKey(WellKnown.KEEP)) {
+        if (object.kept()) {
             return false;
         }
-        boolean standard = STANDARD_NAMES.contains(object.name())
-                && (object.kind().is(Kinds.ROLE_BINDING) || object.kind().is(Kinds.SERVICE_ACCOUNT));
+
         return ownership.owns(object)
-                || (standard && (ownership.madeByUs() || object.labelledFor(ownership.profile())));
+                || (isStandard(object) && (ownership.madeByUs() || object.labelledFor(ownership.profile())));
+    }
+
+    private static boolean isStandard(LiveResource object) {
+        return STANDARD_NAMES.contains(object.name())
+                && (object.kind().is(Kinds.ROLE_BINDING)
+                        || (object.kind().is(Kinds.SERVICE_ACCOUNT)
+                                && !object.name().equals(Members.OWNER_BINDING)));
     }
 }

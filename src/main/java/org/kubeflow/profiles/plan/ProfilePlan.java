@@ -83,6 +83,16 @@ public record ProfilePlan(
         return goal instanceof Provision provision && !provision.placement().ours();
     }
 
+    /** The same plan with only the actions that take access away. */
+    public ProfilePlan revocationsOnly() {
+        List<Action> revocations = actions.stream()
+                .filter(action -> action.step() == Step.REVOKE
+                        && action instanceof Action.OnLive
+                        && (goal instanceof Provision || action instanceof Action.Delete))
+                .toList();
+        return new ProfilePlan(profile, goal, revocations, problems, failedReads);
+    }
+
     /** Whether an action must wait, because an earlier one is not done. Nothing else holds an action up. */
     public boolean mustWait(Action action, Action notDone) {
         if (!(goal instanceof Provision provision)) {

@@ -46,6 +46,17 @@ public record ProfilePlanner(ClusterView view) {
                 namespace.profile(), goal, List.of(), namespace.desired().problems(), choice.failedReads());
     }
 
+    /** What the Profile would have if it were not being deleted, as far as that can be told. */
+    List<DesiredResource> desiredObjects(Profile profile, Placement placement) {
+        ClassChoice choice =
+                ClassChoice.of(profile, NamespaceInventory.of(placement).defaultClass(), view);
+        var reads = new Reads();
+        return reads.attempt(() -> desiredNamespace(profile, placement, choice, reads)
+                        .desired()
+                        .objects())
+                .orElse(List.of());
+    }
+
     private ProfilePlan planProvisioning(Profile profile) {
         Placement placement = new NamespaceResolver(view).resolve(profile);
         ClassChoice choice =
@@ -54,8 +65,12 @@ public record ProfilePlanner(ClusterView view) {
         DesiredNamespace namespace = desiredNamespace(profile, placement, choice, reads);
         DesiredState desired = namespace.desired();
         // So far the only read was for the owner's policy. Without its answer, no policy is known to be undesired.
-boolean policiesKnown = reads.failures().isEmpty();
-List<ResourceKind> kinds = placement.refusal() != null ? List.of() : kinds(namespace, reads).stream().filter(kind -> policiesKnown || !kind.is(Kinds.AUTHORIZATION_POLICY)).toList();
+        boolean policiesKnown = reads.failures().isEmpty();
+        List<ResourceKind> kinds = placement.refusal() != null
+                ? List.of()
+                : kinds(namespace, reads).stream()
+                        .filter(kind -> policiesKnown || !kind.is(Kinds.AUTHORIZATION_POLICY))
+                        .toList();
         List<DesiredResource> expected = desired.objects().stream()
                 .filter(resource ->
                         !resource.once() || !namespace.inventory().createdOnce().contains(resource.onceKey()))

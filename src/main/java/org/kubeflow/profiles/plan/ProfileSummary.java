@@ -18,6 +18,7 @@ public record ProfileSummary(
         String namespaceUid,
         String className,
         List<String> sccs,
+        long generation,
         boolean deleting,
         boolean settled) {
     public static ProfileSummary of(Profile profile) {
@@ -32,6 +33,7 @@ public record ProfileSummary(
                 List.copyOf(profile.spec().securityContextConstraints().stream()
                         .map(SccRequest::sccName)
                         .toList()),
+                profile.generation(),
                 profile.deleting(),
                 !profile.deleting() && status.observedGeneration() == profile.generation());
     }

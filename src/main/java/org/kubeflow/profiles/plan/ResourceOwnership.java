@@ -24,7 +24,11 @@ record ResourceOwnership(Profile profile, boolean madeByUs, BiPredicate<String, 
      * reference alone, which is how others have their own objects collected with the Profile.
      */
     boolean owns(LiveResource live) {
-        if (!live.annotations().getOrDefault(WellKnown.MADE_AS, live.name()).equals(live.name())) {
+        // Access under one of our own names cannot talk its way out by claiming to be a copy.
+        if (!isBuiltInAccess(live)
+                && !live.annotations()
+                        .getOrDefault(WellKnown.MADE_AS, live.name())
+                        .equals(live.name())) {
             return false;
         }
         boolean corroborated = KindPolicy.grantsAccess(live.kind())
@@ -33,6 +37,10 @@ record ResourceOwnership(Profile profile, boolean madeByUs, BiPredicate<String, 
         return (live.refersTo(profile) && isRecognized(live))
                 || (live.labelledFor(profile) && corroborated)
                 || wasOurs.test(live.uid(), profile.uid());
+    }
+
+    static boolean isBuiltInAccess(LiveResource live) {
+        return KindPolicy.grantsAccess(live.kind()) && BuiltInNames.include(live.name());
     }
 
     private static boolean isRecognized(LiveResource live) {

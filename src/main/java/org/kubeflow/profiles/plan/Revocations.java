@@ -14,6 +14,7 @@ import org.kubeflow.profiles.desired.CloudIdentity;
 import org.kubeflow.profiles.desired.ContentHash;
 import org.kubeflow.profiles.desired.DesiredResource;
 import org.kubeflow.profiles.desired.KindPolicy;
+import org.kubeflow.profiles.desired.Members;
 import org.kubeflow.profiles.desired.Step;
 
 /** How an object that stays loses the access that is no longer desired, where it cannot simply be updated. */
@@ -52,20 +53,22 @@ public final class Revocations {
                 desired.object().at(list).valueStream().map(identity).collect(Collectors.toSet());
 
         // A class that names another role withdraws the former. A changed setting must not lock every owner out.
-boolean otherRole = binding && desired.annotations().containsKey(WellKnown.CLASS)
-&& !ContentHash.identity(object.path("roleRef")).equals(ContentHash.identity(desired.object().path("roleRef")));
-if (narrowed.at(list) instanceof ArrayNode entries) {
-entries.removeIf(entry -> otherRole || !allowed.contains(identity.apply(entry)));
+        boolean otherRole = binding
+                && desired.annotations().containsKey(WellKnown.CLASS)
+                && !ContentHash.identity(object.path("roleRef"))
+                        .equals(ContentHash.identity(desired.object().path("roleRef")));
+        if (narrowed.at(list) instanceof ArrayNode entries) {
+            entries.removeIf(entry -> otherRole || !allowed.contains(identity.apply(entry)));
         }
         return narrowed.equals(object) ? Optional.empty() : Optional.of(narrowed);
     }
 
     /** Whether deleting it takes access away. Without the owner's policy there may be none, and Istio then admits everybody. */
-public static boolean mayBeDeleted(LiveResource live) {
-return !(live.kind().is(Kinds.AUTHORIZATION_POLICY) && live.name().equals(Members.OWNER_POLICY));
-}
+    public static boolean mayBeDeleted(LiveResource live) {
+        return !(live.kind().is(Kinds.AUTHORIZATION_POLICY) && live.name().equals(Members.OWNER_POLICY));
+    }
 
-/** An empty binding goes, and an empty policy stays. */
+    /** An empty binding goes, and an empty policy stays. */
     public static boolean isWorthKeeping(JsonNode narrowed) {
         return !narrowed.has("roleRef") || !narrowed.path("subjects").isEmpty();
     }
@@ -78,7 +81,7 @@ return !(live.kind().is(Kinds.AUTHORIZATION_POLICY) && live.name().equals(Member
                 .filter(WellKnown.split(account.annotation(WellKnown.MANAGED_ANNOTATIONS))::contains)
                 .filter(key -> account.annotations().containsKey(key)
                         && !account.annotation(key)
-                                .equals(LiveResource.cachedForm(
+                                .equals(CachedMetadata.form(
                                         key, desired.annotations().getOrDefault(key, ""))))
                 .forEach(annotations.remove()::add);
         return Difference.ofAnnotations(annotations);

@@ -82,7 +82,7 @@ public class Preflight {
                     null);
         } catch (ApiException e) {
             // A review that fails is no refusal, and the server still judges each write.
-return new Verdict(List.of(), action -> !plan.needsNamespace(), e);
+            return new Verdict(List.of(), action -> !plan.needsNamespace(), e);
         }
     }
 

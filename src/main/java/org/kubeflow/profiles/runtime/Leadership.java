@@ -10,7 +10,10 @@ import io.fabric8.kubernetes.client.extended.leaderelection.resourcelock.LeaderE
 import io.fabric8.kubernetes.client.extended.leaderelection.resourcelock.LeaseLock;
 import io.micrometer.core.instrument.MeterRegistry;
 import jakarta.inject.Singleton;
+import java.time.Clock;
 import java.time.Duration;
+import java.time.ZoneOffset;
+import java.time.ZonedDateTime;
 import java.util.Objects;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
@@ -36,6 +39,7 @@ public class Leadership {
     private final KubernetesClient client;
     private final ApiServer server;
     private final boolean contested;
+    private final Clock clock;
     /** A pod's name is unique and outlives its container, so a restarted leader need not wait for its own Lease. */
     private final String identity = Objects.requireNonNullElseGet(
             System.getenv("POD_NAME"), () -> WellKnown.OPERATOR + "-" + UUID.randomUUID());
@@ -48,7 +52,9 @@ public class Leadership {
     private volatile boolean resigned;
     private final AtomicLong term = new AtomicLong();
 
-    public Leadership(KubernetesClient client, ApiServer server, Settings settings, MeterRegistry registry) {
+    public Leadership(
+            KubernetesClient client, ApiServer server, Settings settings, MeterRegistry registry, Clock clock) {
+        this.clock = clock;
         // Monotonic, unlike the time of day, which may be set back while the Lease runs out.
         nanoTime = registry.config().clock()::monotonicTime;
         validUntil = nanoTime.getAsLong();
@@ -92,8 +98,33 @@ public class Leadership {
     }
 
     private final class TimedLock extends LeaseLock {
+        private String lastSeen = "";
+        private long seenAt;
+
         TimedLock() {
             super(server.ownNamespace(), Settings.LEASE, identity);
+        }
+
+        /** The elector compares the holder's clock with ours. It is given the time since we saw the Lease change instead. */
+        @Override
+        public synchronized @Nullable LeaderElectionRecord get(KubernetesClient client) {
+            LeaderElectionRecord record = super.get(client);
+            if (record == null || identity.equals(record.getHolderIdentity())) {
+                return record;
+            }
+            String renewal = record.getHolderIdentity() + "/" + record.getRenewTime();
+            if (!renewal.equals(lastSeen)) {
+                lastSeen = renewal;
+                seenAt = nanoTime.getAsLong();
+            }
+            ZonedDateTime renewed =
+                    clock.instant().minusNanos(nanoTime.getAsLong() - seenAt).atZone(ZoneOffset.UTC);
+            return new LeaderElectionRecord(
+                    record.getHolderIdentity(),
+                    record.getLeaseDuration(),
+                    record.getAcquireTime(),
+                    renewed,
+                    record.getLeaderTransitions());
         }
 
         @Override

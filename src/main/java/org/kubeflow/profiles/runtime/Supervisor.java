@@ -8,10 +8,12 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import org.jboss.logging.Logger;
+import org.kubeflow.profiles.api.ApiException;
 import org.kubeflow.profiles.api.Kinds;
 import org.kubeflow.profiles.apply.CrdGuard;
 import org.kubeflow.profiles.config.InvalidSettingException;
 import org.kubeflow.profiles.controller.CacheSync;
+import org.kubeflow.profiles.controller.OverdueRevocations;
 import org.kubeflow.profiles.controller.ProfileStates;
 import org.kubeflow.profiles.controller.ReconcileQueue;
 import org.kubeflow.profiles.kube.Informers;
@@ -36,14 +38,20 @@ public class Supervisor {
     private final Transport transport;
     private final Informers informers;
     private final PeriodicTasks periodicTasks;
+    private final Resync resync;
+    private final OverdueRevocations revocations;
     private final WriteGate gate;
     private final Scheduler scheduler = new Scheduler();
+    /** The other tasks make requests, and so may wait behind the workers. */
+    private final Scheduler revocationScheduler = new Scheduler();
+
     private final Scheduler.Task checking = scheduler.task("check the operator's permissions and watches", this::check);
     private final Scheduler.Task looking = scheduler.task("look for other controllers", this::lookForOthers);
     private final Scheduler.Task leading = scheduler.task("start the controller", this::followLeadership);
     private volatile String obstacle = "Starting";
     private volatile boolean wasLeader;
     private volatile boolean controllerStarted;
+    private boolean reachable = true;
 
     Supervisor(
             Prerequisites prerequisites,
@@ -56,7 +64,11 @@ public class Supervisor {
             ProfileStates states,
             Transport transport,
             Informers informers,
-            PeriodicTasks periodicTasks) {
+            PeriodicTasks periodicTasks,
+            Resync resync,
+            OverdueRevocations revocations) {
+        this.resync = resync;
+        this.revocations = revocations;
         this.prerequisites = prerequisites;
         this.cacheSync = cacheSync;
 
@@ -79,6 +91,12 @@ public class Supervisor {
         scheduler.every(Duration.ofSeconds(1), checking);
         scheduler.every(Duration.ofSeconds(2), looking);
         scheduler.every(Duration.ofSeconds(1), leading);
+        scheduler.every(
+                Duration.ofSeconds(1),
+                scheduler.task("list everything again", () -> resync.check(reachable, controllerStarted)));
+        revocationScheduler.every(
+                Duration.ofMillis(500),
+                revocationScheduler.task("look for overdue revocations", revocations::startDue));
         scheduler.every(Duration.ofMillis(250), this::publishReadiness);
         try {
             CompletableFuture.anyOf(scheduler.end(), periodic).join();
@@ -90,6 +108,7 @@ public class Supervisor {
     public void stop() {
         scheduler.stop();
         periodicTasks.stop();
+        revocationScheduler.stop();
         leadership.resign();
         if (controllerStarted) {
             operator.stop();
@@ -126,7 +145,13 @@ public class Supervisor {
 
     private void lookForOthers() {
         if (cacheSync.hasBegun()) {
-            others.look(leadership.term());
+            try {
+                others.look(leadership.term());
+                reachable = true;
+            } catch (ApiException e) {
+                reachable = e.code() != ApiException.NO_ANSWER && e.code() < 500;
+                throw e;
+            }
         }
     }
 

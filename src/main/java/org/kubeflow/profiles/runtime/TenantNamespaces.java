@@ -56,8 +56,12 @@ class TenantNamespaces {
         if (NamespaceOwnership.reserved(name, settings.get().namespaces(), server.ownNamespace())) {
             return false;
         }
-        return NamespaceOwnership.namesAUser(namespace)
-                || server.list(Kinds.ROLE_BINDING, name, "").stream().anyMatch(TenantNamespaces::delegates);
+        if (NamespaceOwnership.namesAUser(namespace)) {
+            return true;
+        }
+        Set<Boolean> delegating = new HashSet<>();
+        server.forEach(Kinds.ROLE_BINDING, name, "", binding -> delegating.add(delegates(binding)));
+        return delegating.contains(true);
     }
 
     /** The namespace of a controller binds only service accounts, and those to roles of its own. */

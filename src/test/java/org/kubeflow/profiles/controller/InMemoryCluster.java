@@ -5,7 +5,9 @@ import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.nio.file.Path;
 import java.time.Clock;
+import java.time.Duration;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Map;
@@ -62,6 +64,8 @@ public final class InMemoryCluster {
     private final Settings settings;
     private final ProfileWriter profiles;
     private final PlanExecutor executor;
+    private Instant now = Instant.EPOCH;
+    private Duration pace = Duration.ofMinutes(1);
 
     /** @param settings as in {@code namespace.template=x-<profile> istio.mode=off}; may be empty */
     public InMemoryCluster(String settings) {
@@ -79,9 +83,10 @@ public final class InMemoryCluster {
         var caches = new Caches(null);
         var reader = new ResourceReader(server, caches);
         var writer = new ResourceWriter(server, caches, reader);
-        profiles = new ProfileWriter(server, store, guard, Clock.fixed(Instant.EPOCH, ZoneOffset.UTC));
+        Clock clock = ((InstantSource) () -> now).withZone(ZoneOffset.UTC);
+        profiles = new ProfileWriter(server, store, guard, clock);
         executor = new PlanExecutor(
-                profiles, new NamespaceWriter(server, reader, writer), new ObjectWriter(server, writer));
+                profiles, new NamespaceWriter(server, reader, writer), new ObjectWriter(server, writer, clock));
     }
 
     /** Creates the object, or merges into it, as somebody other than the operator. */
@@ -124,6 +129,12 @@ public final class InMemoryCluster {
         return this;
     }
 
+    /** The time that passes before each reconciliation. */
+    public InMemoryCluster atIntervalsOf(Duration interval) {
+        pace = interval;
+        return this;
+    }
+
     public ProfilePlan plan(String profile) {
         var view = new SnapshotView(
                 settings,
@@ -138,6 +149,7 @@ public final class InMemoryCluster {
     /** Executes the plan and writes the status. Gives the plan's writes, each as {@code verb Kind name}. */
     public List<String> execute(ProfilePlan plan) {
         server.writes.clear();
+        now = now.plus(pace);
         ExecutionResult execution = executor.execute(plan, action -> true);
         List<String> writes = List.copyOf(server.writes);
         if (!plan.profile().deleting()) {

@@ -9,6 +9,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.kubeflow.profiles.api.WellKnown;
 import org.kubeflow.profiles.controller.InMemoryCluster;
 
 /** What is planned for the objects of a provisioned Profile, after one thing has changed. */
@@ -85,53 +86,64 @@ class ObjectPlanTest {
     }
 
     @Test
-void theOwnersIstioPolicyIsNeverDeletedForARefusedUpdate() {
-cluster.set(PROFILE, "spec: {owner: {name: bob}}").refuse("patch AuthorizationPolicy .*").reconcile("vision");
+    void theOwnersIstioPolicyIsNeverDeletedForARefusedUpdate() {
+        cluster.set(PROFILE, "spec: {owner: {name: bob}}")
+                .refuse("patch AuthorizationPolicy .*")
+                .reconcile("vision");
 
-assertThat(cluster.exists("AuthorizationPolicy vision/ns-owner-access-istio")).isTrue();
-assertThat(cluster.readiness("vision")).startsWith("ApplyFailed");
-}
+        assertThat(cluster.exists("AuthorizationPolicy vision/ns-owner-access-istio"))
+                .isTrue();
+        assertThat(cluster.readiness("vision")).startsWith("ApplyFailed");
+    }
 
-@Test
-void aRoleThatAClassReplacesIsWithdrawnEvenIfTheNewOneCannotBeGranted() {
-String spec = """
+    @Test
+    void aRoleThatAClassReplacesIsWithdrawnEvenIfTheNewOneCannotBeGranted() {
+        String spec = """
         spec:
           resources:
           - object: {apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {name: auditors},
                      roleRef: {kind: ClusterRole, name: %s}, subjects: [{kind: Group, name: auditors}]}
         """;
-cluster.set("ProfileClass team", spec, "admin").reconcile("vision");
-assertThat(cluster.accessTo("vision")).contains("auditors");
+        cluster.set("ProfileClass team", spec, "admin").reconcile("vision");
+        assertThat(cluster.accessTo("vision")).contains("auditors");
 
-cluster.set("ProfileClass team", spec, "view").refuse("(patch|create) RoleBinding .*").reconcile("vision");
+        cluster.set("ProfileClass team", spec, "view")
+                .refuse("(patch|create) RoleBinding .*")
+                .reconcile("vision");
 
-assertThat(cluster.accessTo("vision")).doesNotContain("auditors");
-}
+        assertThat(cluster.accessTo("vision")).doesNotContain("auditors");
+    }
 
-@ParameterizedTest
-@ValueSource(strings = {"className: absent", "resourceQuotaSpec: {hard: {cpu: lots}}"})
-void makingAGuardrailInvalidDoesNotEndTheWaitForIt(String edit) {
-cluster.set("Profile newcomer", "spec: {owner: {kind: User, name: lee}, className: team}").refuse("create ResourceQuota .*").reconcile("newcomer");
+    @ParameterizedTest
+    @ValueSource(strings = {"className: absent", "resourceQuotaSpec: {hard: {cpu: lots}}"})
+    void makingAGuardrailInvalidDoesNotEndTheWaitForIt(String edit) {
+        cluster.set("Profile newcomer", "spec: {owner: {kind: User, name: lee}, className: team}")
+                .refuse("create ResourceQuota .*")
+                .reconcile("newcomer");
 
-cluster.refuse("").set("Profile newcomer", "spec: {%s}", edit).reconcile("newcomer");
+        cluster.refuse("").set("Profile newcomer", "spec: {%s}", edit).reconcile("newcomer");
 
-assertThat(cluster.accessTo("newcomer")).isEmpty();
-}
+        assertThat(cluster.accessTo("newcomer")).isEmpty();
+    }
 
-@Test
-void nothingIsTakenFromANamespaceWhoseImportIsRefused() {
-cluster.set("Namespace legacy", "metadata: {annotations: {%s: legacy}}", WellKnown.IMPORT)
-.set("RoleBinding legacy/namespaceAdmin", "{roleRef: {kind: ClusterRole, name: admin}, subjects: [{kind: User, name: carol}]}")
-.set("NetworkPolicy legacy/dns", "spec: {}")
-.set("ProfileClass team", "spec: {resources: [{object: {apiVersion: networking.k8s.io/v1, kind: NetworkPolicy, metadata: {name: dns}}}]}")
-.set("Profile legacy", "spec: {owner: {kind: User, name: lee}, className: team}");
+    @Test
+    void nothingIsTakenFromANamespaceWhoseImportIsRefused() {
+        cluster.set("Namespace legacy", "metadata: {annotations: {%s: legacy}}", WellKnown.IMPORT)
+                .set(
+                        "RoleBinding legacy/namespaceAdmin",
+                        "{roleRef: {kind: ClusterRole, name: admin}, subjects: [{kind: User, name: carol}]}")
+                .set("NetworkPolicy legacy/dns", "spec: {}")
+                .set(
+                        "ProfileClass team",
+                        "spec: {resources: [{object: {apiVersion: networking.k8s.io/v1, kind: NetworkPolicy, metadata: {name: dns}}}]}")
+                .set("Profile legacy", "spec: {owner: {kind: User, name: lee}, className: team}");
 
-cluster.refuse("patch Namespace .*").reconcile("legacy");
+        cluster.refuse("patch Namespace .*").reconcile("legacy");
 
-assertThat(cluster.accessTo("legacy")).contains("carol");
-}
+        assertThat(cluster.accessTo("legacy")).contains("carol");
+    }
 
-/** One edit asks for a write in every step. Whichever of them is refused, all the others are made. */
+    /** One edit asks for a write in every step. Whichever of them is refused, all the others are made. */
     @ParameterizedTest
     @ValueSource(
             strings = {

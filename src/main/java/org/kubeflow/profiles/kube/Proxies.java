@@ -1,0 +1,77 @@
+package org.kubeflow.profiles.kube;
+
+import io.fabric8.kubernetes.client.Config;
+import io.netty.util.NetUtil;
+import java.math.BigInteger;
+import java.net.URI;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the proxy variables as Go programs such as kubectl do. The client itself refuses much of what they accept. */
+final class Proxies {
+    private static final Pattern HOST_AND_PORT = Pattern.compile("(?:\\[(.+)]|([^:]+))(?::(\\d+))?");
+
+    private Proxies() {}
+
+    static void configure(Config config) {
+        URI server = URI.create(config.getMasterUrl());
+        String[] exceptions = Objects.requireNonNullElse(config.getNoProxy(), new String[0]);
+        boolean direct =
+                Stream.of(exceptions).anyMatch(entry -> exempts(entry.strip().toLowerCase(Locale.ROOT), server));
+        config.setNoProxy(new String[0]);
+        config.setHttpProxy(direct ? null : withPort(config.getHttpProxy()));
+        config.setHttpsProxy(direct ? null : withPort(config.getHttpsProxy()));
+    }
+
+    private static @Nullable String withPort(@Nullable String proxy) {
+        if (proxy == null || proxy.isBlank()) {
+            return null;
+        }
+        URI url = URI.create(proxy.contains("://") ? proxy.strip() : "http://" + proxy.strip());
+        return url.getScheme() + "://" + url.getRawAuthority() + (url.getPort() < 0 ? ":" + portOf(url) : "");
+    }
+
+    private static int portOf(URI url) {
+        return url.getPort() >= 0
+                ? url.getPort()
+                : Map.of("https", 443, "socks5", 1080).getOrDefault(url.getScheme(), 80);
+    }
+
+    private static boolean exempts(String entry, URI server) {
+        String host = Objects.requireNonNullElse(server.getHost(), "")
+                .toLowerCase(Locale.ROOT)
+                .replaceAll("[\\[\\]]", "");
+        if (entry.matches(".+/\\d{1,3}")) {
+            return isInNetwork(
+                    host,
+                    entry.substring(0, entry.indexOf('/')),
+                    Integer.parseInt(entry.substring(entry.lastIndexOf('/') + 1)));
+        }
+        Matcher parts = HOST_AND_PORT.matcher(entry);
+        if (!parts.matches()) {
+            return isInNetwork(host, entry, Integer.MAX_VALUE);
+        }
+        String name = Objects.requireNonNullElse(parts.group(1), parts.group(2)).replaceFirst("^\\*\\.", ".");
+        boolean onPort = parts.group(3) == null || parts.group(3).equals(String.valueOf(portOf(server)));
+        return onPort
+                && (name.equals("*")
+                        || host.equals(name)
+                        || host.endsWith(name.startsWith(".") ? name : "." + name)
+                        || isInNetwork(host, name, Integer.MAX_VALUE));
+    }
+
+    private static boolean isInNetwork(String host, String network, int prefixBits) {
+        byte[] address = NetUtil.createByteArrayFromIpAddressString(host);
+        byte[] base = NetUtil.createByteArrayFromIpAddressString(network);
+        if (address == null || base == null || address.length != base.length) {
+            return false;
+        }
+        int hostBits = Math.max(0, address.length * Byte.SIZE - prefixBits);
+        return new BigInteger(1, address).xor(new BigInteger(1, base)).bitLength() <= hostBits;
+    }
+}
