@@ -17,6 +17,7 @@ tests:
   - {series: 'profile_operator_api_requests_total{verb="get",code="500"}', values: 0+1x60}
   - {series: 'profile_operator_drift_repairs_total{kind="RoleBinding"}', values: 0+1x60}
   - {series: profile_operator_labels_file_valid, values: 1x60}
+  - {series: profile_operator_revocation_pending_seconds, values: 0x50 30 90 0x7}
   promql_expr_test:
   - {expr: 'ALERTS{alertstate="firing"}', eval_time: 54m, exp_samples: []}
   - {expr: ALERTS, eval_time: 60m, exp_samples: []}
@@ -45,7 +46,13 @@ tests:
   - {series: 'profile_operator_api_requests_total{verb="get",code="503"}', values: 0+30x60}
   - {series: 'profile_operator_drift_repairs_total{kind="ResourceQuota"}', values: 0+20x60}
   - {series: profile_operator_labels_file_valid, values: 0x60}
+  - {series: profile_operator_revocation_pending_seconds, values: 0+60x60}
   alert_rule_test:
+  - alertname: ProfileRevocationPending
+    eval_time: 5m
+    exp_alerts:
+    - exp_labels: {severity: critical}
+      exp_annotations: {summary: Somebody may have kept access for 5m 0s after it was taken out of a Profile.}
   - alertname: ProfileOperatorMissingPermissions
     eval_time: 11m
     exp_alerts:

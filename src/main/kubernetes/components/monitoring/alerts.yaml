@@ -17,6 +17,13 @@ spec:
         severity: critical
       annotations:
         summary: No replica of profile-operator is leading, so access is neither given nor taken away.
+    - alert: ProfileRevocationPending
+      expr: max(profile_operator_revocation_pending_seconds) > 120
+      for: 1m
+      labels:
+        severity: critical
+      annotations:
+        summary: Somebody may have kept access for {{ $value | humanizeDuration }} after it was taken out of a Profile.
     - alert: ProfileOperatorMissingPermissions
       expr: max by (scope) (profile_operator_missing_permissions) > 0
       for: 10m

@@ -9,6 +9,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.kubeflow.profiles.api.ApiException;
 import org.kubeflow.profiles.api.Profile;
+import org.kubeflow.profiles.desired.Step;
 import org.kubeflow.profiles.plan.Action;
 import org.kubeflow.profiles.plan.LiveResource;
 import org.kubeflow.profiles.plan.Placement;
@@ -80,12 +81,17 @@ public class PlanExecutor {
                 return true;
             } catch (ApiException e) {
                 failures.add(new ExecutionResult.Failure(action, e));
-                // An object that was stored otherwise exists, and nothing need wait for it.
-                return e.cause() == ApiException.Cause.STORED_OTHERWISE;
+                // The desired state is valid and has been stored, so it needs no fallback, and nothing waits for it.
+                return e.cause() == ApiException.Cause.STORED_OTHERWISE || e.cause() == ApiException.Cause.CONTESTED;
             }
         }
 
         private void perform(Action action) {
+            if (action.step() == Step.ACCESS) {
+                // While a slow write held this plan up, a later edit may have been revoked already.
+                profiles.requireCurrent(plan.profile());
+            }
+
             if (action instanceof Action.Create create) {
                 objects.create(create.desired(), profile.name(), changes::add);
             } else if (action instanceof Action.Update update) {

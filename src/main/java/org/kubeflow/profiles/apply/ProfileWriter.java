@@ -52,6 +52,15 @@ public class ProfileWriter {
         return written;
     }
 
+    /** @throws StaleReadException when the Profile has been edited since */
+    void requireCurrent(Profile profile) {
+        if (store.summary(profile.name())
+                .filter(now -> now.generation() > profile.generation())
+                .isPresent()) {
+            throw StaleReadException.ofProfile(profile.name());
+        }
+    }
+
     /** The same Profile as the server has it now; none once it is gone. */
     public Optional<Profile> reread(Profile profile) {
         return server.get(Kinds.PROFILE, "", profile.name())

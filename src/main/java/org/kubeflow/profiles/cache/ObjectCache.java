@@ -22,12 +22,17 @@ import org.kubeflow.profiles.plan.LiveResource;
 /** Our objects of one kind, by namespace. Our own writes show at once, before the watch reports them. */
 final class ObjectCache implements Informer.Mirror {
     private static final byte[][] NONE = {};
+    /** For one namespace. A Profile at its limits takes about two thirds of it. */
+    private static final int MOST_BYTES = 512 * 1024;
 
     private final ResourceKind kind;
     private final BiConsumer<LiveResource, Boolean> onChange;
     private final Map<String, byte[][]> byHome = new ConcurrentHashMap<>();
     /** For Namespaces that are not named after their Profile. */
     private final Map<String, Set<String>> renamed = new ConcurrentHashMap<>();
+
+    /** The namespaces whose objects did not all fit, so that they are read from the server. */
+    private final Set<String> overfull = ConcurrentHashMap.newKeySet();
 
     private final OwnWriteFilter ownWrites = new OwnWriteFilter();
 
@@ -90,6 +95,12 @@ final class ObjectCache implements Informer.Mirror {
             gone.ifPresent(object -> replace(object, null));
         }
         gone.ifPresent(object -> onChange.accept(object, true));
+        if (gone.isEmpty() && !holdsAllOf(namespace)) {
+            // Any object of that namespace has it reconciled.
+            Stream.of(byHome.getOrDefault(namespace, NONE))
+                    .limit(1)
+                    .forEach(packed -> onChange.accept(Packing.unpack(kind, namespace, packed), false));
+        }
     }
 
     @Override
@@ -138,6 +149,10 @@ final class ObjectCache implements Informer.Mirror {
                 .ifPresent(cached -> replace(cached, null));
     }
 
+    boolean holdsAllOf(String home) {
+        return !overfull.contains(home);
+    }
+
     /** The objects in a namespace; for a cluster-scoped kind, the one of that name. */
     List<LiveResource> in(String home) {
         return Stream.of(byHome.getOrDefault(home, NONE))
@@ -167,6 +182,11 @@ final class ObjectCache implements Informer.Mirror {
                     .filter(packed -> !Packing.name(packed).equals(old.name()));
             byte[][] next = Stream.concat(others, Stream.ofNullable(now).map(Packing::pack))
                     .toArray(byte[][]::new);
+            if (kind.namespaced()
+                    && Stream.of(next).mapToInt(packed -> packed.length).sum() > MOST_BYTES) {
+                overfull.add(home);
+                return held;
+            }
             return next.length == 0 ? null : next;
         });
         if (kind.is(Kinds.NAMESPACE)) {

@@ -8,8 +8,9 @@ import io.fabric8.kubernetes.model.annotation.Kind;
 import io.fabric8.kubernetes.model.annotation.Plural;
 import io.fabric8.kubernetes.model.annotation.Version;
 import io.quarkus.runtime.annotations.RegisterForReflection;
+import org.kubeflow.profiles.plan.ProfileSummary;
 
-/** A Profile as the SDK's informer sees it. Spec and status stay raw, so that nothing stored can stop that informer. */
+/** A Profile as the SDK's queue sees it: only a name. The reconciler reads the rest from {@link ProfileStore}. */
 @Group("kubeflow.org")
 @Version("v1")
 @Kind("Profile")
@@ -18,4 +19,11 @@ import io.quarkus.runtime.annotations.RegisterForReflection;
 @RegisterForReflection
 public class ProfileResource extends CustomResource<JsonNode, JsonNode> {
     private static final long serialVersionUID = 1;
+
+    public static ProfileResource of(ProfileSummary profile) {
+        var resource = new ProfileResource();
+        resource.getMetadata().setName(profile.name());
+        resource.getMetadata().setUid(profile.uid());
+        return resource;
+    }
 }

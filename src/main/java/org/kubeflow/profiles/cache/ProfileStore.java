@@ -2,48 +2,70 @@ package org.kubeflow.profiles.cache;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.fabric8.kubernetes.client.informers.cache.ItemStore;
 import jakarta.inject.Singleton;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Consumer;
+import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.kubeflow.profiles.api.Json;
 import org.kubeflow.profiles.api.Kinds;
 import org.kubeflow.profiles.api.Profile;
-import org.kubeflow.profiles.api.StoredJson;
 import org.kubeflow.profiles.api.WellKnown;
 import org.kubeflow.profiles.kube.ApiServer;
+import org.kubeflow.profiles.kube.Informer;
 import org.kubeflow.profiles.plan.LiveResource;
 import org.kubeflow.profiles.plan.ProfileSummary;
 
-/**
- * Every Profile, as compact JSON. The SDK's informer fills it and gets back only names and versions; the reconciler
- * reads the latest form from here, our own writes included.
- */
+/** Every Profile, as compact JSON, our own writes included. Its owner chooses its size, so a large one is read when needed. */
 @Singleton
-public class ProfileStore implements ItemStore<ProfileResource> {
+public class ProfileStore implements Informer.Mirror {
+    private static final int MOST_BYTES = 16 * 1024;
+
+    private final ApiServer server;
     private final Map<String, Stored> profiles = new ConcurrentHashMap<>();
     private final OwnWriteFilter ownWrites = new OwnWriteFilter();
-    private volatile Consumer<String> listener = profile -> {};
+    private volatile BiConsumer<ProfileSummary, Event> listener = (profile, event) -> {};
 
+    /** What somebody else did to a Profile. */
+    public enum Event {
+        ADDED,
+        CHANGED,
+        REMOVED
+    }
+
+    /** @param json none where only the server has it */
     @SuppressWarnings("ArrayRecordComponent")
-    private record Stored(ProfileSummary summary, String version, byte[] json, boolean inOrder) {
+    private record Stored(ProfileSummary summary, String version, byte @Nullable [] json) {
+        static Stored of(JsonNode trimmed) {
+            Profile profile = Profile.read(trimmed);
+            byte[] json = Json.bytes(trimmed);
+            return new Stored(
+                    ProfileSummary.of(profile), profile.resourceVersion(), json.length > MOST_BYTES ? null : json);
+        }
+
         boolean isNewerThan(Stored other) {
-            return inOrder && LiveResource.newer(version, other.version);
+            return LiveResource.newer(version, other.version);
         }
     }
 
-    /** Lets the next form of each Profile hold even if its version is lower, as it is after a restore of etcd. */
-    public void forgetOrder() {
-        profiles.replaceAll((name, held) -> new Stored(held.summary(), held.version(), held.json(), false));
+    public ProfileStore(ApiServer server) {
+        this.server = server;
     }
 
+    public void onEvent(BiConsumer<ProfileSummary, Event> listener) {
+        this.listener = listener;
+    }
+
+    /** @throws ApiException when the Profile has to be read from the server, and cannot be */
     public Optional<Profile> latest(String name) {
-        return Optional.ofNullable(profiles.get(name)).map(stored -> Profile.read(Json.parse(stored.json())));
+        return Optional.ofNullable(profiles.get(name))
+                .flatMap(stored -> Optional.ofNullable(stored.json())
+                        .map(Json::parse)
+                        .or(() -> server.get(Kinds.PROFILE, "", name).map(ProfileStore::trimmed)))
+                .map(Profile::read);
     }
 
     public Optional<ProfileSummary> summary(String name) {
@@ -55,37 +77,67 @@ public class ProfileStore implements ItemStore<ProfileResource> {
     }
 
     /** For commands, which list the Profiles once and watch nothing. */
-    public void load(ApiServer server) {
+    public void load() {
         profiles.clear();
-        server.forEach(Kinds.PROFILE, "", "", object -> {
-            Stored stored = pack(object);
-            profiles.put(stored.summary().name(), stored);
-        });
-    }
-
-    /** To be told of a change that was kept from the SDK during a write of ours, and proved to be somebody else's. */
-    public void onLateEvent(Consumer<String> listener) {
-        this.listener = listener;
+        server.forEach(Kinds.PROFILE, "", "", this::put);
     }
 
     /** Makes a write to that Profile, and takes in the server's answer. */
     public Profile write(String name, Supplier<JsonNode> request) {
-        Stored written = ownWrites.during(
+        return ownWrites.during(
                 name,
                 () -> {
-                    Stored answer = pack(request.get());
-                    profiles.computeIfPresent(name, (key, held) -> later(held, answer));
-                    return answer;
+                    JsonNode answer = trimmed(request.get());
+                    Stored written = Stored.of(answer);
+                    synchronized (this) {
+                        profiles.computeIfPresent(name, (key, held) -> written.isNewerThan(held) ? written : held);
+                    }
+                    return Profile.read(answer);
                 },
-                Stored::version);
-        return Profile.read(Json.parse(written.json()));
+                Profile::resourceVersion);
     }
 
-    private static Stored later(Stored held, Stored offered) {
-        return held.isNewerThan(offered) ? held : offered;
+    @Override
+    public void put(JsonNode object) {
+        take(Stored.of(trimmed(object)), false);
     }
 
-    private static Stored pack(JsonNode object) {
+    @Override
+    public void replace(JsonNode object) {
+        take(Stored.of(trimmed(object)), true);
+    }
+
+    @Override
+    public void remove(String namespace, String name) {
+        Stream.ofNullable(profiles.remove(name)).forEach(gone -> listener.accept(gone.summary(), Event.REMOVED));
+    }
+
+    @Override
+    public Stream<String> keys() {
+        return profiles.keySet().stream();
+    }
+
+    private void take(Stored offered, boolean listed) {
+        String name = offered.summary().name();
+        Stored held;
+        synchronized (this) {
+            held = profiles.get(name);
+            if (held == null || offered.isNewerThan(held)) {
+                profiles.put(name, offered);
+            } else if (listed && held.isNewerThan(offered)) {
+                // Either etcd was restored, or a write of ours has overtaken the list. Only the server can say which.
+                profiles.put(name, new Stored(offered.summary(), offered.version(), null));
+            } else {
+                return;
+            }
+        }
+        Runnable tell = () -> listener.accept(offered.summary(), held == null ? Event.ADDED : Event.CHANGED);
+        if (!ownWrites.holdsBack(name, offered.version(), tell)) {
+            tell.run();
+        }
+    }
+
+    private static JsonNode trimmed(JsonNode object) {
         ObjectNode trimmed = Json.object();
         ObjectNode metadata = trimmed.putObject("metadata");
         JsonNode given = object.path("metadata");
@@ -105,74 +157,6 @@ public class ProfileStore implements ItemStore<ProfileResource> {
             }
         });
         Stream.of("spec", "status").filter(object::has).forEach(field -> trimmed.set(field, object.get(field)));
-        Profile profile = Profile.read(trimmed);
-
-        return new Stored(ProfileSummary.of(profile), profile.resourceVersion(), Json.bytes(trimmed), true);
-    }
-
-    @Override
-    public String getKey(ProfileResource resource) {
-        return resource.getMetadata().getName();
-    }
-
-    @Override
-    public synchronized @Nullable ProfileResource put(String key, ProfileResource resource) {
-
-        Stream.ofNullable(resource.getSpec()).forEach(StoredJson::bounded);
-        Stream.ofNullable(resource.getStatus()).forEach(StoredJson::bounded);
-        ObjectNode tree = Json.tree(resource);
-        // An empty status is left out of the tree, but tells of a CRD that pruned it.
-        Stream.ofNullable(resource.getStatus())
-                .filter(JsonNode::isObject)
-                .forEach(status -> tree.set("status", status));
-        Stored offered = pack(tree);
-        Stored held = profiles.get(key);
-        boolean stale = held != null && held.isNewerThan(offered);
-        profiles.merge(offered.summary().name(), offered, ProfileStore::later);
-        boolean silent =
-                stale || (held != null && ownWrites.holdsBack(key, offered.version(), () -> listener.accept(key)));
-        // The informer stays silent when it is handed back the version that it brought.
-        return silent ? resource : stub(held);
-    }
-
-    @Override
-    public @Nullable ProfileResource remove(String key) {
-        return stub(profiles.remove(key));
-    }
-
-    @Override
-    public @Nullable ProfileResource get(String key) {
-        return stub(profiles.get(key));
-    }
-
-    @Override
-    public Stream<String> keySet() {
-        return profiles.keySet().stream();
-    }
-
-    @Override
-    public Stream<ProfileResource> values() {
-        return profiles.values().stream().flatMap(stored -> Stream.ofNullable(stub(stored)));
-    }
-
-    @Override
-    public int size() {
-        return profiles.size();
-    }
-
-    @Override
-    public boolean isFullState() {
-        return false;
-    }
-
-    private static @Nullable ProfileResource stub(@Nullable Stored stored) {
-        if (stored == null) {
-            return null;
-        }
-        var stub = new ProfileResource();
-        stub.getMetadata().setName(stored.summary().name());
-        stub.getMetadata().setUid(stored.summary().uid());
-        stub.getMetadata().setResourceVersion(stored.version());
-        return stub;
+        return trimmed;
     }
 }

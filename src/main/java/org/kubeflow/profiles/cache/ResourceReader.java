@@ -6,6 +6,8 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.kubeflow.profiles.api.ApiException;
 import org.kubeflow.profiles.api.Kinds;
 import org.kubeflow.profiles.api.ResourceKind;
@@ -34,16 +36,18 @@ public class ResourceReader {
         return server.get(kind, namespace, name).map(object -> LiveResource.of(kind, object));
     }
 
-    /** The objects with our label in a namespace, or the cluster-scoped one of that name. None where no cache runs. */
+    /** The objects with our label in a namespace, or the cluster-scoped one of that name. None where no cache holds them all. */
     public Optional<List<LiveResource>> cached(ResourceKind kind, String namespaceOrName) {
-        return caches.of(kind).map(cache -> cache.in(namespaceOrName));
+        return caches.of(kind)
+                .filter(cache -> cache.holdsAllOf(namespaceOrName))
+                .map(cache -> cache.in(namespaceOrName));
     }
 
     public List<LiveResource> namespacesLabelled(String profile) {
         return caches.of(Kinds.NAMESPACE)
                 .map(cache -> cache.namespacesOf(profile))
                 .orElseGet(() -> Syntax.isLabelValue(profile)
-                        ? list(Kinds.NAMESPACE, "", WellKnown.PROFILE + "=" + profile)
+                        ? list(Kinds.NAMESPACE, "", WellKnown.PROFILE + "=" + profile, any -> true)
                         : List.of());
     }
 
@@ -52,7 +56,7 @@ public class ResourceReader {
         return caches.of(kind)
                 .map(cache ->
                         cache.keys().flatMap(name -> cache.in(name).stream()).toList())
-                .orElseGet(() -> list(kind, "", Caches.selector(kind)));
+                .orElseGet(() -> list(kind, "", Caches.selector(kind), any -> true));
     }
 
     /** The names of our objects of a kind, in any namespace.  */
@@ -71,10 +75,16 @@ public class ResourceReader {
     }
 
     /** Asks the server. An empty selector means every object. */
-    public List<LiveResource> list(ResourceKind kind, String namespace, String selector) {
+    public List<LiveResource> list(ResourceKind kind, String namespace, String selector, Predicate<LiveResource> keep) {
         List<LiveResource> found = new ArrayList<>();
         try {
-            server.forEach(kind, namespace, selector, object -> found.add(LiveResource.of(kind, object)));
+            server.forEach(
+                    kind,
+                    namespace,
+                    selector,
+                    object -> Stream.of(LiveResource.of(kind, object))
+                            .filter(keep)
+                            .forEach(found::add));
         } catch (ApiException e) {
             // A kind that is no longer served has no objects.
             if (!e.notFound()) {

@@ -18,6 +18,7 @@ import org.kubeflow.profiles.api.Subject;
 import org.kubeflow.profiles.api.SubjectKind;
 import org.kubeflow.profiles.config.Settings;
 import org.kubeflow.profiles.plan.LiveResource;
+import org.kubeflow.profiles.plan.ResourceOwnership;
 
 /** Collects everything that one subject holds in the namespaces of Profiles. */
 final class AccessReport {
@@ -96,7 +97,7 @@ final class AccessReport {
                     seen.namespace(),
                     grant,
                     through,
-                    seen.refersTo(profile) || seen.labelledFor(profile) ? "Profile" : "other");
+                    new ResourceOwnership(profile, false, (uid, profileUid) -> false).owns(seen) ? "Profile" : "other");
         }
     }
 

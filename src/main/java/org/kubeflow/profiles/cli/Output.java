@@ -12,7 +12,8 @@ import java.util.stream.Stream;
 
 /** Results go to standard output and remarks to standard error, both in UTF-8 whatever the locale. */
 final class Output {
-    private static final Pattern CONTROL = Pattern.compile("[\\p{Cc}&&[^\n]]");
+    private static final Pattern CONTROL =
+            Pattern.compile("[\\p{Cc}\\p{Zl}\\p{Zp}\\x{202A}-\\x{202E}\\x{2066}-\\x{2069}&&[^\n]]");
 
     private Output() {}
 

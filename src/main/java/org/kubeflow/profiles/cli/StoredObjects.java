@@ -25,9 +25,9 @@ record StoredObjects(ApiServer server, Discovery discovery, ProfileStore store, 
     List<Profile> loadProfiles() {
         requireCluster();
         if (discovery.serves(Kinds.PROFILE)) {
-            store.load(server);
+            store.load();
         }
-        return store.keySet()
+        return store.keys()
                 .sorted()
                 .flatMap(name -> store.latest(name).stream())
                 .toList();

@@ -6,6 +6,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.kubeflow.profiles.api.ApiException;
 import org.kubeflow.profiles.api.Kinds;
@@ -146,8 +147,9 @@ public class ClusterViews {
         }
 
         @Override
-        public List<LiveResource> list(ResourceKind kind, String namespace, String labelSelector) {
-            return reader.list(kind, namespace, labelSelector);
+        public List<LiveResource> list(
+                ResourceKind kind, String namespace, String labelSelector, Predicate<LiveResource> keep) {
+            return reader.list(kind, namespace, labelSelector, keep);
         }
 
         @Override

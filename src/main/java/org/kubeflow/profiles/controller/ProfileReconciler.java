@@ -7,8 +7,11 @@ import io.javaoperatorsdk.operator.api.reconciler.Reconciler;
 import io.javaoperatorsdk.operator.api.reconciler.UpdateControl;
 import io.javaoperatorsdk.operator.processing.event.source.EventSource;
 import jakarta.inject.Singleton;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import org.jboss.logging.Logger;
+import org.kubeflow.profiles.api.ApiException;
 import org.kubeflow.profiles.api.Profile;
 import org.kubeflow.profiles.cache.ProfileResource;
 import org.kubeflow.profiles.cache.ProfileStore;
@@ -20,12 +23,16 @@ import org.kubeflow.profiles.kube.Transport;
 public class ProfileReconciler implements Reconciler<ProfileResource> {
     public static final String NAME = "profile";
 
+    private static final Logger LOG = Logger.getLogger(ProfileReconciler.class);
+    private static final Duration AFTER_A_FAILED_READ = Duration.ofSeconds(2);
+
     private final ProfileStore store;
     private final CacheSync cacheSync;
     private final ReconcileQueue queue;
     private final Transport transport;
     private final Reconciliation reconciliation;
     private final Reporter reporter;
+    private final PendingRevocations revocations;
     private final RequeuePolicy requeuePolicy;
 
     ProfileReconciler(
@@ -35,6 +42,7 @@ public class ProfileReconciler implements Reconciler<ProfileResource> {
             Transport transport,
             Reconciliation reconciliation,
             Reporter reporter,
+            PendingRevocations revocations,
             RequeuePolicy requeuePolicy) {
         this.store = store;
         this.cacheSync = cacheSync;
@@ -42,6 +50,7 @@ public class ProfileReconciler implements Reconciler<ProfileResource> {
         this.transport = transport;
         this.reconciliation = reconciliation;
         this.reporter = reporter;
+        this.revocations = revocations;
         this.requeuePolicy = requeuePolicy;
     }
 
@@ -62,10 +71,14 @@ public class ProfileReconciler implements Reconciler<ProfileResource> {
                 requeuePolicy.gone(name);
             } else if (transport.mayWrite()) {
                 ReconcileResult result = reconciliation.run(profile.get());
+                revocations.reconciled(result);
                 Optional<Profile> reported = reporter.report(result, drifted);
                 requeuePolicy.next(result, reported).ifPresent(control::rescheduleAfter);
             }
             return control;
+        } catch (ApiException e) {
+            LOG.warnf("Profile %s: could not %s", name, e.getMessage());
+            return control.rescheduleAfter(AFTER_A_FAILED_READ);
         } finally {
             queue.finished(name);
         }

@@ -4,6 +4,7 @@ import io.javaoperatorsdk.operator.processing.event.EventHandler;
 import io.javaoperatorsdk.operator.processing.event.ResourceID;
 import io.javaoperatorsdk.operator.processing.event.source.AbstractEventSource;
 import io.javaoperatorsdk.operator.processing.event.source.ResourceAction;
+import io.javaoperatorsdk.operator.processing.event.source.controller.ResourceDeleteEvent;
 import io.javaoperatorsdk.operator.processing.event.source.controller.ResourceEvent;
 import jakarta.inject.Singleton;
 import java.util.Collection;
@@ -11,9 +12,11 @@ import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 import org.kubeflow.profiles.cache.ProfileResource;
 import org.kubeflow.profiles.cache.ProfileStore;
 import org.kubeflow.profiles.config.Settings;
+import org.kubeflow.profiles.plan.ProfileSummary;
 
 /**
  * Asks the SDK for reconciliations. Its queue is first in, first out, so work that concerns every Profile waits here and is let
@@ -40,12 +43,20 @@ public class ReconcileQueue extends AbstractEventSource<Void, ProfileResource> {
 
     /** Says whether there is such a Profile. */
     public boolean now(String profile) {
-        ProfileResource resource = store.get(profile);
+        ProfileResource resource =
+                store.summary(profile).map(ProfileResource::of).orElse(null);
         EventHandler handler = getEventHandler();
         if (resource != null && handler != null) {
             handler.handleEvent(new ResourceEvent(ResourceAction.UPDATED, new ResourceID(profile), resource));
         }
         return resource != null && handler != null;
+    }
+
+    /** Has the reconciler called once more for a Profile that is gone, and the SDK forget it. */
+    public void removed(ProfileSummary profile) {
+        Stream.ofNullable(getEventHandler())
+                .forEach(handler -> handler.handleEvent(new ResourceDeleteEvent(
+                        ResourceAction.DELETED, new ResourceID(profile.name()), ProfileResource.of(profile), false)));
     }
 
     /** Somebody else has changed one of the Profile's objects. */
@@ -64,15 +75,7 @@ public class ReconcileQueue extends AbstractEventSource<Void, ProfileResource> {
     }
 
     public void everyoneLater() {
-        later(store.keySet().toList());
-    }
-
-    /** The same, after the SDK may have dropped the reconciliations that it was asked for. */
-    public void startOver() {
-        synchronized (backlog) {
-            admitted.clear();
-        }
-        everyoneLater();
+        later(store.keys().toList());
     }
 
     public int backlogSize() {

@@ -11,6 +11,7 @@ import org.kubeflow.profiles.api.Profile;
 import org.kubeflow.profiles.api.Reason;
 import org.kubeflow.profiles.apply.ExecutionResult;
 import org.kubeflow.profiles.apply.StaleReadException;
+import org.kubeflow.profiles.desired.Step;
 import org.kubeflow.profiles.plan.ProfilePlan;
 import org.kubeflow.profiles.preflight.MissingPermission;
 import org.kubeflow.profiles.preflight.Preflight;
@@ -108,6 +109,13 @@ record ReconcileResult(
 
     Optional<ProfilePlan.Provision> provision() {
         return plan().flatMap(ProfilePlan::provision);
+    }
+
+    /** An update that is refused has a fallback, which fails on its own if the access remains. */
+    boolean failedToRevoke() {
+        return execution.failures().stream()
+                .anyMatch(failure -> failure.action().step() == Step.REVOKE
+                        && failure.action().fallback() == null);
     }
 
     boolean isStale() {

@@ -18,7 +18,11 @@ public final class BuiltInNames {
     private BuiltInNames() {}
 
     public static boolean include(String name) {
-        return FIXED.contains(name) || name.startsWith("profile:") || isContributors(name);
+        return isFixed(name) || name.startsWith("profile:") || isContributors(name);
+    }
+
+    public static boolean isFixed(String name) {
+        return FIXED.contains(name);
     }
 
     public static boolean isContributors(String name) {

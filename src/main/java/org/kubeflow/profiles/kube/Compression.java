@@ -1,15 +1,11 @@
 package org.kubeflow.profiles.kube;
 
-import com.fasterxml.jackson.core.type.TypeReference;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import io.fabric8.kubernetes.client.http.BasicBuilder;
 import io.fabric8.kubernetes.client.http.HttpRequest;
 import io.fabric8.kubernetes.client.http.Interceptor;
-import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.PushbackInputStream;
-import java.io.UncheckedIOException;
 import java.util.zip.GZIPInputStream;
 
 /**
@@ -34,21 +30,5 @@ final class Compression implements Interceptor {
             in.unread(first);
         }
         return first == (GZIPInputStream.GZIP_MAGIC & 0xff) ? new GZIPInputStream(in, BUFFER_BYTES) : in;
-    }
-
-    /** What the SDK's informer reads its lists with. */
-    static final class Serialization extends KubernetesSerialization {
-        Serialization(ObjectMapper mapper) {
-            super(mapper, false);
-        }
-
-        @Override
-        public <T> T unmarshal(InputStream body, TypeReference<T> type) {
-            try (InputStream in = inflated(body)) {
-                return super.unmarshal(in, type);
-            } catch (IOException e) {
-                throw new UncheckedIOException(e);
-            }
-        }
     }
 }

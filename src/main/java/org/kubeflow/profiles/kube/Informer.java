@@ -72,11 +72,18 @@ public final class Informer {
     }
 
     void listAgain() {
-        begin(LISTS);
+        begin(LISTS, "");
     }
 
-    private void begin(Executor executor) {
-        var round = new Round();
+    synchronized void renewWatch() {
+        Round round = current;
+        if (round != null && round.watch != null) {
+            begin(LISTS, round.version);
+        }
+    }
+
+    private void begin(Executor executor, String fromVersion) {
+        var round = new Round(fromVersion);
         switchTo(round);
         executor.execute(() -> Transport.beyondTheBound(round::run));
     }
@@ -90,25 +97,23 @@ public final class Informer {
         }
     }
 
-    /** One list and the watch after it. Once another round has begun, it touches the mirror no more. */
+    /** One watch, after a list unless it has a version to go on from. Once another round has begun, it touches the mirror no more. */
     private final class Round implements Watcher<GenericKubernetesResource> {
         private volatile @Nullable Watch watch;
+        private volatile String version;
+
+        Round(String version) {
+            this.version = version;
+        }
 
         void run() {
             if (current != this) {
                 return;
             }
             try {
-                Set<String> gone = mirror.keys().collect(Collectors.toCollection(HashSet::new));
-                String version = server.forEach(
-                        source.kind(), source.namespace(), source.labelSelector(), source.fieldSelector(), object -> {
-                            String namespace = object.at("/metadata/namespace").asText();
-                            gone.remove((namespace.isEmpty() ? "" : namespace + "/")
-                                    + object.at("/metadata/name").asText());
-                            whileCurrent(() -> mirror.replace(object));
-                        });
-                whileCurrent(() -> gone.forEach(key -> mirror.remove(
-                        key.substring(0, Math.max(key.indexOf('/'), 0)), key.substring(key.indexOf('/') + 1))));
+                if (version.isEmpty()) {
+                    version = list();
+                }
                 Watch opened = informers.watch(source, version, this);
                 watch = opened;
                 if (current == this) {
@@ -121,26 +126,41 @@ public final class Informer {
             }
         }
 
+        private String list() {
+            Set<String> gone = mirror.keys().collect(Collectors.toCollection(HashSet::new));
+            String listed = server.forEach(
+                    source.kind(), source.namespace(), source.labelSelector(), source.fieldSelector(), object -> {
+                        String namespace = object.at("/metadata/namespace").asText();
+                        gone.remove((namespace.isEmpty() ? "" : namespace + "/")
+                                + object.at("/metadata/name").asText());
+                        whileCurrent(() -> mirror.replace(object));
+                    });
+            whileCurrent(() -> gone.forEach(key -> mirror.remove(
+                    key.substring(0, Math.max(key.indexOf('/'), 0)), key.substring(key.indexOf('/') + 1))));
+            return listed;
+        }
+
         @Override
         public void eventReceived(Action action, GenericKubernetesResource object) {
-            informers.heard();
             ObjectMeta metadata = object.getMetadata();
-            if (action == Action.DELETED) {
-                whileCurrent(() ->
-                        mirror.remove(Objects.requireNonNullElse(metadata.getNamespace(), ""), metadata.getName()));
-            } else if (action == Action.ADDED || action == Action.MODIFIED) {
-                whileCurrent(() -> mirror.put(TreeResource.treeOf(object)));
-            }
+            whileCurrent(() -> {
+                if (action == Action.DELETED) {
+                    mirror.remove(Objects.requireNonNullElse(metadata.getNamespace(), ""), metadata.getName());
+                } else if (action == Action.ADDED || action == Action.MODIFIED) {
+                    mirror.put(TreeResource.treeOf(object));
+                }
+                version = metadata.getResourceVersion();
+            });
         }
 
         @Override
         public void onClose(WatcherException cause) {
-            whileCurrent(() -> begin(cause.isHttpGone() ? LISTS : AFTER_A_FAILURE));
+            whileCurrent(() -> begin(cause.isHttpGone() ? LISTS : AFTER_A_FAILURE, ""));
         }
 
         private void failed(RuntimeException failure) {
             if (filled.isDone()) {
-                begin(AFTER_A_FAILURE);
+                begin(AFTER_A_FAILURE, "");
             } else {
                 stop();
                 LISTS.execute(() -> filled.completeExceptionally(Informers.failureToWatch(source.kind(), failure)));

@@ -9,9 +9,6 @@ import io.fabric8.kubernetes.client.Watcher;
 import io.fabric8.kubernetes.client.dsl.base.ResourceDefinitionContext;
 import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
 import jakarta.inject.Singleton;
-import java.time.Clock;
-import java.time.Duration;
-import java.time.Instant;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -20,24 +17,20 @@ import org.jspecify.annotations.Nullable;
 import org.kubeflow.profiles.api.ApiException;
 import org.kubeflow.profiles.api.ResourceKind;
 
-/** Starts informers, and notices when their watches have gone silent or the SDK's informer has stopped. */
+/** Starts informers, and notices when the SDK's informer has stopped. */
 @Singleton
 public class Informers {
     private static final Logger LOG = Logger.getLogger(Informers.class);
-    /** The server sends a bookmark on every watch once a minute. */
-    private static final Duration LONGEST_SILENCE = Duration.ofSeconds(70);
 
     private final KubernetesClient client;
     private final ApiServer server;
-    private final Clock clock;
+
     private final Set<String> stopped = ConcurrentHashMap.newKeySet();
     private final Set<Informer> running = ConcurrentHashMap.newKeySet();
-    private volatile Instant lastHeard = Instant.MIN;
 
-    public Informers(KubernetesClient client, ApiServer server, Clock clock) {
+    public Informers(KubernetesClient client, ApiServer server) {
         this.client = client;
         this.server = server;
-        this.clock = clock;
     }
 
     /** Finds the server's answer among the wrappings that an informer's failure to start comes in. */
@@ -72,13 +65,12 @@ public class Informers {
         return watch(new Informer.Source(kind, "", "", ""), fromVersion, watcher);
     }
 
-    /** Whether no watch has delivered so much as a bookmark for too long. */
-    public boolean areSilent() {
-        return !running.isEmpty() && clock.instant().isAfter(lastHeard.plus(LONGEST_SILENCE));
+    /** Moves every watch to a new connection, from the version that it has reached. */
+    public void renewWatches() {
+        running.forEach(Informer::renewWatch);
     }
 
     public void listAgain() {
-        heard();
         running.forEach(Informer::listAgain);
     }
 
@@ -97,10 +89,6 @@ public class Informers {
             LOG.errorf("The informer for %s has stopped: %s", kind.kind(), failure.getMessage());
             stopped.add(kind.kind());
         }
-    }
-
-    void heard() {
-        lastHeard = clock.instant();
     }
 
     boolean runs(Informer informer) {
@@ -133,9 +121,7 @@ public class Informers {
     }
 
     private Informer start(Informer.Source source, Informer.Mirror mirror) {
-        if (running.isEmpty()) {
-            heard();
-        }
+
         var informer = new Informer(this, server, source, mirror);
         running.add(informer);
         informer.listAgain();

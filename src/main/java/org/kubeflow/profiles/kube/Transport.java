@@ -10,6 +10,7 @@ import io.fabric8.kubernetes.client.http.HttpResponse;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.inject.Inject;
 import java.io.ByteArrayInputStream;
+import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -41,6 +42,9 @@ public class Transport {
 
     private static final int BODY_SECONDS = 20;
     private static final int ATTEMPTS = 5;
+    /** More than can follow the end of a list. */
+    private static final int UNREAD_BYTES = 4096;
+
     private static final long LONGEST_PAUSE_SECONDS = 60;
 
     private final HttpClient http;
@@ -114,13 +118,31 @@ public class Transport {
         return bounded(what, () -> {
             HttpResponse<InputStream> response =
                     exchange(what, request(path, false).build(), false, InputStream.class);
-            try (InputStream body = response.body()) {
+            try (InputStream body = closedOnlyIfUnread(response.body())) {
                 if (!response.isSuccessful()) {
                     decode(what, response, body);
                 }
-                return ListPage.read(Compression.inflated(body), items);
+                try (InputStream page = Compression.inflated(body)) {
+                    return ListPage.read(page, items);
+                }
             }
         });
+    }
+
+    /** Closing a body closes its connection, which another request may have by the time that the body has ended. */
+    private static InputStream closedOnlyIfUnread(InputStream body) {
+        return new FilterInputStream(body) {
+            @Override
+            public void close() {
+                try {
+                    if (in.skip(UNREAD_BYTES) == UNREAD_BYTES) {
+                        in.close();
+                    }
+                } catch (IOException e) {
+                    // The connection has gone already.
+                }
+            }
+        };
     }
 
     private HttpRequest.Builder request(String path, boolean writes) {
@@ -171,7 +193,7 @@ public class Transport {
                 return response;
             }
             if (response.body() instanceof InputStream unread) {
-                unread.close();
+                closedOnlyIfUnread(unread).close();
             }
             String retryAfter = String.valueOf(response.header("Retry-After"));
             TimeUnit.SECONDS.sleep(

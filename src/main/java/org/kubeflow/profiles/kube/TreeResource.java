@@ -1,12 +1,9 @@
 package org.kubeflow.profiles.kube;
 
-import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.databind.DeserializationContext;
 import com.fasterxml.jackson.databind.JsonDeserializer;
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.JsonSerializer;
-import com.fasterxml.jackson.databind.SerializerProvider;
 import com.fasterxml.jackson.databind.module.SimpleModule;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
@@ -46,8 +43,7 @@ public final class TreeResource extends GenericKubernetesResource {
     static SimpleModule codec() {
         return new SimpleModule(TreeResource.class.getSimpleName())
                 .addDeserializer(GenericKubernetesResource.class, new ObjectReader())
-                .addDeserializer(WatchEvent.class, new EventReader())
-                .addSerializer(TreeResource.class, new ObjectWriter());
+                .addDeserializer(WatchEvent.class, new EventReader());
     }
 
     private static ObjectNode read(JsonParser parser, DeserializationContext context) throws IOException {
@@ -109,15 +105,6 @@ public final class TreeResource extends GenericKubernetesResource {
                 }
             }
             return event;
-        }
-    }
-
-    /** The SDK's informer converts each watched Profile to its own type by writing it out. */
-    private static final class ObjectWriter extends JsonSerializer<TreeResource> {
-        @Override
-        public void serialize(TreeResource resource, JsonGenerator out, SerializerProvider provider)
-                throws IOException {
-            resource.tree.serialize(out, provider);
         }
     }
 }

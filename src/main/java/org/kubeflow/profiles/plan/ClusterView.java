@@ -5,6 +5,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.kubeflow.profiles.api.ApiException;
 import org.kubeflow.profiles.api.Kinds;
@@ -51,7 +52,7 @@ public interface ClusterView {
     Optional<JsonNode> read(ResourceKind kind, String namespace, String name);
 
     /** Never from a cache. An empty selector means every object. */
-    List<LiveResource> list(ResourceKind kind, String namespace, String labelSelector);
+    List<LiveResource> list(ResourceKind kind, String namespace, String labelSelector, Predicate<LiveResource> keep);
 
     /** The namespaces that have the label of this Profile. */
     List<LiveResource> namespacesLabelled(String profile);

@@ -66,7 +66,8 @@ record LiveState(Map<String, LiveResource> objects, Set<String> unreadKinds) {
             boolean all = KindPolicy.of(kind).has(KindPolicy.Trait.IN_ANY_PROFILE);
             Optional<List<LiveResource>> listed = !all && cached.isPresent()
                     ? cached
-                    : reads.attempt(() -> view.list(kind, placement.name(), all ? "" : WellKnown.PROFILE));
+                    : reads.attempt(() -> view.list(
+                            kind, placement.name(), all ? "" : WellKnown.PROFILE, new ListBudget(expected.stream())));
             state.add(listed.or(() -> cached).orElse(List.of()));
             if (listed.isEmpty()) {
                 state.unreadKinds.add(kind.id());

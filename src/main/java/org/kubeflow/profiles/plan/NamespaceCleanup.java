@@ -15,12 +15,16 @@ import org.kubeflow.profiles.api.Kinds;
 import org.kubeflow.profiles.api.Profile;
 import org.kubeflow.profiles.api.ProfileClass;
 import org.kubeflow.profiles.api.WellKnown;
+import org.kubeflow.profiles.desired.DesiredResource;
 import org.kubeflow.profiles.desired.KindPolicy;
 import org.kubeflow.profiles.desired.Members;
 import org.kubeflow.profiles.desired.Step;
 
 /** Plans the end of a Profile's hold on its namespace. Every such plan can be made again after a crash halfway. */
 public record NamespaceCleanup(ClusterView view) {
+    private static final String MAYBE_ORPHANED =
+            "an object without its owner reference may be the trace of an orphan deletion";
+
     /** What becomes of the namespace. */
     public enum Disposition {
         DELETE("deleted"),
@@ -82,19 +86,22 @@ public record NamespaceCleanup(ClusterView view) {
             return plan(profile, new ProfilePlan.NoNamespace(), List.of());
         }
         LiveResource namespace = placement.live();
+        List<DesiredResource> desired = new ProfilePlanner(view).desiredObjects(profile, placement);
         List<LiveResource> present = new ArrayList<>();
         KindPolicy.inAnyProfile(view.authorizationPolicy().orElse(null))
-                .forEach(kind -> present.addAll(view.list(kind, namespace.name(), "")));
+                .forEach(kind ->
+                        present.addAll(view.list(kind, namespace.name(), "", new ListBudget(desired.stream()))));
         // A class's kind may be out of reach for long, as behind a conversion webhook that is down.
         var reads = new Reads();
         NamespaceInventory.of(placement)
                 .servedKinds(view, reads)
-                .forEach(kind -> reads.attempt(() -> view.list(kind, namespace.name(), WellKnown.PROFILE))
+                .forEach(kind -> reads.attempt(() ->
+                                view.list(kind, namespace.name(), WellKnown.PROFILE, new ListBudget(desired.stream())))
                         .ifPresent(present::addAll));
 
         var ownership = new ResourceOwnership(profile, placement.created(), (uid, profileUid) -> false);
         ProfilePlan.Cleanup goal = release == null
-                ? decide(ownership, placement, namespace, present)
+                ? decide(ownership, placement, namespace, OrphanDetection.evidence(ownership, desired, present))
                 : new ProfilePlan.Cleanup(
                         namespace,
                         release.equals(WellKnown.RELEASE_KEEP_OBJECTS) ? Disposition.UNLABEL : Disposition.RELEASE,
@@ -114,16 +121,18 @@ public record NamespaceCleanup(ClusterView view) {
                 .toList();
         List<Action> actions =
                 new ArrayList<>(disposition == Disposition.UNLABEL ? setSharedObjectsAside(objects) : List.of());
-        objects.forEach(object -> onObject(object, disposition, ownership).ifPresent(actions::add));
+        objects.forEach(object -> onObject(object, goal, ownership).ifPresent(actions::add));
         onNamespace(namespace, disposition, profile).ifPresent(actions::add);
         return plan(profile, goal, actions);
     }
 
     private ProfilePlan.Cleanup decide(
-            ResourceOwnership ownership, Placement placement, LiveResource namespace, List<LiveResource> present) {
+            ResourceOwnership ownership,
+            Placement placement,
+            LiveResource namespace,
+            OrphanDetection.Evidence orphaning) {
         Profile profile = ownership.profile();
-        OrphanDetection.Evidence orphaning = OrphanDetection.evidence(
-                ownership, new ProfilePlanner(view).desiredObjects(profile, placement), present);
+
         if (orphaning == OrphanDetection.Evidence.CLEAR || wasDeletedByUninstall(profile)) {
             return new ProfilePlan.Cleanup(namespace, Disposition.ORPHAN, "");
         }
@@ -137,8 +146,7 @@ public record NamespaceCleanup(ClusterView view) {
             return new ProfilePlan.Cleanup(namespace, Disposition.RELEASE, "");
         }
         String doubt = Retention.doubtAtDeletion(profile, placement, classKnown, view.settings())
-                .or(() -> Optional.of("an object without its owner reference may be the trace of an orphan deletion")
-                        .filter(text -> orphaning == OrphanDetection.Evidence.SOME))
+                .or(() -> Optional.of(MAYBE_ORPHANED).filter(text -> orphaning == OrphanDetection.Evidence.SOME))
                 .or(() -> Optional.of("it was released before")
                         .filter(text -> namespace.annotations().containsKey(WellKnown.FORMER_OWNER)))
                 .orElse("");
@@ -183,16 +191,19 @@ public record NamespaceCleanup(ClusterView view) {
     }
 
     private static Optional<Action> onObject(
-            LiveResource object, Disposition disposition, ResourceOwnership ownership) {
+            LiveResource object, ProfilePlan.Cleanup goal, ResourceOwnership ownership) {
         boolean access = KindPolicy.grantsAccess(object.kind());
         Step step = access ? Step.REVOKE : Step.CONTENT;
         Optional<Action> delete = Optional.of(new Action.Delete(step, object, object.reference() != null));
-        return switch (disposition) {
+        return switch (goal.disposition()) {
             // A namespace can take long to go, and its bindings work until it has.
             case DELETE -> delete.filter(action -> access);
             case RELEASE -> {
                 boolean ours = access || ownership.owns(object);
-                yield ours && !object.kept()
+                // A tenant can raise this doubt, and must not get rid of a ceiling by it.
+                boolean stays = goal.doubt().equals(MAYBE_ORPHANED)
+                        && KindPolicy.of(object.kind()).step() == Step.GUARDRAILS;
+                yield ours && !object.kept() && !stays
                         ? delete
                         : release(step, object, ours ? Difference::releasing : Difference::unlabelling);
             }

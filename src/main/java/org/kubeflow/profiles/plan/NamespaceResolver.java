@@ -176,7 +176,9 @@ public record NamespaceResolver(ClusterView view) {
 
     private Optional<Placement> preCreatedForChe(Profile profile) {
         NamespaceOwnership ownership = ownership(profile);
-        return view.list(Kinds.NAMESPACE, "", NamespaceOwnership.CHE_SELECTOR + ",!" + WellKnown.PROFILE).stream()
+        return view
+                .list(Kinds.NAMESPACE, "", NamespaceOwnership.CHE_SELECTOR + ",!" + WellKnown.PROFILE, any -> true)
+                .stream()
                 .filter(namespace -> NamespaceOwnership.isChesFor(profile, namespace)
                         && !ownership.reserved(namespace.name())
                         && ownership.holder().apply(namespace).isEmpty())

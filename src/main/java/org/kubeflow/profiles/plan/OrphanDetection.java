@@ -48,7 +48,12 @@ final class OrphanDetection {
         if (stripped == 0) {
             return Evidence.NONE;
         }
-        return stripped > referring && !finalizers.contains("foregroundDeletion") ? Evidence.CLEAR : Evidence.SOME;
+        // A tenant can strip the accounts and bindings, but not a quota.
+        boolean quotaRefers = present.stream()
+                .anyMatch(object -> object.kind().is(Kinds.RESOURCE_QUOTA) && object.refersTo(ownership.profile()));
+        return stripped > referring && !quotaRefers && !finalizers.contains("foregroundDeletion")
+                ? Evidence.CLEAR
+                : Evidence.SOME;
     }
 
     /** Our labels alone do not say so: a user's copy has them too, and must not stop a deletion. */

@@ -17,13 +17,13 @@ import org.kubeflow.profiles.desired.KindPolicy;
  * @param wasOurs whether the object with the first UID bore our label a moment ago, as the object of the Profile with
  *     the second, or with "" as a shared one
  */
-record ResourceOwnership(Profile profile, boolean madeByUs, BiPredicate<String, String> wasOurs) {
+public record ResourceOwnership(Profile profile, boolean madeByUs, BiPredicate<String, String> wasOurs) {
 
     /**
      * Whether there is proof enough to delete the object. A label alone is not, since tools copy labels. Nor is a
      * reference alone, which is how others have their own objects collected with the Profile.
      */
-    boolean owns(LiveResource live) {
+    public boolean owns(LiveResource live) {
         // Access under one of our own names cannot talk its way out by claiming to be a copy.
         if (!isBuiltInAccess(live)
                 && !live.annotations()

@@ -10,6 +10,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.kubeflow.profiles.api.Kinds;
 import org.kubeflow.profiles.api.Profile;
@@ -129,7 +130,7 @@ public final class SnapshotView implements ClusterView {
     @Override
     public List<LiveResource> sharedObjectsGrantedBy(Collection<String> bindings) {
         return Stream.of(Kinds.CLUSTER_ROLE, Kinds.SCC)
-                .flatMap(kind -> list(kind, "", WellKnown.MANAGED_BY).stream())
+                .flatMap(kind -> list(kind, "", WellKnown.MANAGED_BY, any -> true).stream())
                 .filter(shared -> bindings.stream().anyMatch(binding -> binding.endsWith(":" + shared.name())))
                 .toList();
     }
@@ -140,10 +141,12 @@ public final class SnapshotView implements ClusterView {
     }
 
     @Override
-    public List<LiveResource> list(ResourceKind kind, String namespace, String labelSelector) {
+    public List<LiveResource> list(
+            ResourceKind kind, String namespace, String labelSelector, Predicate<LiveResource> keep) {
         return all(kind, namespace)
                 .map(object -> LiveResource.of(kind, object))
                 .filter(live -> WellKnown.split(labelSelector).stream().allMatch(term -> matches(live, term)))
+                .filter(keep)
                 .toList();
     }
 

@@ -58,10 +58,12 @@ public class Preflight {
         List<Operation> batch = plan.actions().stream()
                 .flatMap(action -> action.operations().stream())
                 .collect(Collectors.toCollection(ArrayList::new));
+        // What may not even be read has no action, and its permissions are to be named too.
+        boolean blind = plan.failedReads().stream().anyMatch(ApiException::deniedByRbac);
         plan.provision()
-                .ifPresent(provision -> provision
-                        .desired()
-                        .pending()
+                .ifPresent(provision -> (blind
+                                ? provision.desired().objectsAndPending()
+                                : provision.desired().pending().stream())
                         .forEach(resource -> batch.add(Operation.toManage(
                                 resource, provision.placement().live() != null))));
         List<Operation> roles = plan.provision()

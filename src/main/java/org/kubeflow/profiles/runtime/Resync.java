@@ -1,72 +1,65 @@
 package org.kubeflow.profiles.runtime;
 
-import io.javaoperatorsdk.operator.Operator;
-import io.javaoperatorsdk.operator.OperatorException;
-import io.javaoperatorsdk.operator.processing.Controller;
 import jakarta.inject.Singleton;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jboss.logging.Logger;
-import org.kubeflow.profiles.api.Kinds;
 import org.kubeflow.profiles.cache.NamespaceWaiters;
-import org.kubeflow.profiles.cache.ProfileStore;
-import org.kubeflow.profiles.controller.ProfileReconciler;
-import org.kubeflow.profiles.controller.ReconcileQueue;
 import org.kubeflow.profiles.kube.Informers;
 
 /**
- * Lists everything again when the watches can no longer be believed. After an outage, their connections may have gone
- * silent, or etcd may have been restored to an earlier revision, and neither shows on a watch.
+ * Keeps the watches believable. A connection can go silent, and etcd can be restored to an earlier revision, and a
+ * watch shows neither. So watches are renewed in time, and everything is listed again after an outage.
  */
 @Singleton
 class Resync {
     private static final Logger LOG = Logger.getLogger(Resync.class);
+    /** A little over the minute after which the server sends a bookmark, which keeps a quiet watch's version usable. */
+    private static final Duration WATCH_LIFE = Duration.ofSeconds(65);
+
+    private static final Duration LONGEST_PAUSE = Duration.ofSeconds(5);
 
     private final Informers informers;
     private final NamespaceWaiters waiters;
-    private final ProfileStore profiles;
-    private final ReconcileQueue queue;
-    private final Operator operator;
-    private boolean due;
+    private final Clock clock;
+    private final AtomicBoolean outage = new AtomicBoolean();
+    private Instant renewed;
+    private Instant lastTick;
 
-    Resync(
-            Informers informers,
-            NamespaceWaiters waiters,
-            ProfileStore profiles,
-            ReconcileQueue queue,
-            Operator operator) {
+    Resync(Informers informers, NamespaceWaiters waiters, Clock clock) {
         this.informers = informers;
         this.waiters = waiters;
-        this.profiles = profiles;
-        this.queue = queue;
-        this.operator = operator;
+        this.clock = clock;
+        renewed = clock.instant();
+        lastTick = renewed;
+    }
+
+    /** Called every second by a thread that never waits. A process that was paused may have missed an outage. */
+    void tick() {
+        Instant now = clock.instant();
+        if (now.isAfter(lastTick.plus(LONGEST_PAUSE))) {
+            outage.set(true);
+        }
+        lastTick = now;
     }
 
     /** @param reachable whether the last request that polls the server was answered */
-    void check(boolean reachable, boolean controllerStarted) {
-        due |= !reachable || informers.areSilent();
-        if (!due || !reachable) {
+    void check(boolean reachable) {
+        if (!reachable) {
+            outage.set(true);
             return;
         }
-        LOG.info("The API server was out of reach or its watches were silent, so everything is listed again");
-        informers.listAgain();
+        if (outage.getAndSet(false)) {
+            LOG.info("The API server was out of reach, so everything is listed again");
+            informers.listAgain();
+        } else if (Duration.between(renewed, clock.instant()).abs().compareTo(WATCH_LIFE) >= 0) {
+            informers.renewWatches();
+        } else {
+            return;
+        }
+        renewed = clock.instant();
         waiters.watchAgain();
-        if (controllerStarted) {
-            restartProfileInformer();
-        }
-        due = false;
-    }
-
-    private void restartProfileInformer() {
-        var source = ((Controller<?>)
-                        operator.getRegisteredController(ProfileReconciler.NAME).orElseThrow())
-                .getEventSourceManager()
-                .getControllerEventSource();
-        source.stop();
-        profiles.forgetOrder();
-        try {
-            source.start();
-        } catch (OperatorException e) {
-            throw Informers.failureToWatch(Kinds.PROFILE, e);
-        }
-        queue.startOver();
     }
 }

@@ -2,6 +2,7 @@ package org.kubeflow.profiles.runtime;
 
 import io.javaoperatorsdk.operator.Operator;
 import io.javaoperatorsdk.operator.api.config.InformerStoppedHandler;
+import io.javaoperatorsdk.operator.api.config.informer.FieldSelectorBuilder;
 import io.javaoperatorsdk.operator.api.config.informer.InformerConfiguration;
 import io.javaoperatorsdk.operator.processing.retry.GenericRetry;
 import io.quarkiverse.operatorsdk.runtime.QuarkusConfigurationService;
@@ -10,7 +11,6 @@ import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.enterprise.inject.Produces;
 import jakarta.inject.Singleton;
 import java.time.Duration;
-import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import org.kubeflow.profiles.api.Kinds;
@@ -18,27 +18,22 @@ import org.kubeflow.profiles.api.WellKnown;
 import org.kubeflow.profiles.cache.ProfileResource;
 import org.kubeflow.profiles.cache.ProfileStore;
 import org.kubeflow.profiles.controller.ProfileReconciler;
-import org.kubeflow.profiles.controller.ReconcileQueue;
-import org.kubeflow.profiles.kube.ApiServer;
 import org.kubeflow.profiles.kube.Informers;
-import org.kubeflow.profiles.plan.ProfileSummary;
 
-/** Registers the reconciler with the Operator SDK, which supplies the Profiles' informer, the queue and the workers. */
+/** Registers the reconciler with the Operator SDK, which supplies the queue and the workers. */
 public final class SdkController {
     @Produces
     @ApplicationScoped
-    Operator operator(
-            QuarkusConfigurationService service,
-            ProfileReconciler reconciler,
-            ProfileStore store,
-            ReconcileQueue queue) {
+    Operator operator(QuarkusConfigurationService service, ProfileReconciler reconciler, ProfileStore store) {
         QuarkusControllerConfiguration<ProfileResource> declared = service.getConfigurationFor(reconciler);
         var informer = InformerConfiguration.builder(declared.getInformerConfig())
-                .withItemStore(store)
-                .withInformerListLimit((long) ApiServer.PAGE)
-                .withOnAddFilter(resource -> hasChanged(resource.getMetadata().getName(), store, queue))
-                // The store compares versions itself, and the SDK's way of doing so leaves a thread behind each failed
-                // start.
+                .withItemStore(new SdkProfiles(store))
+                // The SDK must have an informer, and that would hold a whole page of Profiles, whatever their size.
+                // So it asks for a name that no Profile can have, and our own informer fills the store.
+                .withFieldSelector(new FieldSelectorBuilder()
+                        .withField("metadata.name", "-")
+                        .build())
+                // Comparing versions would leave a thread behind each failed start.
                 .withComparableResourceVersions(false)
                 .buildForController();
         var retry = new GenericRetry().withoutMaxAttempts().setMaxInterval(TimeUnit.SECONDS.toMillis(20));
@@ -78,14 +73,5 @@ public final class SdkController {
     @Singleton
     InformerStoppedHandler informerStopped(Informers informers) {
         return (informer, cause) -> informers.ended(Kinds.PROFILE, informer, cause);
-    }
-
-    /** After a restart most Profiles are as they were, and can wait behind those that are not. */
-    private static boolean hasChanged(String profile, ProfileStore store, ReconcileQueue queue) {
-        if (store.summary(profile).filter(ProfileSummary::settled).isEmpty()) {
-            return true;
-        }
-        queue.later(List.of(profile));
-        return false;
     }
 }

@@ -11,6 +11,7 @@ import org.jboss.logging.Logger;
 import org.kubeflow.profiles.api.ApiException;
 import org.kubeflow.profiles.api.Kinds;
 import org.kubeflow.profiles.apply.CrdGuard;
+import org.kubeflow.profiles.cache.ProfileStore;
 import org.kubeflow.profiles.config.InvalidSettingException;
 import org.kubeflow.profiles.controller.CacheSync;
 import org.kubeflow.profiles.controller.OverdueRevocations;
@@ -39,6 +40,7 @@ public class Supervisor {
     private final Informers informers;
     private final PeriodicTasks periodicTasks;
     private final Resync resync;
+    private final ProfileStore profiles;
     private final OverdueRevocations revocations;
     private final WriteGate gate;
     private final Scheduler scheduler = new Scheduler();
@@ -52,6 +54,7 @@ public class Supervisor {
     private volatile boolean wasLeader;
     private volatile boolean controllerStarted;
     private boolean reachable = true;
+    private boolean profilesListed;
 
     Supervisor(
             Prerequisites prerequisites,
@@ -66,8 +69,10 @@ public class Supervisor {
             Informers informers,
             PeriodicTasks periodicTasks,
             Resync resync,
+            ProfileStore profiles,
             OverdueRevocations revocations) {
         this.resync = resync;
+        this.profiles = profiles;
         this.revocations = revocations;
         this.prerequisites = prerequisites;
         this.cacheSync = cacheSync;
@@ -91,12 +96,14 @@ public class Supervisor {
         scheduler.every(Duration.ofSeconds(1), checking);
         scheduler.every(Duration.ofSeconds(2), looking);
         scheduler.every(Duration.ofSeconds(1), leading);
-        scheduler.every(
-                Duration.ofSeconds(1),
-                scheduler.task("list everything again", () -> resync.check(reachable, controllerStarted)));
+        scheduler.every(Duration.ofSeconds(1), scheduler.task("list everything again", () -> resync.check(reachable)));
         revocationScheduler.every(
-                Duration.ofMillis(500),
-                revocationScheduler.task("look for overdue revocations", revocations::startDue));
+                Duration.ofMillis(500), revocationScheduler.task("look for overdue revocations", () -> {
+                    if (controllerStarted) {
+                        revocations.startDue();
+                    }
+                }));
+        revocationScheduler.every(Duration.ofSeconds(1), resync::tick);
         scheduler.every(Duration.ofMillis(250), this::publishReadiness);
         try {
             CompletableFuture.anyOf(scheduler.end(), periodic).join();
@@ -182,8 +189,14 @@ public class Supervisor {
 
     private void startController() {
         try {
+            if (!profilesListed) {
+                informers.start(Kinds.PROFILE, "", profiles).filled().join();
+                profilesListed = true;
+            }
             operator.start();
             controllerStarted = true;
+        } catch (CompletionException e) {
+            throw e.getCause() instanceof ApiException cause ? cause : e;
         } catch (OperatorException e) {
             throw Informers.failureToWatch(Kinds.PROFILE, e);
         }

@@ -103,4 +103,22 @@ class ObjectCacheTest {
         object.putObject("data").put("key", value);
         return object;
     }
+
+    @Test
+    void aNamespaceHasABudgetAndBeyondItEveryEventIsStillReported() {
+        for (int i = 0; i < 2_500; i++) {
+            ObjectNode object = map(i + 1, "a");
+            object.withObjectProperty("metadata")
+                    .put("name", "lookalike-" + i)
+                    .withObjectProperty("annotations")
+                    .put("note", "x".repeat(250));
+            cache.put(object);
+        }
+        cache.remove("home", "lookalike-2499");
+
+        assertThat(cache.holdsAllOf("home")).isFalse();
+        assertThat(cache.holdsAllOf("elsewhere")).isTrue();
+        assertThat(cache.keys().count()).isLessThan(2_000);
+        assertThat(told).hasSize(2_501);
+    }
 }

@@ -64,6 +64,7 @@ public final class InMemoryCluster {
     private final Settings settings;
     private final ProfileWriter profiles;
     private final PlanExecutor executor;
+    ReconcileResult lastResult;
     private Instant now = Instant.EPOCH;
     private Duration pace = Duration.ofMinutes(1);
 
@@ -77,7 +78,7 @@ public final class InMemoryCluster {
         ObjectNode crd = CRD.deepCopy();
         crd.withObject("/metadata").put("creationTimestamp", "2026-01-01T00:00:00Z");
         server.create(Kinds.CRD, crd);
-        var store = new ProfileStore();
+        var store = new ProfileStore(server);
         var guard = new CrdGuard(server, store);
         guard.check();
         var caches = new Caches(null);
@@ -153,8 +154,8 @@ public final class InMemoryCluster {
         ExecutionResult execution = executor.execute(plan, action -> true);
         List<String> writes = List.copyOf(server.writes);
         if (!plan.profile().deleting()) {
-            var result = ReconcileResult.of(plan, new Preflight.Verdict(List.of(), action -> true, null), execution);
-            profiles.writeStatus(execution.profile(), Statuses.after(result, Instant.EPOCH));
+            lastResult = ReconcileResult.of(plan, new Preflight.Verdict(List.of(), action -> true, null), execution);
+            profiles.writeStatus(execution.profile(), Statuses.after(lastResult, Instant.EPOCH));
         }
         return writes;
     }

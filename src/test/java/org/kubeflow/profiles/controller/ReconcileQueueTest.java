@@ -9,18 +9,16 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
-import org.kubeflow.profiles.cache.ProfileResource;
+import org.kubeflow.profiles.api.Kinds;
 import org.kubeflow.profiles.cache.ProfileStore;
 import org.kubeflow.profiles.config.Settings;
 
 class ReconcileQueueTest {
     @Test
     void aWatchEventOvertakesWorkOnEveryProfile() {
-        var store = new ProfileStore();
+        var store = new ProfileStore(null);
         for (int i = 0; i < 100; i++) {
-            var profile = new ProfileResource();
-            profile.getMetadata().setName("p" + i);
-            store.put("p" + i, profile);
+            store.put(Kinds.PROFILE.newObject("", "p" + i));
         }
         var queue = new ReconcileQueue(store, Settings.read(Map.of()));
         Deque<String> submitted = new ArrayDeque<>();

@@ -22,11 +22,13 @@ public final class ControlPlane {
 
     private final Workspace workspace;
     private final String etcdUrl = "http://" + Loopback.HOST + ":" + Loopback.freePort();
+    private final String peerUrl = "http://" + Loopback.HOST + ":" + Loopback.freePort();
     private final int port = Loopback.freePort();
     private final Kubeconfig admin;
     private final Kubeconfig controllers;
     private List<String> moreApiServerFlags = List.of();
     private String moreControllers = "";
+    private Daemon etcd;
     private Daemon apiServer;
     private Daemon controllerManager;
 
@@ -58,6 +60,31 @@ public final class ControlPlane {
     public void restartApiServerWith(String... flags) {
         moreApiServerFlags = List.of(flags);
         restartApiServer();
+    }
+
+    /** Copies etcd's data, with the API server stopped meanwhile. */
+    public void backUpEtcd() {
+        whileEtcdIsStopped(() -> copy("etcd", "etcd-backup"));
+    }
+
+    /** Takes the cluster back to that copy, revision and all. */
+    public void restoreEtcd() {
+        whileEtcdIsStopped(() -> copy("etcd-backup", "etcd"));
+    }
+
+    private void whileEtcdIsStopped(Runnable work) {
+        stopApiServer();
+        etcd.stop();
+        work.run();
+        startEtcd();
+        startApiServer();
+    }
+
+    private void copy(String from, String to) {
+        Io.deleteTree(workspace.file(to));
+        Command.of("cp", "-a")
+                .run(workspace.file(from).toString(), workspace.file(to).toString())
+                .orThrow();
     }
 
     public void stopApiServer() {
@@ -132,8 +159,7 @@ public final class ControlPlane {
     }
 
     private void startEtcd() {
-        String peerUrl = "http://" + Loopback.HOST + ":" + Loopback.freePort();
-        start(
+        etcd = start(
                 "etcd",
                 "--data-dir=" + workspace.file("etcd"),
                 "--listen-client-urls=" + etcdUrl,
@@ -144,6 +170,7 @@ public final class ControlPlane {
                 "--heartbeat-interval=10",
                 "--election-timeout=100",
                 "--unsafe-no-fsync",
+                "--quota-backend-bytes=8589934592",
                 "--log-level=error");
     }
 

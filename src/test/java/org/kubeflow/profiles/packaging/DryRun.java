@@ -25,6 +25,16 @@ record DryRun(Api api) {
         return send("DELETE", kind.path(id), Api.JSON, null);
     }
 
+    String delete(Kind kind, String id, String options) {
+        return send(
+                "DELETE",
+                kind.path(id),
+                Api.JSON,
+                ((ObjectNode) Json.yaml(options))
+                        .set("dryRun", Json.yaml("[All]"))
+                        .toString());
+    }
+
     private String send(String method, String path, String contentType, String body) {
         var response = api.send(method, path + "?dryRun=All", contentType, body);
         return response.isSuccessful()

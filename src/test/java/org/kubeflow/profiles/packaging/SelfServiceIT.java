@@ -120,6 +120,43 @@ class SelfServiceIT extends ClusterSuite {
                 .contains(complaint);
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"propagationPolicy: Orphan", "orphanDependents: true"})
+    void anOwnerCannotOrphanTheNamespace(String options) {
+        assertThat(ada.delete(Kind.PROFILE, "adas", options)).contains("--cascade=orphan");
+        assertThat(ada.delete(Kind.PROFILE, "adas", "propagationPolicy: Foreground"))
+                .isEmpty();
+    }
+
+    @Test
+    void anOwnerCannotLeaveARetainedNamespaceBehind() {
+        api.create(Kind.PROFILE, "retained", "spec: {owner: {kind: User, name: ada}, deletionPolicy: Retain}");
+        api.create(Kind.PROFILE, "by-class", OWNED_BY_ADA);
+
+        api.request(
+                "PATCH",
+                Kind.PROFILE.path("by-class") + "/status",
+                Api.MERGE_PATCH,
+                "{\"status\":{\"deletionPolicy\":\"Retain\"}}");
+
+        assertThat(List.of(ada.delete(Kind.PROFILE, "retained"), ada.delete(Kind.PROFILE, "by-class")))
+                .allSatisfy(refusal -> assertThat(refusal).contains("whose namespace is kept"));
+        assertThat(ada.patch(Kind.PROFILE, "retained", "spec: {deletionPolicy: null}"))
+                .contains("to undo Retain");
+        assertThat(ada.patch(Kind.PROFILE, "retained", "spec: {deletionPolicy: Delete}"))
+                .isEmpty();
+    }
+
+    @Test
+    void aPluginsSpecIsFlat() {
+        String plugin = "spec: {plugins: [{kind: AwsIamForServiceAccount, spec: %s}]}";
+
+        assertThat(ada.patch(Kind.PROFILE, "adas", plugin.formatted("{awsIamRole: arn, annotateOnly: true}")))
+                .isEmpty();
+        assertThat(ada.patch(Kind.PROFILE, "adas", plugin.formatted("{x: [[]]}")))
+                .contains("a plugin's spec holds");
+    }
+
     @Test
     void aNewProfileCannotBringAdministratorsMarks() {
         String marked = "metadata: {annotations: {profiles.kubeflow.org/import-from: payroll}}\n" + OWNED_BY_ADA;

@@ -87,6 +87,37 @@ class DeletionPlanTest {
     }
 
     @Test
+    void lookalikesAreNoEvidenceHoweverMany() {
+        InMemoryCluster cluster = provisioned();
+        for (int i = 0; i < 50; i++) {
+            cluster.set(
+                    "ServiceAccount vision/forged-" + i,
+                    "metadata: {labels: {%s: vision, %s: %s}, annotations: {%s: any}}",
+                    WellKnown.PROFILE,
+                    WellKnown.MANAGED_BY,
+                    WellKnown.OPERATOR,
+                    WellKnown.CLASS);
+        }
+
+        assertDeletion(cluster, NamespaceCleanup.Disposition.DELETE);
+    }
+
+    @Test
+    void aTenantWhoStripsAllThatTheyMayKeepsTheDataButNeitherAccessNorFreedomFromTheQuota() {
+        InMemoryCluster cluster = provisioned().set(PROFILE, "spec: {resourceQuotaSpec: {hard: {cpu: '8'}}}");
+        cluster.reconcile("vision");
+        cluster.objectsIn("vision").stream()
+                .filter(object -> !object.startsWith("ResourceQuota"))
+                .forEach(object -> cluster.set(object, "metadata: {ownerReferences: null}"));
+
+        assertDeletion(cluster, NamespaceCleanup.Disposition.RELEASE);
+        assertThat(cluster.get("ResourceQuota vision/kf-resource-quota")
+                        .at("/spec/hard/cpu")
+                        .asText())
+                .isEqualTo("8");
+    }
+
+    @Test
     void theNamespaceAndTheFinalizerWaitForARefusedRevocation() {
         InMemoryCluster cluster = provisioned()
                 .set("RoleBinding vision/namespaceAdmin", "metadata: {finalizers: [stay]}")

@@ -3,7 +3,9 @@ package org.kubeflow.profiles.plan;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import java.time.Duration;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -237,5 +239,44 @@ class ObjectPlanTest {
                         .has(resource))
                 .isEqualTo(applies);
         assertThat(cluster.readiness("vision")).startsWith(applies ? "Provisioned" : "NotAllowed");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "made-as",
+                "keep",
+                "class",
+                "rendered-for",
+                "managed-labels",
+                "managed-annotations",
+                "managed-fields"
+            })
+    void noAnnotationOnTheirBindingKeepsAContributorIn(String annotation) {
+        cluster.set(
+                        "RoleBinding vision/user-kim-clusterrole-edit",
+                        "metadata: {annotations: {%s: forged}}",
+                        WellKnown.PREFIX + annotation)
+                .set(PROFILE, "spec: {suspend: true, className: absent, contributors: null}")
+                .reconcile("vision");
+
+        assertThat(cluster.accessTo("vision")).doesNotContain("\"kim\"");
+    }
+
+    /** Each is set back after every repair, ten times a second for 15 seconds. */
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+        ConfigMap vision/motd                  | data: {text: bye}                   | 4   | 7
+        ResourceQuota vision/profile-max-quota | spec: {hard: {cpu: '99'}}           | 10  | 20
+        RoleBinding vision/namespaceAdmin      | subjects: [{kind: User, name: eve}] | 150 | 150
+        """)
+    void repairsBackOff(String object, String edit, int least, int most) {
+        cluster.atIntervalsOf(Duration.ofMillis(100));
+
+        int writes = IntStream.range(0, 150)
+                .map(i -> cluster.set(object, edit).reconcile("vision").size())
+                .sum();
+
+        assertThat(writes).isBetween(least, most);
     }
 }

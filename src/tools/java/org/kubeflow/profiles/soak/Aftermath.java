@@ -50,6 +50,7 @@ final class Aftermath {
                                 .put("apiVersion", kind.apiVersion())
                                 .put("kind", kind.name())))
                 .filter(Aftermath::isOperators)
+                .filter(object -> !Custody.name(object).startsWith(Tenant.LOOKALIKE))
                 .toList());
         assertThat(live.keySet().stream().filter(id -> !planned.containsKey(id)))
                 .as("left over")
@@ -96,6 +97,26 @@ final class Aftermath {
         return namespace.path("metadata").has("uid")
                 && Custody.holder(namespace).isEmpty()
                 && !custody.hasConsent(namespace, profile);
+    }
+
+    /** A Profile that says it is ready must have let its former owners go, whatever faults there are. */
+    void assertNoneBoundWhereReady(List<Users.FormerOwner> formerOwners) {
+        for (JsonNode profile : api.list(Kind.PROFILE, "")) {
+            List<String> former = formerOwners.stream()
+                    .filter(each -> each.profileUid().equals(Custody.uid(profile)))
+                    .map(Users.FormerOwner::user)
+                    .toList();
+            if (Profiles.isReady(profile) && !Custody.deleting(profile) && !former.isEmpty()) {
+                assertThat(api
+                                .list(
+                                        Kind.ROLE_BINDING,
+                                        profile.at("/status/namespace").asText())
+                                .stream()
+                                .flatMap(binding -> binding.path("subjects").findValuesAsText("name").stream()))
+                        .as("those bound in the namespace of %s", Custody.name(profile))
+                        .doesNotContainAnyElementsOf(former);
+            }
+        }
     }
 
     /** Also by reference and by name, for what has lost its labels. */

@@ -30,6 +30,8 @@ final class Custody {
     /** The spec.deletionPolicy of each deleted Profile, by UID; empty where it had none. */
     private final Map<String, String> policiesAtDeletion = new HashMap<>();
 
+    private final Set<String> doubted = new HashSet<>();
+
     Custody(Api api) {
         this.api = api;
     }
@@ -72,6 +74,10 @@ final class Custody {
         return uid(namespace).equals(consents.get(uid(profile)));
     }
 
+    void meddledWith(JsonNode profile) {
+        doubted.add(uid(profile));
+    }
+
     void deleted(JsonNode profile) {
         policiesAtDeletion.put(uid(profile), profile.at("/spec/deletionPolicy").asText());
     }
@@ -83,10 +89,12 @@ final class Custody {
                 .map(History::name);
     }
 
-    /** Whether the last Profile that held it was deleted with the policy Delete. */
+    /** Whether the last Profile that held it was deleted with the policy Delete, and no tenant may have raised a doubt. */
     boolean mustGo(JsonNode namespace) {
         History history = namespaces.get(uid(namespace));
-        return history != null && "Delete".equals(policiesAtDeletion.get(history.holder()));
+        return history != null
+                && !doubted.contains(history.holder())
+                && "Delete".equals(policiesAtDeletion.get(history.holder()));
     }
 
     void inspect() {

@@ -18,6 +18,7 @@ import org.kubeflow.profiles.harness.Json;
 import org.kubeflow.profiles.harness.Kind;
 import org.kubeflow.profiles.harness.Operator;
 import org.kubeflow.profiles.harness.Overlay;
+import org.kubeflow.profiles.harness.Program;
 
 /** Lets users work while faults strike, then checks what has become of the cluster. */
 public final class Soak {
@@ -29,11 +30,15 @@ public final class Soak {
             "PROFILE_OPERATOR_NAMESPACE_ALLOW_USER_DEFINED", "true",
             "PROFILE_OPERATOR_NAMESPACE_ALLOWED_KEYS", Specs.LABEL_KEYS);
     private static final int ACTIONS_PER_FAULT = 4;
+    /** The Deployment's limit. */
+    private static final double MOST_MIB = 256;
+
     private static final Duration PATIENCE = Duration.ofSeconds(Long.getLong("soak.patience", 180));
 
     /**
      * @param convergence from the end of the last fault
      * @param memory the operator's RssAnon in MiB: before the first fault, after each, and once converged
+     * @param bystander the time to revoke each of its former owners, the shortest first
      */
     public record Outcome(
             Map<String, Integer> faults,
@@ -41,7 +46,8 @@ public final class Soak {
             Map<String, Integer> actions,
             int objects,
             Duration convergence,
-            List<Double> memory) {}
+            List<Double> memory,
+            List<Duration> bystander) {}
 
     private final Cluster cluster;
     private final Operator operator;
@@ -49,6 +55,7 @@ public final class Soak {
     private final Users users;
     private final Troublemaker troublemaker;
     private final Aftermath aftermath;
+    private final Bystander bystander;
     private final List<Double> memory = new ArrayList<>();
 
     private Soak(Cluster cluster) {
@@ -60,6 +67,7 @@ public final class Soak {
         SETTINGS.forEach(operator::env);
         custody = new Custody(cluster.api());
         users = new Users(cluster.api(), custody);
+        bystander = new Bystander(cluster.api());
         troublemaker = new Troublemaker(cluster, installation, operator, proxy);
         aftermath = new Aftermath(cluster, custody, new OfflinePlan(cluster, SETTINGS));
     }
@@ -87,6 +95,7 @@ public final class Soak {
             faults.merge(trouble.name(), 1, Integer::sum);
         }
         troublemaker.endAll();
+        bystander.changeOwner();
         long calm = System.nanoTime();
         // Kubernetes's own controllers back off for up to a minute after an outage, and are not what is on trial.
         cluster.restartControllers();
@@ -101,10 +110,13 @@ public final class Soak {
         assertThat(operator.get("/q/health/live").statusCode()).as("liveness").isEqualTo(200);
         assertThat(Io.read(cluster.workspace().logs().resolve(operator.name() + ".log"))
                         .lines()
-                        .filter(line -> line.contains("unexpected failure")))
+                        .filter(line -> line.contains("unexpected failure")
+                                || line.contains("OutOfMemoryError")
+                                || line.startsWith("FORGED")))
                 .as("failures that the operator did not foresee")
                 .isEmpty();
-        return new Outcome(faults, troublemaker.mistreatedCalls(), users.done(), objects, convergence, memory);
+        return new Outcome(
+                faults, troublemaker.mistreatedCalls(), users.done(), objects, convergence, memory, bystander.times());
     }
 
     /** The fault comes right after an action, while the operator is at work on it. */
@@ -116,7 +128,14 @@ public final class Soak {
             pause(dice.between(0, 300));
         }
         custody.inspect();
+        aftermath.assertNoneBoundWhereReady(users.formerOwners());
+        if (troublemaker.sparesBystanders()) {
+            bystander.changeOwner();
+        }
         memory.add(operator.isRunning() ? operator.anonymousMiB() : 0);
+        if (operator.isRunning() && Program.selected() == Program.NATIVE) {
+            assertThat(operator.peakResidentMiB()).as("peak RSS").isLessThan(MOST_MIB);
+        }
     }
 
     /** Custody is outside the retry: what it finds is never a matter of waiting. */

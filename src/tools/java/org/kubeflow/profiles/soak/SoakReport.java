@@ -36,6 +36,7 @@ public final class SoakReport {
                 proxy        %d calls mistreated
                 actions      %d: %s
                 convergence  %.1f s after the last fault, to the %d objects of plan --offline
+                bystander    %d owner changes: median %.2f s, slowest %.1f s
                 RssAnon      %.1f MiB at the start, %.1f MiB at the end
                              at most %.1f MiB in the third quarter and %.1f MiB in the last, with no kill in either
                 duration     %.0f s
@@ -46,6 +47,9 @@ public final class SoakReport {
                 outcome.actions(),
                 outcome.convergence().toMillis() / 1e3,
                 outcome.objects(),
+                outcome.bystander().size(),
+                outcome.bystander().get(outcome.bystander().size() / 2).toMillis() / 1e3,
+                Collections.max(outcome.bystander()).toMillis() / 1e3,
                 memory.get(0),
                 memory.get(memory.size() - 1),
                 thirdQuarter,

@@ -1,7 +1,9 @@
 package org.kubeflow.profiles.soak;
 
 import java.util.Collections;
+import java.util.EnumSet;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.kubeflow.profiles.harness.Dice;
 
@@ -15,10 +17,17 @@ enum Trouble {
     HTTP_429(3),
     HTTP_500(3),
     LOST_REPLIES(4),
-    RIGHTS_WITHDRAWN(3),
+    PERMISSIONS_WITHDRAWN(3),
     ISTIO_CRD_REMOVED(1),
     SCC_CRD_REMOVED(1),
-    ADMISSION_REFUSAL(2);
+    ADMISSION_REFUSAL(2),
+    SLOW_WEBHOOK(2),
+    REFUSING_WEBHOOK(2),
+    MUTATING_WEBHOOK(2);
+
+    /** Those that may stop any write or watch while they last, and so excuse the operator towards a bystander. */
+    static final Set<Trouble> FOR_EVERYBODY =
+            EnumSet.of(SIGKILL, WATCHES_CUT, WATCHES_EXPIRED, PERMISSIONS_WITHDRAWN, ADMISSION_REFUSAL);
 
     private final int weight;
 

@@ -6,6 +6,7 @@ import static org.kubeflow.profiles.harness.Eventually.eventually;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
@@ -20,6 +21,7 @@ import org.kubeflow.profiles.harness.FaultProxy;
 import org.kubeflow.profiles.harness.Installation;
 import org.kubeflow.profiles.harness.Kind;
 import org.kubeflow.profiles.harness.Operator;
+import org.kubeflow.profiles.harness.Webhook;
 
 /** Starts faults, and ends each a few steps later, so that they overlap. */
 final class Troublemaker {
@@ -70,6 +72,10 @@ final class Troublemaker {
         lasting.clear();
     }
 
+    boolean sparesBystanders() {
+        return Collections.disjoint(lasting.keySet(), Trouble.FOR_EVERYBODY);
+    }
+
     int mistreatedCalls() {
         return injected.stream().mapToInt(Fault::hits).sum();
     }
@@ -87,9 +93,22 @@ final class Troublemaker {
             case HTTP_429 -> inject(proxy.throttle(calls, 1, times));
             case HTTP_500 -> inject(proxy.fail(calls, 500, times));
             case LOST_REPLIES -> inject(proxy.loseReply(calls, times));
-            case RIGHTS_WITHDRAWN -> withdrawPermissions(dice);
+            case PERMISSIONS_WITHDRAWN -> withdrawPermissions(dice);
             case ISTIO_CRD_REMOVED -> remove(Addon.ISTIO);
             case SCC_CRD_REMOVED -> remove(Addon.SCC);
+            case SLOW_WEBHOOK -> webhook(dice.pick(REFUSABLE), dice.between(5, 15), Webhook.hang());
+            case REFUSING_WEBHOOK -> webhook(dice.pick(REFUSABLE), 10, Webhook.refuse());
+            case MUTATING_WEBHOOK ->
+                dice.oneIn(2)
+                        ? webhook(
+                                Kind.RESOURCE_QUOTA,
+                                10,
+                                Webhook.mutate("[{op: add, path: /spec/hard/cpu, value: '77'}]"))
+                        : webhook(
+                                Kind.ROLE_BINDING,
+                                10,
+                                Webhook.mutate(
+                                        "[{op: add, path: /subjects, value: [{kind: User, name: stranger@example.test}]}]"));
             case ADMISSION_REFUSAL ->
                 new Refusal(
                         cluster.api(),
@@ -97,6 +116,13 @@ final class Troublemaker {
                         dice.pick(REFUSABLE),
                         dice.pick(List.of("Forbidden", "Invalid")))::close;
         };
+    }
+
+    private Runnable webhook(Kind kind, int timeoutSeconds, Webhook.Behaviour behaviour) {
+        String condition =
+                "request.userInfo.username == '%s' && !('%s' in [request.?name.orValue(''), request.?namespace.orValue('')])"
+                        .formatted(installation.user(), Bystander.NAME);
+        return new Webhook(cluster, kind, condition, timeoutSeconds, behaviour)::close;
     }
 
     private Runnable kill() {

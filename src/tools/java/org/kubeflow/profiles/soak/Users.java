@@ -50,8 +50,9 @@ final class Users {
         try {
             done.merge(profile.isMissingNode() ? begin(name, dice) : change(profile, dice), 1, Integer::sum);
         } catch (KubernetesClientException e) {
-            // The operator may have removed the object, or its namespace, since it was read.
-            if (e.getCode() != 404) {
+            // The operator may have removed the object or its namespace since it was read, and annotations have a
+            // limit.
+            if (e.getCode() != 404 && !e.getMessage().matches("(?s).*(being terminated|Too long).*")) {
                 throw e;
             }
         }
@@ -103,7 +104,13 @@ final class Users {
         }
         if (choice <= 8) {
             if (!profile.at("/status/namespaceUID").asText().isEmpty()) {
-                Drift.strike(api, profile.at("/status/namespace").asText(), dice);
+                String namespace = profile.at("/status/namespace").asText();
+                if (dice.oneIn(2)) {
+                    custody.meddledWith(profile);
+                    Tenant.act(api, name, namespace, dice);
+                    return "forgery";
+                }
+                Drift.strike(api, namespace, dice);
                 return "drift";
             }
             if (consent(profile)) {

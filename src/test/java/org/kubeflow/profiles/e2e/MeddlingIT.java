@@ -1,0 +1,166 @@
+package org.kubeflow.profiles.e2e;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.kubeflow.profiles.harness.Eventually.eventually;
+import static org.kubeflow.profiles.harness.Kind.CONFIG_MAP;
+import static org.kubeflow.profiles.harness.Kind.RESOURCE_QUOTA;
+import static org.kubeflow.profiles.harness.Kind.ROLE_BINDING;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.kubeflow.profiles.harness.AuditLog;
+import org.kubeflow.profiles.harness.Eventually;
+import org.kubeflow.profiles.harness.Json;
+import org.kubeflow.profiles.harness.Kind;
+import org.kubeflow.profiles.harness.ProfileClasses;
+import org.kubeflow.profiles.harness.Webhook;
+
+/** Webhooks that hang or change what is written, and controllers that undo it. */
+class MeddlingIT extends NamespaceSuite {
+    private static final int DEFAULT_TIMEOUT = 10;
+    private static final String PENDING = "profile_operator_revocation_pending_seconds";
+
+    private ProfileClasses classes;
+
+    @BeforeAll
+    void allowContent() {
+        classes = new ProfileClasses(api);
+        installation.grant(
+                "content",
+                "rules: [{apiGroups: ['', apps], resources: [configmaps, deployments], verbs: [get, list, watch, create, patch, delete]}]");
+    }
+
+    @Test
+    void accessEndsWhileEveryWorkerHangs() {
+        classes.create("slow", "resources: [{object: {apiVersion: v1, kind: ConfigMap, metadata: {name: slow}}}]");
+        classes.awaitReason("slow", "Provisioned");
+        List<String> waiting =
+                IntStream.range(0, 10).mapToObj(i -> "waiting-" + i).toList();
+        List<String> all =
+                Stream.concat(waiting.stream(), Stream.of("unrelated")).toList();
+        all.forEach(name -> provision(name, "{}"));
+
+        try (var webhook = new Webhook(cluster, CONFIG_MAP, "request.name == 'slow'", 30, Webhook.hang())) {
+            waiting.forEach(name -> profiles.edit(name, "className: slow"));
+            eventually(() -> assertThat(webhook.waiting()).isEqualTo(8));
+
+            all.forEach(name -> profiles.setOwner(name, BOB));
+
+            all.forEach(name -> awaitNoAccess(ADA, name));
+            assertThat(List.of(webhook.calls(), webhook.waiting()))
+                    .as("the same writes still hang")
+                    .containsOnly(8);
+        }
+        all.forEach(profiles::awaitReady);
+        all.forEach(name -> assertNoAccess(ADA, name));
+    }
+
+    @Test
+    void aWriteOutlastsAWebhookThatFailsOpenAndIsReportedOnlyOnceStored() {
+        provision("patient", "{}");
+        try (var webhook =
+                new Webhook(cluster, ROLE_BINDING, "request.namespace == 'patient'", DEFAULT_TIMEOUT, Webhook.hang())) {
+            profiles.setOwner("patient", BOB);
+
+            eventually(() -> assertThat(webhook.waiting()).isPositive());
+            assertThat(profiles.events("patient")).noneMatch(event -> event.contains("OwnerChanged"));
+            eventually(() -> assertThat(operator.metrics().sum(PENDING)).isPositive());
+            profiles.awaitReady("patient");
+            assertNoAccess(ADA, "patient");
+            eventually(() -> assertThat(profiles.events("patient")).anyMatch(event -> event.contains("OwnerChanged")));
+            eventually(() -> assertThat(operator.metrics().sum(PENDING)).isZero());
+        }
+    }
+
+    @Test
+    void aQuotaThatIsStoredOtherwiseIsReportedUntilTheWebhookGoes() {
+        try (var webhook = new Webhook(
+                cluster,
+                RESOURCE_QUOTA,
+                "request.namespace == 'lowered'",
+                DEFAULT_TIMEOUT,
+                Webhook.mutate("[{op: replace, path: /spec/hard/cpu, value: '2'}]"))) {
+            profiles.create("lowered", ADA, "resourceQuotaSpec: {hard: {cpu: '8'}}");
+
+            assertThat(profiles.awaitReason("lowered", "ApplyFailed"))
+                    .contains("kf-resource-quota", "mutating admission");
+            awaitAccess(ADA, "lowered");
+            assertThat(webhook.calls()).isLessThan(4);
+        }
+        profiles.awaitReady("lowered");
+        assertThat(api.text(RESOURCE_QUOTA, "lowered/kf-resource-quota", "/spec/hard/cpu"))
+                .isEqualTo("8");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"on-update, request.operation == 'UPDATE', Provisioned", "always, true, ApplyFailed"})
+    void aFormerOwnerWhomAWebhookPutsBackLosesTheBinding(String name, String when, String reason) {
+        provision(name, "{}");
+        try (var webhook = new Webhook(
+                cluster,
+                ROLE_BINDING,
+                "request.namespace == '%s' && %s".formatted(name, when),
+                DEFAULT_TIMEOUT,
+                Webhook.mutate("[{op: add, path: /subjects/-, value: {kind: User, name: %s}}]".formatted(ADA)))) {
+            profiles.setOwner(name, BOB);
+
+            profiles.awaitReason(name, reason);
+            assertNoAccess(ADA, name);
+            assertThat(webhook.calls()).isPositive();
+        }
+    }
+
+    @Test
+    void anObjectThatAnotherControllerSetsBackIsRepairedSeldomAndAGuardrailOften() {
+        classes.create("contested", """
+                maxQuota: {cpu: '8'}
+                resources:
+                - object:
+                    apiVersion: apps/v1
+                    kind: Deployment
+                    metadata: {name: agent}
+                    spec:
+                      selector: {matchLabels: {app: agent}}
+                      template: {metadata: {labels: {app: agent}}, spec: {containers: [{name: main, image: ours}]}}
+                """);
+        classes.awaitReason("contested", "Provisioned");
+        provision("fought", "className: contested");
+        AuditLog audit = installation.audit();
+
+        Eventually.await("twelve repairs of the guardrail")
+                .pollInterval(Duration.ofMillis(100))
+                .until(() -> {
+                    api.request(
+                            "PATCH",
+                            Kind.DEPLOYMENT.path("fought/agent") + "?fieldManager=image-trigger",
+                            "application/json-patch+json",
+                            Json.yaml("[{op: replace, path: /spec/template/spec/containers/0/image, value: theirs}]")
+                                    .toString());
+                    api.patch(RESOURCE_QUOTA, "fought/profile-max-quota", "spec: {hard: {cpu: '99'}}");
+                    return writesOf("resourcequotas", audit) >= 12
+                            && profiles.condition("fought", "Ready").toString().contains("image-trigger");
+                });
+
+        assertThat(writesOf("deployments", audit)).isLessThan(9);
+        profiles.awaitReady("fought");
+        assertThat(api.text(Kind.DEPLOYMENT, "fought/agent", "/spec/template/spec/containers/0/image"))
+                .isEqualTo("ours");
+    }
+
+    private static long writesOf(String resource, AuditLog audit) {
+        return writesTo("fought", audit).stream()
+                .filter(write -> write.resource().equals(resource) && write.code() == 200)
+                .count();
+    }
+
+    private void provision(String name, String spec) {
+        profiles.create(name, ADA, spec);
+        profiles.awaitReady(name);
+    }
+}
