@@ -24,6 +24,8 @@ public class ProfileResource extends CustomResource<JsonNode, JsonNode> {
         var resource = new ProfileResource();
         resource.getMetadata().setName(profile.name());
         resource.getMetadata().setUid(profile.uid());
-        return resource;
+        // The SDK puts it in the logging context, which takes no null.
+resource.getMetadata().setResourceVersion("");
+return resource;
     }
 }
