@@ -27,14 +27,7 @@ public class ProfileStore implements Informer.Mirror {
     private final ApiServer server;
     private final Map<String, Stored> profiles = new ConcurrentHashMap<>();
     private final OwnWriteFilter ownWrites = new OwnWriteFilter();
-    private volatile BiConsumer<ProfileSummary, Event> listener = (profile, event) -> {};
-
-    /** What somebody else did to a Profile. */
-    public enum Event {
-        ADDED,
-        CHANGED,
-        REMOVED
-    }
+    private volatile BiConsumer<ProfileSummary, Boolean> listener = (profile, removed) -> {};
 
     /** @param json none where only the server has it */
     @SuppressWarnings("ArrayRecordComponent")
@@ -55,7 +48,8 @@ public class ProfileStore implements Informer.Mirror {
         this.server = server;
     }
 
-    public void onEvent(BiConsumer<ProfileSummary, Event> listener) {
+    /** To be told of each Profile that somebody else changes, and whether it is gone. */
+    public void onEvent(BiConsumer<ProfileSummary, Boolean> listener) {
         this.listener = listener;
     }
 
@@ -109,7 +103,7 @@ public class ProfileStore implements Informer.Mirror {
 
     @Override
     public void remove(String namespace, String name) {
-        Stream.ofNullable(profiles.remove(name)).forEach(gone -> listener.accept(gone.summary(), Event.REMOVED));
+        Stream.ofNullable(profiles.remove(name)).forEach(gone -> listener.accept(gone.summary(), true));
     }
 
     @Override
@@ -119,9 +113,8 @@ public class ProfileStore implements Informer.Mirror {
 
     private void take(Stored offered, boolean listed) {
         String name = offered.summary().name();
-        Stored held;
         synchronized (this) {
-            held = profiles.get(name);
+            Stored held = profiles.get(name);
             if (held == null || offered.isNewerThan(held)) {
                 profiles.put(name, offered);
             } else if (listed && held.isNewerThan(offered)) {
@@ -131,7 +124,7 @@ public class ProfileStore implements Informer.Mirror {
                 return;
             }
         }
-        Runnable tell = () -> listener.accept(offered.summary(), held == null ? Event.ADDED : Event.CHANGED);
+        Runnable tell = () -> listener.accept(offered.summary(), false);
         if (!ownWrites.holdsBack(name, offered.version(), tell)) {
             tell.run();
         }

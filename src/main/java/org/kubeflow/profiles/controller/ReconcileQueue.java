@@ -26,6 +26,7 @@ import org.kubeflow.profiles.plan.ProfileSummary;
 public class ReconcileQueue extends AbstractEventSource<Void, ProfileResource> {
     private final ProfileStore store;
     private final int window;
+    private volatile boolean open;
     private final Set<String> backlog = new LinkedHashSet<>();
     private final Set<String> admitted = new HashSet<>();
     private final Set<String> drifted = ConcurrentHashMap.newKeySet();
@@ -41,11 +42,18 @@ public class ReconcileQueue extends AbstractEventSource<Void, ProfileResource> {
         return Set.of();
     }
 
-    /** Says whether there is such a Profile. */
+    /** Called once the SDK's workers run. After a restart most Profiles are as they were, and wait behind those that are not. */
+    public void open() {
+        open = true;
+        store.summaries().filter(profile -> !profile.settled()).forEach(profile -> now(profile.name()));
+        everyoneLater();
+    }
+
+    /** Says whether a reconciliation was asked for. */
     public boolean now(String profile) {
         ProfileResource resource =
                 store.summary(profile).map(ProfileResource::of).orElse(null);
-        EventHandler handler = getEventHandler();
+        EventHandler handler = open ? getEventHandler() : null;
         if (resource != null && handler != null) {
             handler.handleEvent(new ResourceEvent(ResourceAction.UPDATED, new ResourceID(profile), resource));
         }

@@ -194,6 +194,7 @@ public class Supervisor {
                 profilesListed = true;
             }
             operator.start();
+            queue.open();
             controllerStarted = true;
         } catch (CompletionException e) {
             throw e.getCause() instanceof ApiException cause ? cause : e;

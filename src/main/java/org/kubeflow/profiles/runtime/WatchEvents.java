@@ -1,7 +1,6 @@
 package org.kubeflow.profiles.runtime;
 
 import jakarta.inject.Singleton;
-import java.util.List;
 import org.kubeflow.profiles.api.Kinds;
 import org.kubeflow.profiles.api.WellKnown;
 import org.kubeflow.profiles.cache.Caches;
@@ -44,19 +43,14 @@ record WatchEvents(
         profiles.onEvent(this::onProfile);
     }
 
-    private void onProfile(ProfileSummary profile, ProfileStore.Event event) {
-        if (event == ProfileStore.Event.REMOVED) {
+    private void onProfile(ProfileSummary profile, boolean removed) {
+        if (removed) {
             revocations.forget(profile.name());
             queue.removed(profile);
             return;
         }
         revocations.seen(profile);
-        if (event == ProfileStore.Event.ADDED && profile.settled()) {
-            // After a restart most Profiles are as they were, and can wait behind those that are not.
-            queue.later(List.of(profile.name()));
-        } else {
-            queue.now(profile.name());
-        }
+        queue.now(profile.name());
     }
 
     /** A tenant can put any Profile's name on an object, but not on its Namespace. */

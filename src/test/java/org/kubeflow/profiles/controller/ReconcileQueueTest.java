@@ -26,7 +26,7 @@ class ReconcileQueueTest {
                 event -> submitted.add(event.getRelatedCustomResourceID().getName()));
 
         queue.later(List.of("gone", "gone too"));
-        queue.everyoneLater();
+        queue.open();
         queue.drifted("p99");
         assertThat(submitted).hasSizeLessThanOrEqualTo(8).endsWith("p99");
 
