@@ -12,7 +12,7 @@ SEED ?= 1
 jvm_program := target/quarkus-app/quarkus-run.jar
 native_program := target/profile-operator-runner
 # Folders too, so that removing a file counts as a change.
-sources := pom.xml $(shell find src/main -path src/main/kubernetes -prune -o -print)
+sources := pom.xml $(shell find src/main/java src/main/resources src/main/kubernetes/crds)
 
 # Runs a main class in src/tools, for a target that depends on `tools`: $(call tool,demo.Demo,ARGUMENTS,JVM OPTIONS)
 tool = $(JAVA) -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Djava.util.logging.manager=org.jboss.logmanager.LogManager $(3) \

@@ -151,6 +151,18 @@
 
   <build>
     <finalName>profile-operator</finalName>
+    <resources>
+      <resource>
+        <directory>src/main/resources</directory>
+      </resource>
+      <resource>
+        <!-- plan holds files against these schemas. -->
+        <directory>src/main/kubernetes</directory>
+        <includes>
+          <include>crds/*.kubeflow.org.yaml</include>
+        </includes>
+      </resource>
+    </resources>
     <plugins>
       <plugin>
         <groupId>io.quarkus</groupId>

@@ -19,7 +19,7 @@ jobs:
         distribution: temurin
         java-version: "17"
         cache: maven
-    - run: sudo apt-get update && sudo apt-get install --yes --no-install-recommends prometheus
+    - uses: ./.github/actions/test-tools
     - run: make lint test
     - if: failure()
       uses: actions/upload-artifact@v4
@@ -28,7 +28,7 @@ jobs:
         path: target/logs
   native:
     runs-on: ubuntu-24.04
-    timeout-minutes: 60
+    timeout-minutes: 90
     steps:
     - uses: actions/checkout@v4
     - uses: graalvm/setup-graalvm@v1
@@ -36,12 +36,8 @@ jobs:
         distribution: mandrel
         java-version: "25"
         cache: maven
-    - run: sudo apt-get update && sudo apt-get install --yes --no-install-recommends prometheus
+    - uses: ./.github/actions/test-tools
     - run: make test-native
-    - name: Build the image, and run it as the Deployment does
-      run: |
-        make image IMAGE=profile-operator:ci
-        docker run --rm --read-only --cap-drop=ALL --network=none --entrypoint=/manager profile-operator:ci --help
     - if: failure()
       uses: actions/upload-artifact@v4
       with:

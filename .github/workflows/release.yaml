@@ -1,5 +1,5 @@
-# A tag vX.Y.Z publishes the images, the bundle and the command-line binaries. It needs the repository variables
-# IMAGE_PREFIX (registry and account) and MAINTAINER_EMAIL, and the secrets REGISTRY_USER and REGISTRY_PASSWORD.
+# A tag vX.Y.Z publishes the images, the chart, the bundle and the command-line binaries. It needs the repository
+# variables IMAGE_PREFIX (registry and account) and MAINTAINER_EMAIL, and the secrets REGISTRY_USER and REGISTRY_PASSWORD.
 name: Release
 on:
   push:
@@ -7,15 +7,15 @@ on:
 permissions:
   contents: read
 jobs:
-  binaries:
+  build:
     strategy:
       matrix:
         include:
-        - {runner: ubuntu-22.04, platform: linux-amd64}
-        - {runner: ubuntu-22.04-arm, platform: linux-arm64}
-        - {runner: macos-14, platform: darwin-arm64}
+        - {runner: ubuntu-24.04, platform: linux-amd64}
+        - {runner: ubuntu-24.04-arm, platform: linux-arm64}
+        - {runner: macos-15, platform: darwin-arm64}
     runs-on: ${{ matrix.runner }}
-    timeout-minutes: 60
+    timeout-minutes: 120
     steps:
     - uses: actions/checkout@v4
     - name: The tag is the version in pom.xml
@@ -25,18 +25,27 @@ jobs:
         distribution: graalvm-community
         java-version: "25"
     - run: make native
-    - if: matrix.platform == 'linux-amd64'
-      run: make test-native
-    - run: cp target/profile-operator-runner profile-operator-${{ matrix.platform }}
+    - run: |
+        target/profile-operator-runner version
+        mkdir target/release
+        cp target/profile-operator-runner target/release/profile-operator-${{ matrix.platform }}
+    - if: runner.os == 'Linux'
+      uses: ./.github/actions/test-tools
+    - if: runner.os == 'Linux'
+      name: Run every test, and keep the image that they ran
+      run: |
+        make image CONTAINER_TOOL=podman IMAGE=localhost/release PROJECT_URL="$GITHUB_SERVER_URL/$GITHUB_REPOSITORY"
+        make test-native E2E_FLAGS=-De2e.image=localhost/release
+        podman save --format oci-archive --output target/release/image-${{ matrix.platform }}.tar localhost/release
     - uses: actions/upload-artifact@v4
       with:
         name: ${{ matrix.platform }}
-        path: profile-operator-${{ matrix.platform }}
+        path: target/release
 
   publish:
-    needs: binaries
+    needs: build
     runs-on: ubuntu-24.04
-    timeout-minutes: 30
+    timeout-minutes: 45
     permissions:
       contents: write
     env:
@@ -48,32 +57,43 @@ jobs:
       with:
         distribution: temurin
         java-version: "17"
+    - uses: ./.github/actions/test-tools
     - uses: actions/download-artifact@v4
       with:
         path: target/release
         merge-multiple: true
+    - name: Build the JVM's image, and run it
+      run: |
+        make image-jvm CONTAINER_TOOL=podman IMAGE=localhost/release
+        make e2e TEST=ImageIT E2E_FLAGS=-De2e.image=localhost/release-jvm
     - name: Sign in to the registry
       env:
         REGISTRY_USER: ${{ secrets.REGISTRY_USER }}
         REGISTRY_PASSWORD: ${{ secrets.REGISTRY_PASSWORD }}
       run: |
         : "${IMAGE_PREFIX:?}" "${MAINTAINER_EMAIL:?}"
-        printenv REGISTRY_PASSWORD | docker login --username "$REGISTRY_USER" --password-stdin "${IMAGE_PREFIX%%/*}"
-    - name: Push the images and the bundle
+        printenv REGISTRY_PASSWORD | podman login --username "$REGISTRY_USER" --password-stdin "${IMAGE_PREFIX%%/*}"
+        printenv REGISTRY_PASSWORD | helm registry login --username "$REGISTRY_USER" --password-stdin "${IMAGE_PREFIX%%/*}"
+    - name: Push the images, the chart and the bundle
       run: |
         version=${GITHUB_REF_NAME#v}
-        image=$IMAGE_PREFIX/profile-operator:$version
-        bundle=$IMAGE_PREFIX/profile-operator-bundle:$version
-        # Newer than the sources, so make does not build it again.
-        install target/release/profile-operator-linux-amd64 target/profile-operator-runner
-        make image image-jvm IMAGE="$image"
-        docker push "$image"
-        docker push "$image-jvm"
-        make bundle-image BUNDLE_IMAGE="$bundle" MAINTAINER_EMAIL="$MAINTAINER_EMAIL" \
-          IMAGE="$(docker inspect --format '{{index .RepoDigests 0}}' "$image")" \
+        repository=$IMAGE_PREFIX/profile-operator
+        bundle=$repository-bundle:$version
+        podman manifest create platforms
+        for archive in target/release/image-*.tar; do
+          podman manifest add platforms "oci-archive:$archive"
+        done
+        podman manifest push --all --digestfile target/digest platforms "docker://$repository:$version"
+        rm target/release/image-*.tar
+        podman push localhost/release-jvm "$repository:$version-jvm"
+        make bundle-image CONTAINER_TOOL=podman BUNDLE_IMAGE="$bundle" MAINTAINER_EMAIL="$MAINTAINER_EMAIL" \
+          IMAGE="$repository@$(cat target/digest)" \
           PROJECT_URL="$GITHUB_SERVER_URL/$GITHUB_REPOSITORY" \
           CREATED_AT="$(TZ=UTC git log -1 --format=%cd --date=format-local:%Y-%m-%dT%H:%M:%SZ)"
-        docker push "$bundle"
+        podman push "$bundle"
+        sed -i "s|^  repository: profile-operator$|  repository: $repository|" src/main/helm/profile-operator/values.yaml
+        helm package src/main/helm/profile-operator --destination target/release
+        helm push "target/release/profile-operator-$version.tgz" "oci://$IMAGE_PREFIX/charts"
     - name: Publish the release
       env:
         GH_TOKEN: ${{ github.token }}

@@ -61,6 +61,7 @@ properties:
       alm-examples: '[{"apiVersion":"kubeflow.org/v1","kind":"Profile","metadata":{"name":"example-team"},"spec":{"owner":{"kind":"Group","name":"example-team"},"resourceQuotaSpec":{"hard":{"pods":"20"}},"deletionPolicy":"Retain"}},{"apiVersion":"kubeflow.org/v1alpha1","kind":"ProfileClass","metadata":{"name":"example-tier"},"spec":{"maxQuota":{"pods":"50","requests.storage":"100Gi"}}}]'
     labels:
       operatorframework.io/arch.amd64: supported
+      operatorframework.io/arch.arm64: supported
       operatorframework.io/os.linux: supported
     crdDescriptions:
       owned:

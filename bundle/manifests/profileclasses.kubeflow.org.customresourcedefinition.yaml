@@ -306,6 +306,8 @@ spec:
                 x-kubernetes-list-type: set
             type: object
           status:
+            default:
+              observedGeneration: -1
             description: What the operator found.
             properties:
               conditions:

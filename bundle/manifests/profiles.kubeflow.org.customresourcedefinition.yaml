@@ -351,6 +351,8 @@ spec:
                 type: boolean
             type: object
           status:
+            default:
+              observedGeneration: -1
             description: What the operator found.
             properties:
               accessGranted:
@@ -806,6 +808,8 @@ spec:
                 type: boolean
             type: object
           status:
+            default:
+              observedGeneration: -1
             description: What the operator found.
             properties:
               accessGranted:

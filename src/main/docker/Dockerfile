@@ -1,15 +1,16 @@
-# The native binary and the few libraries that it links to. The binary must not need a newer glibc than this stage has.
-FROM debian:13-slim AS files
-COPY target/profile-operator-runner /image/profile-operator
-COPY LICENSE /image/licenses/LICENSE
-# /manager is the command in Kubeflow's Deployment.
-RUN chmod 0755 /image/profile-operator \
-    && ldd /image/profile-operator | grep -o '/[^ ]*' | xargs cp --dereference --parents --target-directory=/image \
-    && ln -s profile-operator /image/manager \
-    && mkdir -m 1777 /image/tmp
-
+# `make image` gathers the files first, with collect-files. Nothing comes from a registry.
 FROM scratch
-COPY --from=files /image/ /
+ARG VERSION
+ARG SOURCE
+ARG REVISION
+LABEL org.opencontainers.image.title="profile-operator" \
+      org.opencontainers.image.description="Gives each person or team a namespace from one Profile" \
+      org.opencontainers.image.licenses="Apache-2.0" \
+      org.opencontainers.image.version="$VERSION" \
+      org.opencontainers.image.source="$SOURCE" \
+      org.opencontainers.image.revision="$REVISION"
+COPY target/image/ /
+ENV LD_LIBRARY_PATH=/lib
 USER 65532:65532
 EXPOSE 8080
 ENTRYPOINT ["/profile-operator"]

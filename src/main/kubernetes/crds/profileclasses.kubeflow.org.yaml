@@ -375,6 +375,8 @@ spec:
                 type: integer
             type: object
             description: What the operator found.
+            default:
+              observedGeneration: -1
         type: object
         description: A ProfileClass gives defaults and content to the namespaces of the Profiles that use it.
     served: true

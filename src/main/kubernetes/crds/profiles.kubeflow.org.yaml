@@ -429,6 +429,8 @@ spec:
                 type: integer
             type: object
             description: What the operator found.
+            default:
+              observedGeneration: -1
         type: object
         description: A Profile gives one person or team a namespace, and keeps it as described.
         x-kubernetes-validations:
@@ -884,6 +886,8 @@ spec:
                 type: integer
             type: object
             description: What the operator found.
+            default:
+              observedGeneration: -1
         type: object
         description: A Profile gives one person or team a namespace, and keeps it as described.
         x-kubernetes-validations:

@@ -5,6 +5,7 @@ metadata:
   name: profile-operator.v${VERSION}
   labels:
     operatorframework.io/arch.amd64: supported
+    operatorframework.io/arch.arm64: supported
     operatorframework.io/os.linux: supported
   annotations:
     capabilities: Basic Install

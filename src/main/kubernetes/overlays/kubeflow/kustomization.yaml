@@ -6,6 +6,7 @@ namespace: kubeflow
 resources:
 - ../../base
 - rbac.yaml
+- network-policy.yaml
 configMapGenerator:
 - name: profile-operator-namespace-labels
   namespace: profile-operator

@@ -2,7 +2,6 @@ package org.kubeflow.profiles;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.smallrye.config.ConfigMappings;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -16,7 +15,7 @@ import org.kubeflow.profiles.api.ProfileClassSpec;
 import org.kubeflow.profiles.api.ProfileSpec;
 import org.kubeflow.profiles.api.ProfileStatus;
 import org.kubeflow.profiles.api.Reason;
-import org.kubeflow.profiles.config.OperatorConfig;
+import org.kubeflow.profiles.config.SettingVariables;
 import org.kubeflow.profiles.controller.EventReason;
 import org.kubeflow.profiles.harness.Io;
 
@@ -26,13 +25,7 @@ class DocsTest {
 
     @Test
     void everySettingIsListed() {
-        Stream<String> names =
-                ConfigMappings.getProperties(ConfigMappings.ConfigClass.configClass(OperatorConfig.class))
-                        .keySet()
-                        .stream()
-                        .map(name -> name.replaceFirst("^profile-operator\\.", ""));
-
-        assertListed("settings", names);
+        assertListed("settings", SettingVariables.names().stream());
     }
 
     @Test

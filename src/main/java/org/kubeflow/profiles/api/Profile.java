@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.TreeMap;
 
 /**
  * A Profile as the operator reads it.
@@ -79,10 +80,31 @@ public record Profile(
     }
 
     private static StoredStatus storedStatus(JsonNode status) {
-        if (!status.isObject()) {
+        // The CRD's default, for a Profile that nobody has written a status to.
+        if (!status.isObject()
+                || (status.size() == 1 && status.path("observedGeneration").asLong() < 0)) {
             return StoredStatus.ABSENT;
         }
         return status.has("observedGeneration") ? StoredStatus.INTACT : StoredStatus.PRUNED;
+    }
+
+    /** As the operator would find it if it were deleted now, with these annotations added first. */
+    public Profile asDeleted(Map<String, String> added) {
+        Map<String, String> all = new TreeMap<>(annotations);
+        all.putAll(added);
+        return new Profile(
+                name,
+                uid,
+                resourceVersion,
+                generation,
+                creationTimestamp,
+                true,
+                List.of(WellKnown.FINALIZER),
+                all,
+                spec,
+                status,
+                unreadable,
+                storedStatus);
     }
 
     public String ownerName() {

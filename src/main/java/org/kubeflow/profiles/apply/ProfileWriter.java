@@ -106,7 +106,7 @@ public class ProfileWriter {
         return writeStatus(
                 profile,
                 new ProfileStatus(
-                        before.observedGeneration(),
+                        Math.max(0, before.observedGeneration()),
                         namespace,
                         "",
                         same ? before.namespaceOrigin() : "",

@@ -25,7 +25,7 @@ public class ProfileResource extends CustomResource<JsonNode, JsonNode> {
         resource.getMetadata().setName(profile.name());
         resource.getMetadata().setUid(profile.uid());
         // The SDK puts it in the logging context, which takes no null.
-resource.getMetadata().setResourceVersion("");
-return resource;
+        resource.getMetadata().setResourceVersion("");
+        return resource;
     }
 }

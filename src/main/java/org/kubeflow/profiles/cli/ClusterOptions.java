@@ -1,5 +1,6 @@
 package org.kubeflow.profiles.cli;
 
+import io.quarkus.runtime.annotations.RegisterForReflection;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -29,9 +30,22 @@ abstract class ClusterOptions extends CommandOptions {
             names = "--operator-namespace",
             paramLabel = "NAME",
             description =
-                    "Where the operator runs. Default: the namespace of a service account given by --as, else that of the context.")
+                    "Where the operator runs. Default: where its Deployment is, else the namespace of a service account given by --as, else that of the context.")
     @Nullable
     String operatorNamespace;
+
+    @Option(
+            names = "--settings",
+            paramLabel = "FROM",
+            description =
+                    "cluster, the default, for those of the installed operator under the shell's variables; or shell for the variables alone.")
+    SettingsFrom settingsFrom = SettingsFrom.CLUSTER;
+
+    @RegisterForReflection
+    enum SettingsFrom {
+        CLUSTER,
+        SHELL
+    }
 
     /** The user that {@code --as} names. */
     abstract @Nullable String user();
@@ -40,11 +54,11 @@ abstract class ClusterOptions extends CommandOptions {
     <C> int launchAsUser(Class<C> command, ToIntFunction<C> run) {
         Map<String, String> properties = connection();
         Optional.ofNullable(user()).ifPresent(name -> properties.put(ApiClients.ACT_AS, name));
-        return launch(properties, command, run);
+        return launch(properties, this::adoptSettings, command, run);
     }
 
     <C> int launchAsCaller(Class<C> command, ToIntFunction<C> run) {
-        return launch(connection(), command, run);
+        return launch(connection(), this::adoptSettings, command, run);
     }
 
     Optional<String> operatorNamespace() {
@@ -55,6 +69,12 @@ abstract class ClusterOptions extends CommandOptions {
                 .or(() -> Optional.ofNullable(user())
                         .map(name -> Grants.subjectOf(name).namespace())
                         .filter(namespace -> !namespace.isEmpty()));
+    }
+
+    private void adoptSettings(InstalledOperator installed) {
+        if (settingsFrom == SettingsFrom.CLUSTER) {
+            installed.adoptSettings(Optional.ofNullable(operatorNamespace));
+        }
     }
 
     private Map<String, String> connection() {

@@ -35,29 +35,49 @@ final class ClusterPlan {
     private final Map<String, ProfilePlan> samples = new LinkedHashMap<>();
     private final List<ProfilePreview> previews = new ArrayList<>();
     private final ArrayNode deleting = Json.array();
+    private final ArrayNode pruned = Json.array();
+    private final List<String> prunedClasses = new ArrayList<>();
+    private final ServerCheck serverCheck;
 
-    /** @param all whether every stored Profile counts, and not only those that a class in the files reaches */
-    ClusterPlan(Proposal proposal, boolean all, StoredObjects stored, ClusterView view, SccProvisioner sccs) {
+    /** Which stored Profiles count. */
+    enum Scope {
+        /** Those that a class in the files reaches. */
+        REACHED,
+        ALL,
+        /** All, and what the files lack is deleted. */
+        PRUNED
+    }
+
+    ClusterPlan(Proposal proposal, Scope scope, StoredObjects stored, ClusterView view, SccProvisioner sccs) {
         this.proposal = proposal;
         planner = new ProfilePlanner(view);
+        serverCheck = new ServerCheck(stored.server(), stored.store(), stored.catalog());
         List<Profile> storedProfiles = stored.loadProfiles();
         List<ProfileClass> before = stored.loadClasses();
+        proposal.all(Kinds.PROFILE_CLASS).forEach(serverCheck::check);
+        proposal.all(Kinds.PROFILE).forEach(serverCheck::check);
+        if (scope == Scope.PRUNED) {
+            prune(stored, storedProfiles);
+        }
         proposal.proposeClasses(stored.catalog())
                 .forEach(each -> samples.put(each.name(), fullyRead(planner.planSample(each))));
 
         Map<String, Profile> profiles = new TreeMap<>();
         storedProfiles.stream()
-                .filter(profile -> all
+                .filter(profile -> scope != Scope.REACHED
                         || Stream.of(before, stored.catalog().all())
                                 .flatMap(choice -> ProfileClass.chosenBy(profile, choice).stream())
                                 .anyMatch(chosen -> samples.containsKey(chosen.name())))
                 .forEach(profile -> profiles.put(profile.name(), profile));
+        pruned.forEach(gone -> profiles.remove(gone.path("name").asText()));
         proposal.profiles(stored.store()).forEach(profile -> profiles.put(profile.name(), profile));
         for (Profile profile : profiles.values()) {
             if (profile.deleting()) {
-                addDeletion(profile);
+                addDeletion(profile, deleting, "It is being deleted");
             } else {
-                previews.add(new ProfilePreview(stored.server(), fullyRead(planner.plan(profile))));
+                var preview = new ProfilePreview(stored.server(), fullyRead(planner.plan(profile)));
+                serverCheck.problemsOf(preview.plan()).forEach(preview::addProblem);
+                previews.add(preview);
             }
         }
         findRivals();
@@ -72,13 +92,39 @@ final class ClusterPlan {
     ObjectNode toJson() {
         ObjectNode json = Json.object();
         ArrayNode classes = json.putArray("classes");
-        samples.forEach((name, sample) ->
-                classes.addObject().put("name", name).set("problems", proposal.toJson("", sample.problems())));
+        samples.forEach((name, sample) -> classes.addObject()
+                .put("name", name)
+                .set(
+                        "problems",
+                        proposal.toJson(
+                                "",
+                                Stream.concat(
+                                                sample.problems().stream(),
+                                                serverCheck.problemsOfClass(name, sample).stream())
+                                        .toList())));
         json.putArray("profiles")
                 .addAll(previews.stream()
                         .map(preview -> preview.toJson(proposal))
                         .toList());
+        if (!pruned.isEmpty() || !prunedClasses.isEmpty()) {
+            json.set("pruned", pruned);
+            json.set("prunedClasses", Json.array(prunedClasses));
+        }
         return json.set("deleting", deleting);
+    }
+
+    /** Profiles first, since a class that is already gone would make a deletion look safer than it may be. */
+    private void prune(StoredObjects stored, List<Profile> profiles) {
+        profiles.stream()
+                .filter(profile -> !profile.deleting() && !proposal.has(Kinds.PROFILE, profile.name()))
+                .forEach(profile -> addDeletion(
+                        profile.asDeleted(Map.of()), pruned, "It is not in the files, and would be deleted"));
+        stored.catalog()
+                .keys()
+                .filter(name -> !proposal.has(Kinds.PROFILE_CLASS, name))
+                .sorted()
+                .forEach(prunedClasses::add);
+        prunedClasses.forEach(name -> stored.catalog().remove("", name));
     }
 
     /** The operator plans around what it cannot read. Printed, such a plan would pass for the whole. */
@@ -90,8 +136,8 @@ final class ClusterPlan {
     }
 
     /** Of a deletion's actions, only the one on the namespace is shown. */
-    private void addDeletion(Profile profile) {
-        ObjectNode json = deleting.addObject().put("name", profile.name()).put("namespace", "");
+    private void addDeletion(Profile profile, ArrayNode list, String why) {
+        ObjectNode json = list.addObject().put("name", profile.name()).put("namespace", "");
         ArrayNode changes = json.putArray("changes");
         ArrayNode notes = json.putArray("notes");
         ProfilePlan.Cleanup cleanup;
@@ -102,11 +148,11 @@ final class ClusterPlan {
                     .orElse(null);
         } catch (ApiException e) {
             // It takes permissions that the rest of a plan does not.
-            notes.add("It is being deleted, and its namespace may go with it. Could not " + e.getMessage());
+            notes.add(why + ", and its namespace may go with it. Could not " + e.getMessage());
             return;
         }
         if (cleanup == null) {
-            notes.add("It is being deleted, and the operator has no namespace of it left to delete or keep");
+            notes.add(why + ", and the operator has no namespace of it left to delete or keep");
             return;
         }
         boolean goes = cleanup.disposition() == NamespaceCleanup.Disposition.DELETE;
@@ -115,7 +161,7 @@ final class ClusterPlan {
                 .put("action", goes ? "delete" : "release")
                 .put("kind", Kinds.NAMESPACE.kind())
                 .put("name", cleanup.namespace().name());
-        notes.add("It is being deleted; when the operator finishes that, " + cleanup.describe());
+        notes.add(why + "; when the operator finishes that, " + cleanup.describe());
         if (goes) {
             notes.add("To keep the namespace, run: profile-operator release " + profile.name() + " --keep-objects");
         }

@@ -4,6 +4,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.Callable;
+import java.util.function.Consumer;
 import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -41,14 +42,19 @@ abstract class CommandOptions implements Callable<Integer> {
         return Objects.requireNonNullElse(output, fallback);
     }
 
+    <C> int launchOffline(Class<C> command, ToIntFunction<C> run) {
+        return launch(Map.of(), installed -> {}, command, run);
+    }
+
     /** @param more properties for the command's connection to a cluster */
     <C> int launch(
             Map<String, String> more,
+            Consumer<InstalledOperator> before,
             Class<C> command,
             ToIntFunction<C> run) { // What comes before the command's name counts too, --kubeconfig above all.
         Map<String, String> properties = new HashMap<>(operator.kubeflow.asProperties());
         properties.putAll(QUIET);
         properties.putAll(more);
-        return Launcher.launch(properties, command, run);
+        return Launcher.launch(properties, before, command, run);
     }
 }

@@ -14,7 +14,12 @@ final class FileOption {
                     + " in all at most.")
     List<String> names = new ArrayList<>();
 
+    @Option(
+            names = {"-R", "--recursive"},
+            description = "Reads the subfolders of a folder too.")
+    boolean recursive;
+
     List<Manifest> read() {
-        return ManifestFiles.read(names, System.in);
+        return ManifestFiles.read(names, recursive, System.in);
     }
 }

@@ -2,6 +2,7 @@ package org.kubeflow.profiles.cli;
 
 import io.quarkus.runtime.annotations.RegisterForReflection;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.BiConsumer;
@@ -12,7 +13,9 @@ import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 import org.kubeflow.profiles.api.WellKnown;
 import org.kubeflow.profiles.config.InvalidSettingException;
+import org.kubeflow.profiles.config.SettingVariables;
 import org.kubeflow.profiles.runtime.KubeflowEndpoints;
+import picocli.CommandLine;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.TypeConversionException;
@@ -120,7 +123,20 @@ final class KubeflowFlags {
     @Nullable
     String meshMode;
 
-    Map<String, String> asProperties() {
+    /** Those among another process's arguments. */
+    static KubeflowFlags among(List<String> arguments) {
+        var flags = new KubeflowFlags();
+        new CommandLine(flags)
+                .setUnmatchedArgumentsAllowed(true)
+                .setPosixClusteredShortOptionsAllowed(false)
+                .setOverwrittenOptionsAllowed(true)
+                .setExpandAtFiles(false)
+                .parseArgs(arguments.toArray(String[]::new));
+        return flags;
+    }
+
+    /** The settings that the flags and Kubeflow's variables stand for. */
+    Map<String, String> asSettings(Map<String, String> environment) {
         if (meshMode != null && !meshMode.isEmpty() && !meshMode.equals("istio-sidecar")) {
             throw new CommandException("-service-mesh-mode " + meshMode
                     + " is not supported: the operator has no ambient mode; use istio-sidecar");
@@ -134,21 +150,27 @@ final class KubeflowFlags {
         set.accept(SETTING + "namespace.labels-file", labelsPath);
         set.accept(SETTING + "leader-election.enabled", leaderElect);
         if (anyGiven()
-                && OperatorCommand.beforeStart(SETTING + "preset")
-                        .filter(preset -> !preset.isEmpty() && !preset.equalsIgnoreCase("auto"))
-                        .isEmpty()) {
+                && environment
+                        .getOrDefault(SettingVariables.variableOf(SETTING + "preset"), "")
+                        .strip()
+                        .matches("(?i)|auto")) {
             properties.put(SETTING + "preset", "kubeflow");
         }
-        VARIABLES.forEach((variable, setting) -> Stream.ofNullable(System.getenv(variable))
+        VARIABLES.forEach((variable, setting) -> Stream.ofNullable(environment.get(variable))
                 .filter(value -> !value.isEmpty())
                 .forEach(value -> properties.put(SETTING + setting, value)));
+        return properties;
+    }
+
+    Map<String, String> asProperties() {
+        Map<String, String> properties = asSettings(System.getenv());
         if (metricsAddress != null
                 && metricsAddress.port() == ownPort()
                 && !metricsAddress.host().isEmpty()
                 && OperatorCommand.beforeStart("quarkus.http.host").isEmpty()) {
             properties.put("quarkus.http.host", metricsAddress.host());
         }
-        set.accept("kubeconfig", kubeconfig);
+        Stream.ofNullable(kubeconfig).forEach(file -> properties.put("kubeconfig", file));
         return properties;
     }
 

@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 import java.util.function.ToIntFunction;
 import org.eclipse.microprofile.config.ConfigProvider;
 import org.jboss.logging.Logger;
@@ -37,10 +38,16 @@ public final class Launcher implements QuarkusApplication {
 
     /**
      * @param properties win over the environment
+     * @param before may adopt the installed settings, before any is read
      * @param run gives the exit code
      */
-    static <C> int launch(Map<String, String> properties, Class<C> command, ToIntFunction<C> run) {
+    static <C> int launch(
+            Map<String, String> properties,
+            Consumer<InstalledOperator> before,
+            Class<C> command,
+            ToIntFunction<C> run) {
         return start(properties, beans -> {
+            before.accept(beans.select(InstalledOperator.class).get());
             // Read first, so that a bad setting is reported as such, and not as a bean that could not be made.
             beans.select(Settings.class).get();
             SettingVariables.unknownAmong(System.getenv())

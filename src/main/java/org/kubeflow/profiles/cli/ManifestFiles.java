@@ -4,6 +4,7 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import java.nio.charset.Charset;
@@ -31,10 +32,14 @@ final class ManifestFiles {
     private final List<Manifest> manifests = new ArrayList<>();
     private int bytesLeft = MOST_BYTES;
 
-    private ManifestFiles() {}
+    private final int depth;
 
-    static List<Manifest> read(List<String> sources, InputStream standardInput) {
-        var files = new ManifestFiles();
+    private ManifestFiles(int depth) {
+        this.depth = depth;
+    }
+
+    static List<Manifest> read(List<String> sources, boolean recursive, InputStream standardInput) {
+        var files = new ManifestFiles(recursive ? Integer.MAX_VALUE : 1);
         for (String source : new LinkedHashSet<>(sources)) {
             try {
                 if (source.equals("-")) {
@@ -65,13 +70,18 @@ final class ManifestFiles {
         }
     }
 
-    private static List<Path> filesIn(Path folder) throws IOException {
-        try (Stream<Path> entries = Files.list(folder)) {
-            return entries.filter(
-                            file -> file.getFileName().toString().matches("(?i)(?!kustomization\\.).*\\.(ya?ml|json)"))
+    private List<Path> filesIn(Path folder) throws IOException {
+        try (Stream<Path> entries = Files.walk(folder.resolve("."), depth)) {
+            // Hidden folders, such as .git and .github, hold no manifests.
+            return entries.map(Path::normalize)
+                    .filter(file ->
+                            !folder.normalize().relativize(file).toString().matches("(.*/)?\\.[^/]*/.*"))
+                    .filter(file -> file.getFileName().toString().matches("(?i)(?!kustomization\\.).*\\.(ya?ml|json)"))
                     .filter(Files::isRegularFile)
                     .sorted()
                     .toList();
+        } catch (UncheckedIOException e) {
+            throw e.getCause();
         }
     }
 

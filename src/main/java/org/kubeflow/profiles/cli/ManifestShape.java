@@ -9,9 +9,11 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.exc.MismatchedInputException;
 import com.fasterxml.jackson.databind.exc.UnrecognizedPropertyException;
 import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.UncheckedIOException;
 import java.util.Collection;
 import java.util.List;
+import java.util.Locale;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.kubeflow.profiles.api.Kinds;
@@ -19,6 +21,7 @@ import org.kubeflow.profiles.api.Profile;
 import org.kubeflow.profiles.api.ProfileClass;
 import org.kubeflow.profiles.api.ProfileClassSpec;
 import org.kubeflow.profiles.api.ProfileSpec;
+import org.kubeflow.profiles.config.SettingVariables;
 
 /** Refuses an object whose fields are missing, misspelt or of the wrong type, where reading on would mislead. */
 final class ManifestShape {
@@ -35,6 +38,9 @@ final class ManifestShape {
 
     static void check(Manifest manifest) {
         JsonNode object = manifest.object();
+        if (manifest.isProfileOrClass()) {
+            dropNulls(object.path("spec"));
+        }
         requireText(manifest, "apiVersion");
         requireText(manifest, "kind");
         if (manifest.isProfileOrClass()
@@ -53,10 +59,26 @@ final class ManifestShape {
             refuseUnreadable(manifest, ProfileClass.read(object).unreadable());
         } else if (manifest.is(Kinds.ROLE) || manifest.is(Kinds.CLUSTER_ROLE)) {
             checkRules(manifest);
+        } else if (isMistyped(manifest)) {
+            throw manifest.refusal(
+                    "kind",
+                    "there is no " + manifest.kind() + " in " + manifest.apiVersion() + "; the operator has Profile in "
+                            + Kinds.PROFILE.apiVersion() + " and ProfileClass in " + Kinds.PROFILE_CLASS.apiVersion());
         } else if (manifest.is(Kinds.ROLE_BINDING) || manifest.is(Kinds.CLUSTER_ROLE_BINDING)) {
             requireText(manifest, "roleRef.kind");
             requireText(manifest, "roleRef.name");
         }
+    }
+
+    /** Other projects have a Profile too, and Kubeflow has other kinds, so both names must be near ours. */
+    private static boolean isMistyped(Manifest manifest) {
+        String group = manifest.apiVersion()
+                .substring(0, Math.max(0, manifest.apiVersion().indexOf('/')));
+        return (group.isEmpty()
+                        || SettingVariables.editDistance(group.toLowerCase(Locale.ROOT), Kinds.PROFILE.group()) <= 4)
+                && Stream.of("profile", "profileclass")
+                        .anyMatch(ours ->
+                                SettingVariables.editDistance(manifest.kind().toLowerCase(Locale.ROOT), ours) <= 2);
     }
 
     private static void requireText(Manifest manifest, String field) {
@@ -64,6 +86,21 @@ final class ManifestShape {
         if (!value.isTextual() || value.asText().isEmpty()) {
             throw manifest.refusal(
                     field, value.isNumber() || value.isBoolean() ? "must be text; quote it" : "is required, as text");
+        }
+    }
+
+    /** The server drops a field without a value. A class's objects and a plugin's spec are stored as they are. */
+    private static void dropNulls(JsonNode value) {
+        if (value instanceof ObjectNode fields) {
+            fields.removeNulls();
+        }
+        value.forEachEntry((field, child) -> {
+            if (!field.equals("object") && !field.equals("spec")) {
+                dropNulls(child);
+            }
+        });
+        if (value.isArray()) {
+            value.forEach(ManifestShape::dropNulls);
         }
     }
 

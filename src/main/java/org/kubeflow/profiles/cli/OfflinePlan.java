@@ -16,6 +16,7 @@ import org.kubeflow.profiles.api.Kinds;
 import org.kubeflow.profiles.api.Notice;
 import org.kubeflow.profiles.api.Problem;
 import org.kubeflow.profiles.api.Profile;
+import org.kubeflow.profiles.api.ProfileClass;
 import org.kubeflow.profiles.api.ProfileClassSpec;
 import org.kubeflow.profiles.api.Reason;
 import org.kubeflow.profiles.api.ResourceKind;
@@ -55,7 +56,9 @@ final class OfflinePlan {
         planner = new ProfilePlanner(cluster);
         proposal.all(Kinds.PROFILE_CLASS).forEach(manifest -> cluster.put(manifest.object()));
         cluster.classes().forEach(each -> each.spec().copies().forEach(this::addSource));
-        cluster.classes().forEach(each -> planner.planSample(each).problems().forEach(problem -> report("", problem)));
+        cluster.classes().forEach(this::check);
+        proposal.all(Kinds.PROFILE_CLASS)
+                .forEach(manifest -> SchemaCheck.of(manifest).forEach(problem -> report("", problem)));
         proposal.all(Kinds.PROFILE).forEach(this::add);
     }
 
@@ -65,6 +68,17 @@ final class OfflinePlan {
 
     Set<String> problems() {
         return problems;
+    }
+
+    private void check(ProfileClass profileClass) {
+        ProfilePlan sample = planner.planSample(profileClass);
+        sample.problems().forEach(problem -> report("", problem));
+        sample.provision()
+                .orElseThrow()
+                .desired()
+                .objects()
+                .forEach(object ->
+                        ServerCheck.byRules(object, profileClass.name()).forEach(problem -> report("", problem)));
     }
 
     /** A source that is not in the files stands in as an empty one. */
@@ -88,7 +102,12 @@ final class OfflinePlan {
 
         ProfilePlan plan = planWithConsent(profile);
         ProfilePlan.Provision goal = plan.provision().orElseThrow();
-        plan.problems().forEach(problem -> report(profile.name(), problem));
+        Stream.of(
+                        plan.problems().stream(),
+                        SchemaCheck.beyond(plan.problems(), SchemaCheck.of(manifest)).stream(),
+                        goal.desired().objects().stream().flatMap(each -> ServerCheck.byRules(each, "").stream()))
+                .flatMap(some -> some)
+                .forEach(problem -> report(profile.name(), problem));
         if (plan.actions().isEmpty()) {
             return;
         }

@@ -23,10 +23,13 @@ import picocli.CommandLine.Spec;
         abbreviateSynopsis = true,
         footer = {
             "",
-            "Commands read the operator's settings from the same PROFILE_OPERATOR_* variables.",
+            "Commands use the installed operator's settings. PROFILE_OPERATOR_* variables in the shell win.",
             "Exit codes: 0 fine, 1 findings, 2 could not run. Each command's --help has examples."
         })
 final class OperatorCommand implements Callable<Integer> {
+    /** OLM v0 sets this in every pod that it runs, whichever bundle that came from. */
+    static final String SET_BY_OLM = "OPERATOR_CONDITION_NAME";
+
     @Singleton
     record Services(KubeflowEndpoints endpoints, OperatorProcess process) {}
 
@@ -58,8 +61,7 @@ final class OperatorCommand implements Callable<Integer> {
             return Launcher.COULD_NOT_RUN;
         }
         Map<String, String> properties = new HashMap<>(flags.asProperties());
-        // OLM v0 sets this in every pod that it runs, whichever bundle that came from.
-        if (System.getenv("OPERATOR_CONDITION_NAME") != null && setting("olm").isEmpty()) {
+        if (System.getenv(SET_BY_OLM) != null && setting("olm").isEmpty()) {
             properties.put(WellKnown.OPERATOR + ".olm", "true");
         }
         // Quarkus needs these two before our settings can be checked. A bad value is refused then, in one line.
@@ -69,7 +71,7 @@ final class OperatorCommand implements Callable<Integer> {
         setting("log.format")
                 .ifPresent(format -> properties.put(
                         "quarkus.log.console.json.enabled", String.valueOf(format.equalsIgnoreCase("json"))));
-        return Launcher.launch(properties, Services.class, services -> {
+        return Launcher.launch(properties, installed -> {}, Services.class, services -> {
             flags.serve(services.endpoints());
             services.process().run();
             return Launcher.FINE;

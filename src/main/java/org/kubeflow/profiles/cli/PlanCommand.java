@@ -4,7 +4,6 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import jakarta.inject.Singleton;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.kubeflow.profiles.api.Json;
@@ -37,6 +36,7 @@ record PlanCommand(
                 "  ${ROOT-COMMAND-NAME} plan -f profile.yaml",
                 "  ${ROOT-COMMAND-NAME} plan -f class.yaml --as system:serviceaccount:profile-operator:profile-operator",
                 "  ${ROOT-COMMAND-NAME} plan --all",
+                "  ${ROOT-COMMAND-NAME} plan --prune -R -f clusters/research",
                 "  ${ROOT-COMMAND-NAME} plan --offline --istio -f profile.yaml class.yaml"
             })
     static final class Options extends ClusterOptions {
@@ -52,6 +52,12 @@ record PlanCommand(
                 description = "Also lists the permissions that this user, the operator, lacks for the plan.")
         @Nullable
         String user;
+
+        @Option(
+                names = "--prune",
+                description =
+                        "Takes the files for the whole set, and shows what deleting all other Profiles and classes would do.")
+        boolean prune;
 
         @Option(names = "--offline", description = "Prints the objects, with no cluster. Classes must be in the files.")
         boolean offline;
@@ -71,14 +77,18 @@ record PlanCommand(
         @Override
         public Integer call() {
             Format format = format(offline ? Format.YAML : Format.TABLE);
-            if (offline && (all || user != null)) {
-                throw new CommandException("--all and --as need a cluster; leave them out, or leave out --offline");
+            if (offline && (all || prune || user != null)) {
+                throw new CommandException(
+                        "--all, --prune and --as need a cluster; leave them out, or leave out --offline");
             }
             if (!offline && (istio || scc)) {
                 throw new CommandException("--istio and --scc are for --offline; a cluster says itself what it serves");
             }
+            if (prune && files.names.isEmpty()) {
+                throw new CommandException("--prune needs the files; give them with -f");
+            }
             List<Manifest> manifests = files.read();
-            if (!all && manifests.stream().noneMatch(Manifest::isProfileOrClass)) {
+            if (!all && !prune && manifests.stream().noneMatch(Manifest::isProfileOrClass)) {
                 throw new CommandException("There is nothing to plan; give a Profile or a ProfileClass with -f"
                         + (offline ? "" : ", or --all"));
             }
@@ -89,7 +99,7 @@ record PlanCommand(
                             "kind: " + manifest.kind() + " is not the operator's to plan, and is left out")));
             var proposal = new Proposal(manifests);
             return offline
-                    ? launch(Map.of(), PlanCommand.class, command -> command.planOffline(this, proposal, format))
+                    ? launchOffline(PlanCommand.class, command -> command.planOffline(this, proposal, format))
                     : launchAsCaller(PlanCommand.class, command -> command.plan(this, proposal, format));
         }
     }
@@ -111,7 +121,14 @@ record PlanCommand(
     }
 
     private int plan(Options options, Proposal proposal, Format format) {
-        var plan = new ClusterPlan(proposal, options.all, stored, views.live(), sccs);
+        var plan = new ClusterPlan(
+                proposal,
+                options.prune
+                        ? ClusterPlan.Scope.PRUNED
+                        : options.all ? ClusterPlan.Scope.ALL : ClusterPlan.Scope.REACHED,
+                stored,
+                views.live(),
+                sccs);
         ObjectNode report = plan.toJson();
         if (options.user != null) {
             var permissions = new PermissionCheck(options.user, server, preflight);
@@ -120,6 +137,7 @@ record PlanCommand(
         }
         format.print(report, () -> PlanText.print(report));
         boolean fine = report.path("missing").isEmpty()
+                && !report.path("pruned").findValuesAsText("action").contains("delete")
                 && Stream.of("classes", "profiles")
                         .flatMap(list -> report.path(list).valueStream())
                         .allMatch(entry -> entry.path("problems").isEmpty());

@@ -23,6 +23,10 @@ final class PlanText {
                 .toList();
         touched.forEach(PlanText::printProfile);
         plan.path("deleting").forEach(PlanText::printProfile);
+        plan.path("pruned").forEach(PlanText::printProfile);
+        plan.path("prunedClasses")
+                .forEach(name -> Output.line(Output.printable("ProfileClass " + name.asText())
+                        + " is not in the files, and would be deleted\n"));
         if (!plan.path("missing").isEmpty()) {
             Output.line("Permissions that " + plan.path("user").asText()
                     + " lacks, so that nothing new is made where they are needed:");
@@ -32,6 +36,7 @@ final class PlanText {
         Output.line("Profiles: " + plan.path("profiles").size() + " planned, " + count(touched, "changes")
                 + " with changes, " + count(touched, "problems") + " with problems. "
                 + (plan.path("deleting").isEmpty() ? "" : plan.path("deleting").size() + " more being deleted. ")
+                + (plan.path("pruned").isEmpty() ? "" : plan.path("pruned").size() + " more would be deleted. ")
                 + "Nothing was written.");
     }
 

@@ -33,6 +33,7 @@ record PreflightCommand(
         Discovery discovery,
         Preflight preflight,
         ClusterViews views,
+        InstalledOperator installed,
         Settings configured,
         ActiveSettings settings) {
     @Command(
@@ -50,7 +51,11 @@ record PreflightCommand(
         @Mixin
         FileOption files = new FileOption();
 
-        @Option(names = "--as", paramLabel = "USER", description = "Whose permissions to check, in place of your own.")
+        @Option(
+                names = "--as",
+                paramLabel = "USER",
+                description =
+                        "Whose permissions to check. Default: the installed operator's, or for other objects than Profiles and classes your own.")
         @Nullable
         String user;
 
@@ -76,7 +81,9 @@ record PreflightCommand(
 
     int run(Options options, List<Manifest> manifests) {
         stored.requireCluster();
-        var check = new PermissionCheck(options.user, server, preflight);
+        boolean onlyForOperator = manifests.stream().allMatch(Manifest::isProfileOrClass);
+        var check = new PermissionCheck(
+                options.user == null && onlyForOperator ? operatorsAccount() : options.user, server, preflight);
         String name = check.user();
         String namespace = Optional.ofNullable(options.namespace)
                 .or(server::contextNamespace)
@@ -103,6 +110,21 @@ record PreflightCommand(
         }
         print(options, check, name, complete);
         return check.missing().isEmpty() ? Launcher.FINE : Launcher.FINDINGS;
+    }
+
+    /** None where it is unknown, or the caller may not act as it. */
+    private @Nullable String operatorsAccount() {
+        try {
+            return installed
+                    .account()
+                    .map(account -> server.as(account).whoAmI())
+                    .orElse(null);
+        } catch (ApiException e) {
+            if (!e.deniedByRbac()) {
+                throw e;
+            }
+            return null;
+        }
     }
 
     private void checkClassesAndProfiles(List<Manifest> manifests, PermissionCheck check) {

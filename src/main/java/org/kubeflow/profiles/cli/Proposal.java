@@ -3,8 +3,10 @@ package org.kubeflow.profiles.cli;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -23,9 +25,17 @@ final class Proposal {
     private static final String NO_UID_YET = "UID-OF-THE-NEW-PROFILE";
 
     private final List<Manifest> manifests;
+    private final Map<String, Manifest> byId = new HashMap<>();
 
     Proposal(List<Manifest> manifests) {
         this.manifests = manifests;
+        manifests.stream()
+                .filter(Manifest::isProfileOrClass)
+                .forEach(manifest -> byId.put(manifest.kind() + "/" + manifest.name(), manifest));
+    }
+
+    boolean has(ResourceKind kind, String name) {
+        return byId.containsKey(kind.kind() + "/" + name);
     }
 
     Stream<Manifest> all(ResourceKind kind) {
@@ -88,10 +98,11 @@ final class Proposal {
         FieldPath field = problem.field();
         return field == null
                 ? problem.message()
-                : all(field.isInClass() ? Kinds.PROFILE_CLASS : Kinds.PROFILE)
-                        .filter(manifest -> manifest.name().equals(field.isInClass() ? field.className() : profile))
+                : Optional.ofNullable(byId.get(
+                                field.isInClass()
+                                        ? Kinds.PROFILE_CLASS.kind() + "/" + field.className()
+                                        : Kinds.PROFILE.kind() + "/" + profile))
                         .map(manifest -> manifest.locate(field.path() + ": " + problem.detail()))
-                        .findFirst()
                         .orElse(problem.message());
     }
 

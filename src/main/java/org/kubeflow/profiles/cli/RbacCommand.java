@@ -3,7 +3,6 @@ package org.kubeflow.profiles.cli;
 import jakarta.inject.Singleton;
 import java.util.EnumSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import org.kubeflow.profiles.api.Json;
 import org.kubeflow.profiles.api.PermissionRule;
@@ -52,7 +51,7 @@ record RbacCommand(Settings settings) {
                 throw new CommandException(
                         "--operator-namespace and --service-account must be " + Syntax.DNS_LABEL_RULE);
             }
-            return launch(Map.of(), RbacCommand.class, command -> command.run(this));
+            return launchOffline(RbacCommand.class, command -> command.run(this));
         }
     }
 

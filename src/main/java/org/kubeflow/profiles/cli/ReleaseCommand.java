@@ -5,16 +5,21 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import jakarta.inject.Singleton;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.kubeflow.profiles.api.ApiException;
 import org.kubeflow.profiles.api.Json;
 import org.kubeflow.profiles.api.Profile;
 import org.kubeflow.profiles.api.Syntax;
+import org.kubeflow.profiles.api.WellKnown;
+import org.kubeflow.profiles.apply.Change;
 import org.kubeflow.profiles.apply.ExecutionResult;
 import org.kubeflow.profiles.apply.PlanExecutor;
 import org.kubeflow.profiles.apply.ProfileWriter;
 import org.kubeflow.profiles.apply.StaleReadException;
 import org.kubeflow.profiles.controller.ClusterViews;
+import org.kubeflow.profiles.plan.Action;
 import org.kubeflow.profiles.plan.NamespaceCleanup;
 import org.kubeflow.profiles.plan.ProfilePlan;
 import org.kubeflow.profiles.plan.ProfilePlanner;
@@ -44,6 +49,9 @@ record ReleaseCommand(
                         "Leaves access, accounts and quotas in place, and takes only the operator's labels and annotations off them.")
         boolean keepObjects;
 
+        @Option(names = "--dry-run", description = "Shows what would be done, and writes nothing.")
+        boolean dryRun;
+
         @Override
         public Integer call() {
             if (all != names.isEmpty()) {
@@ -65,19 +73,31 @@ record ReleaseCommand(
         for (ProfilePlan plan : plans) {
             String name = plan.profile().name();
             try {
-                ObjectNode row = release(plan);
+                ObjectNode row = options.dryRun ? preview(plan, options.keepObjects) : release(plan);
                 released.add(row);
                 // A long run says at once what it has done, in case it is cut short.
                 say(
                         format,
-                        "Profile " + name + " is deleted; " + row.path("result").asText());
+                        (options.dryRun ? "Dry run: " : "") + "Profile " + name + " is deleted; "
+                                + row.path("result").asText());
+                if (options.dryRun) {
+                    row.path("changes").forEach(change -> say(format, "  " + change.asText()));
+                }
+                plan.cleanup()
+                        .flatMap(ProfilePlan.Cleanup::consentWarning)
+                        .ifPresent(warning -> Output.remark(Syntax.oneLine(warning)));
             } catch (ApiException | StaleReadException e) {
                 failed.addObject().put("profile", name).put("error", e.getMessage());
                 Output.remark(
                         "Profile " + name + " is not released; fix the cause and run this again. " + e.getMessage());
             }
         }
-        sweep(options, format, report.putArray("swept"));
+        ArrayNode swept = report.putArray("swept");
+        if (options.dryRun) {
+            report.put("dryRun", true);
+        } else {
+            sweep(options, format, swept);
+        }
         format.print(report, () -> {
             if (plans.isEmpty()) {
                 Output.line("There are no Profiles.");
@@ -103,6 +123,29 @@ record ReleaseCommand(
         profiles.reread(plan.profile())
                 .filter(Profile::deleting)
                 .ifPresent(deleted -> execute(new ProfilePlanner(views.live()).plan(deleted), changes));
+        return row(plan, changes);
+    }
+
+    private ObjectNode preview(ProfilePlan plan, boolean keepObjects) {
+        Profile deleted = plan.profile()
+                .asDeleted(Map.of(
+                        WellKnown.RELEASE, keepObjects ? WellKnown.RELEASE_KEEP_OBJECTS : WellKnown.RELEASE_NAMESPACE));
+        return row(
+                plan,
+                new ProfilePlanner(views.live())
+                        .plan(deleted).actions().stream()
+                                .flatMap(action -> action instanceof Action.OnLive on
+                                        ? Stream.of(new Change(
+                                                        on instanceof Action.Delete
+                                                                ? Change.Type.DELETED
+                                                                : Change.Type.RELEASED,
+                                                        on.live())
+                                                .describe())
+                                        : Stream.empty())
+                                .toList());
+    }
+
+    private static ObjectNode row(ProfilePlan plan, List<String> changes) {
         Optional<ProfilePlan.Cleanup> cleanup = plan.cleanup()
                 .map(goal -> goal.namespace().deleting()
                         ? new ProfilePlan.Cleanup(goal.namespace(), NamespaceCleanup.Disposition.DELETE, "")

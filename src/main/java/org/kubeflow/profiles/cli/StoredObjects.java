@@ -14,8 +14,12 @@ import org.kubeflow.profiles.kube.Discovery;
 @Singleton
 record StoredObjects(ApiServer server, Discovery discovery, ProfileStore store, ClassCatalog catalog) {
     /** Without a kubeconfig or a pod around it, the client would guess at a server. */
+    static boolean hasCluster(ApiServer server) {
+        return server.contextNamespace().isPresent() || System.getenv("KUBERNETES_SERVICE_HOST") != null;
+    }
+
     void requireCluster() {
-        if (server.contextNamespace().isEmpty() && System.getenv("KUBERNETES_SERVICE_HOST") == null) {
+        if (!hasCluster(server)) {
             throw new CommandException(
                     "There is no kubeconfig with a current context; set KUBECONFIG, or give --kubeconfig and --context");
         }

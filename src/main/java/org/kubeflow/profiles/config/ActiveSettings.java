@@ -1,6 +1,5 @@
 package org.kubeflow.profiles.config;
 
-import jakarta.enterprise.inject.Produces;
 import jakarta.inject.Singleton;
 import org.jspecify.annotations.Nullable;
 import org.kubeflow.profiles.api.Kinds;
@@ -11,18 +10,14 @@ import org.kubeflow.profiles.kube.ApiServer;
 public class ActiveSettings {
     private final Settings configured;
     private final ApiServer server;
+    private final InstalledSettings installed;
     private volatile @Nullable Settings settled;
     private @Nullable LabelsFile labelsFile;
 
-    public ActiveSettings(Settings configured, ApiServer server) {
+    public ActiveSettings(Settings configured, ApiServer server, InstalledSettings installed) {
+        this.installed = installed;
         this.configured = configured;
         this.server = server;
-    }
-
-    @Produces
-    @Singleton
-    static Settings configured(OperatorConfig config) {
-        return Settings.of(config);
     }
 
     /** @throws ApiException when the cluster gives no answer; a guess could rebind every namespace to other roles */
@@ -40,7 +35,7 @@ public class ActiveSettings {
 
     public synchronized LabelsFile labelsFile() {
         if (labelsFile == null) {
-            labelsFile = new LabelsFile(get());
+            labelsFile = installed.labelsFile(get());
         }
         return labelsFile;
     }

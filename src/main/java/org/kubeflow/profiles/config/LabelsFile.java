@@ -1,6 +1,7 @@
 package org.kubeflow.profiles.config;
 
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -11,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 /** The last good content of the labels file. An empty value asks for the label's removal. */
 public final class LabelsFile {
     private static final Logger LOG = Logger.getLogger(LabelsFile.class);
-    private static final Path KUBEFLOW_PATH = Path.of("/etc/profile-controller/namespace-labels.yaml");
+    public static final Path KUBEFLOW_PATH = Path.of("/etc/profile-controller/namespace-labels.yaml");
 
     private final @Nullable Path path;
     private volatile Map<String, String> labels = Map.of();
@@ -22,6 +23,12 @@ public final class LabelsFile {
     /** @throws InvalidSettingException when the file is broken from the start, as there are no good labels to keep */
     public LabelsFile(Settings settings) {
         this(settings, KUBEFLOW_PATH);
+    }
+
+    /** The file of an operator that runs elsewhere. */
+    LabelsFile(String content) {
+        path = null;
+        labels = LabelsFormat.parse(content.getBytes(StandardCharsets.UTF_8));
     }
 
     LabelsFile(Settings settings, Path defaultPath) {

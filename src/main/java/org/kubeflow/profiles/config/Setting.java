@@ -1,6 +1,5 @@
 package org.kubeflow.profiles.config;
 
-import io.smallrye.config.ConfigValue;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -11,9 +10,6 @@ import org.kubeflow.profiles.api.WellKnown;
 
 /** Reads one raw setting as the type that it should have. */
 record Setting(String name, @Nullable String given) {
-    Setting(ConfigValue value) {
-        this(value.getName(), value.getValue() == null ? null : value.getValue().strip());
-    }
 
     String text(String fallback) {
         return given == null || given.isEmpty() ? fallback : given;

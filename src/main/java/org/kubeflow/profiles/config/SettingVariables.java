@@ -18,16 +18,25 @@ import java.util.stream.Stream;
 public final class SettingVariables {
     private static final String PREFIX = "PROFILE_OPERATOR_";
 
+    private static final Set<String> PROPERTIES =
+            Set.copyOf(ConfigMappings.getProperties(ConfigMappings.ConfigClass.configClass(OperatorConfig.class))
+                    .keySet());
     private static final Set<String> KNOWN =
-            ConfigMappings.getProperties(ConfigMappings.ConfigClass.configClass(OperatorConfig.class)).keySet().stream()
-                    .map(SettingVariables::variableOf)
-                    .collect(Collectors.toUnmodifiableSet());
+            PROPERTIES.stream().map(SettingVariables::variableOf).collect(Collectors.toUnmodifiableSet());
 
     /** What Kubernetes gives every pod for each Service in its namespace, as NAME=value. */
     private static final Pattern OF_A_SERVICE = Pattern.compile(
             "\\w+_(SERVICE_HOST=.*|SERVICE_PORT(_\\w+)?=\\d+|PORT=(tcp|udp|sctp)://.*|PORT_\\d+_(TCP|UDP|SCTP)(_PROTO|_PORT|_ADDR)?=.*)");
 
     private SettingVariables() {}
+
+    /** Every setting's name, such as {@code namespace.template}. */
+    public static List<String> names() {
+        return PROPERTIES.stream()
+                .map(property -> property.substring(property.indexOf('.') + 1))
+                .sorted()
+                .toList();
+    }
 
     public static String variableOf(String property) {
         return property.toUpperCase(Locale.ROOT).replaceAll("[.-]", "_");
@@ -84,7 +93,7 @@ public final class SettingVariables {
     }
 
     /** Levenshtein's distance. */
-    private static int editDistance(String one, String other) {
+    public static int editDistance(String one, String other) {
         int[] above = IntStream.rangeClosed(0, other.length()).toArray();
         for (int i = 1; i <= one.length(); i++) {
             int[] row = new int[above.length];

@@ -17,7 +17,7 @@ import org.kubeflow.profiles.api.Syntax;
  * @param olm whether OLM runs the operator, which may start it for a moment without the Subscription's variables
  */
 public record Settings(
-        OperatorConfig given,
+        GivenSettings given,
         boolean presetIsAuto,
         boolean kubeflow,
         Roles roles,
@@ -110,7 +110,7 @@ public record Settings(
 
     /** An automatic preset counts as {@code kubernetes} here; see {@link #onKubeflow}. */
     public static Settings of(OperatorConfig config) {
-        return of(config, false);
+        return of(new GivenSettings(config, Map.of()), false);
     }
 
     /** The same settings on a cluster where Kubeflow is installed. */
@@ -118,64 +118,67 @@ public record Settings(
         return of(given, true);
     }
 
-    private static Settings of(OperatorConfig config, boolean kubeflowInstalled) {
-        String preset = new Setting(config.preset()).oneOf("auto", "kubeflow", "kubernetes");
+    static Settings of(GivenSettings given, boolean kubeflowInstalled) {
+        OperatorConfig config = given.config();
+        String preset = given.read(config.preset()).oneOf("auto", "kubeflow", "kubernetes");
         boolean kubeflow = preset.equals("auto") ? kubeflowInstalled : preset.equals("kubeflow");
-        new Setting(config.logFormat()).oneOf("text", "json");
+        given.read(config.logFormat()).oneOf("text", "json");
         return new Settings(
-                config,
+                given,
                 preset.equals("auto"),
                 kubeflow,
-                roles(config, kubeflow ? "kubeflow-" : ""),
-                namespaces(config.namespace(), kubeflow),
-                new Setting(config.deletionPolicy()).oneOf("Delete", "Retain").equals("Delete")
+                roles(given, kubeflow ? "kubeflow-" : ""),
+                namespaces(given, kubeflow),
+                given.read(config.deletionPolicy()).oneOf("Delete", "Retain").equals("Delete")
                         ? DeletionPolicy.DELETE
                         : DeletionPolicy.RETAIN,
-                !new Setting(config.deletionPolicy()).text("").isEmpty(),
-                new Setting(config.olm()).flag(false),
-                istio(config.istio()),
-                new Setting(config.workloadIdentity()).text(""),
-                sccs(config),
-                new Setting(config.systemNamespaces())
+                !given.read(config.deletionPolicy()).text("").isEmpty(),
+                given.read(config.olm()).flag(false),
+                istio(given),
+                given.read(config.workloadIdentity()).text(""),
+                sccs(given),
+                given.read(config.systemNamespaces())
                         .list(
                                 "kube-system,istio-system,knative-serving,kubeflow,openshift-ingress,openshift-host-network,"
                                         + "openshift-monitoring,openshift-user-workload-monitoring",
                                 Syntax::isDnsLabel,
                                 "a namespace name"),
-                new Setting(config.leaderElection()).flag(false),
-                Integer.parseInt(new Setting(config.maxRequestsInFlight())
+                given.read(config.leaderElection()).flag(false),
+                Integer.parseInt(given.read(config.maxRequestsInFlight())
                         .text("8", text -> text.matches("[1-9]\\d{0,2}"), "a number from 1 to 999")),
-                new Setting(config.serviceMonitor()).flag(false));
+                given.read(config.serviceMonitor()).flag(false));
     }
 
-    private static Roles roles(OperatorConfig config, String prefix) {
+    private static Roles roles(GivenSettings given, String prefix) {
+        OperatorConfig config = given.config();
         Predicate<String> valid = name -> name.matches("[^/%*,\\s]+");
         return new Roles(
-                new Setting(config.adminRole()).text(prefix + "admin", valid, ROLE_NAME),
-                new Setting(config.editRole()).text(prefix + "edit", valid, ROLE_NAME),
-                new Setting(config.viewRole()).text(prefix + "view", valid, ROLE_NAME),
-                new Setting(config.allowedRoles())
+                given.read(config.adminRole()).text(prefix + "admin", valid, ROLE_NAME),
+                given.read(config.editRole()).text(prefix + "edit", valid, ROLE_NAME),
+                given.read(config.viewRole()).text(prefix + "view", valid, ROLE_NAME),
+                given.read(config.allowedRoles())
                         .list("profile-workspace-exec,profile-workspace-view", valid, ROLE_NAME));
     }
 
-    private static Namespaces namespaces(OperatorConfig.Namespace config, boolean kubeflow) {
-        String strategy = new Setting(config.strategy()).oneOf("auto", "create", "project-request", "pre-created");
+    private static Namespaces namespaces(GivenSettings given, boolean kubeflow) {
+        OperatorConfig.Namespace config = given.config().namespace();
+        String strategy = given.read(config.strategy()).oneOf("auto", "create", "project-request", "pre-created");
         return new Namespaces(
                 Strategy.valueOf(strategy.toUpperCase(Locale.ROOT).replace('-', '_')),
-                new Setting(config.template())
+                given.read(config.template())
                         .text(
                                 "<profile>",
                                 Settings::isTemplate,
                                 "a template: <profile> or <username>, with at most 40 lower-case letters, digits and inner dashes around it"),
-                new Setting(config.allowUserDefined()).flag(false),
-                new Setting(config.labelsFile()).text(""),
-                new Setting(config.labels()).pairs(Syntax::isLabelValue),
-                new Setting(config.annotations()).pairs(value -> true),
-                new Globs(new Setting(config.allowedKeys())
+                given.read(config.allowUserDefined()).flag(false),
+                given.read(config.labelsFile()).text(""),
+                given.read(config.labels()).pairs(Syntax::isLabelValue),
+                given.read(config.annotations()).pairs(value -> true),
+                new Globs(given.read(config.allowedKeys())
                         .list("", glob -> glob.matches("[\\w./*-]+"), "a key, with * as a wildcard")),
-                new Setting(config.importByOwner()).flag(kubeflow),
-                new Setting(config.ownerReference()).flag(false),
-                new Globs(new Setting(config.reserved())
+                given.read(config.importByOwner()).flag(kubeflow),
+                given.read(config.ownerReference()).flag(false),
+                new Globs(given.read(config.reserved())
                         .list("", glob -> glob.matches("[a-z0-9*-]+"), "a namespace name, with * as a wildcard")));
     }
 
@@ -184,25 +187,27 @@ public record Settings(
         return !sample.equals(template) && sample.length() <= 42 && Syntax.isDnsLabel(sample);
     }
 
-    private static Istio istio(OperatorConfig.Istio config) {
+    private static Istio istio(GivenSettings given) {
+        OperatorConfig.Istio config = given.config().istio();
         return new Istio(
-                IstioPolicies.valueOf(new Setting(config.policies())
+                IstioPolicies.valueOf(given.read(config.policies())
                         .oneOf("auto", "always", "never")
                         .toUpperCase(Locale.ROOT)),
-                new Setting(config.useridHeader())
+                given.read(config.useridHeader())
                         .text("kubeflow-userid", name -> name.matches("[\\w.-]+"), "an HTTP header name"),
-                new Setting(config.useridPrefix())
+                given.read(config.useridPrefix())
                         .text("", prefix -> !prefix.contains("*"), "free of *, which Istio takes as a wildcard"),
-                new Setting(config.ingressGatewayPrincipal())
+                given.read(config.ingressGatewayPrincipal())
                         .text("cluster.local/ns/istio-system/sa/istio-ingressgateway-service-account"),
-                new Setting(config.pipelinesUiPrincipal()).text("cluster.local/ns/kubeflow/sa/ml-pipeline-ui"),
-                new Setting(config.notebookControllerPrincipal())
+                given.read(config.pipelinesUiPrincipal()).text("cluster.local/ns/kubeflow/sa/ml-pipeline-ui"),
+                given.read(config.notebookControllerPrincipal())
                         .text("cluster.local/ns/kubeflow/sa/notebook-controller-service-account"));
     }
 
-    private static Sccs sccs(OperatorConfig config) {
+    private static Sccs sccs(GivenSettings given) {
+        OperatorConfig config = given.config();
         String expected = "a range of UIDs above 0, such as 1000-65535";
-        var range = new Setting(config.uidRange());
+        var range = given.read(config.uidRange());
         String text = range.text("1-" + MAX_UID, each -> each.matches("\\d{1,10}-\\d{1,10}"), expected);
         long min = Long.parseLong(text.substring(0, text.indexOf('-')));
         long max = Long.parseLong(text.substring(text.indexOf('-') + 1));
@@ -210,7 +215,7 @@ public record Settings(
             throw range.bad(text, expected);
         }
         return new Sccs(
-                new Setting(config.allowedSccs())
+                given.read(config.allowedSccs())
                         .list("restricted-v2,nonroot-v2", Syntax::isDnsSubdomain, "the name of an SCC"),
                 min,
                 max);

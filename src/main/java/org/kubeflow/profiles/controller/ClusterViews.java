@@ -94,7 +94,7 @@ public class ClusterViews {
 
         @Override
         public String operatorUser() {
-            return server.whoAmI();
+            return server.operatorUser();
         }
 
         @Override

@@ -7,6 +7,7 @@ public enum EventReason {
     FORMER_OWNER_STILL_BOUND("FormerOwnerStillBound", true),
     FORMER_CONTRIBUTOR_STILL_BOUND("FormerContributorStillBound", true),
     CLOUD_IDENTITY_TO_REVOKE("CloudIdentityToRevoke", true),
+    CONSENT_REMOVED("ConsentRemoved", true),
     OBJECT_EXISTS("ObjectExists", true);
 
     private final String text;

@@ -56,6 +56,7 @@ record Reporter(
                 .filter(cleanup -> result.execution().complete())
                 .ifPresent(cleanup -> {
                     tell(profile, EventReason.DEBOARDED, "The Profile is deleted, and " + cleanup.describe());
+                    cleanup.consentWarning().ifPresent(warning -> tell(profile, EventReason.CONSENT_REMOVED, warning));
                     residualAccess.afterDeletion(profile, cleanup).forEach(warning -> tell(profile, warning));
                 });
         return reported;

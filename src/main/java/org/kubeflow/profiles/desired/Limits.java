@@ -50,6 +50,12 @@ public final class Limits {
         valid = !builder.classUnresolved;
     }
 
+    /** The field that describes the quota or the LimitRange of this name. */
+    public static String fieldOf(String name) {
+        return Map.of(QUOTA, "spec.resourceQuotaSpec", CEILING, "spec.maxQuota", LIMIT_RANGE, "spec.limitRangeSpec")
+                .getOrDefault(name, "spec.resources");
+    }
+
     static void add(Inputs inputs, StateBuilder builder) {
         new Limits(inputs, builder).addLimitRange();
         new Limits(inputs, builder).addCeiling();

@@ -9,8 +9,11 @@ import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
+import io.fabric8.kubernetes.client.utils.Utils;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.enterprise.inject.Produces;
+import java.time.Clock;
+import java.util.Optional;
 import org.kubeflow.profiles.api.StoredJson;
 import org.kubeflow.profiles.api.WellKnown;
 
@@ -23,16 +26,18 @@ public final class ApiClients {
 
     @Produces
     @ApplicationScoped
-    KubernetesClient client(Traffic traffic) {
-        String context = System.getProperty(CONTEXT);
-        Config config = Config.autoConfigure(context);
-        if (context != null
-                && (config.getCurrentContext() == null
-                        || !context.equals(config.getCurrentContext().getName()))) {
-            throw new IllegalArgumentException(
-                    "The kubeconfig has no context \"" + context + "\"; see kubectl config get-contexts");
-        }
-        Proxies.configure(config);
+    KubernetesClient client(Traffic traffic, Clock clock) {
+        Optional<KubeconfigConnection> kubeconfig =
+                Utils.getSystemPropertyOrEnvVar(Config.KUBERNETES_AUTH_TRYKUBECONFIG_SYSTEM_PROPERTY, true)
+                        ? Kubeconfig.find(
+                                        System.getProperty(Config.KUBERNETES_KUBECONFIG_FILE),
+                                        System.getProperty(CONTEXT),
+                                        System.getenv())
+                                .map(found -> new KubeconfigConnection(found, System.getenv(), clock))
+                        : Optional.empty();
+        Config config = kubeconfig.map(KubeconfigConnection::config).orElseGet(ApiClients::ofThePod);
+        config.setNamespace(
+                Utils.getSystemPropertyOrEnvVar(Config.KUBERNETES_NAMESPACE_SYSTEM_PROPERTY, config.getNamespace()));
         config.setUserAgent(WellKnown.OPERATOR);
         // Doubles five times at most, so watches are back within seconds of the server.
         config.setWatchReconnectInterval(200);
@@ -48,12 +53,24 @@ public final class ApiClients {
                 .setIgnorals(JsonIgnoreProperties.Value.forIgnoredProperties("managedFields"));
         var serialization = new KubernetesSerialization(mapper, false);
         serialization.registerKubernetesResource(Status.class);
-        return new KubernetesClientBuilder()
-                .withConfig(config)
+        var builder = new KubernetesClientBuilder();
+        kubeconfig.flatMap(KubeconfigConnection::factory).ifPresent(builder::withHttpClientFactory);
+        return builder.withConfig(config)
                 .withKubernetesSerialization(serialization)
-                .withHttpClientBuilderConsumer(http -> http.addOrReplaceInterceptor("traffic", traffic)
-                        .addOrReplaceInterceptor("compression", new Compression())
-                        .addOrReplaceInterceptor(BodyDeadline.NAME, new BodyDeadline(BodyDeadline.SERVERS_OWN)))
+                .withHttpClientBuilderConsumer(http -> {
+                    kubeconfig.ifPresent(connection -> connection.configure(http));
+                    http.addOrReplaceInterceptor("traffic", traffic)
+                            .addOrReplaceInterceptor("compression", new Compression())
+                            .addOrReplaceInterceptor(BodyDeadline.NAME, new BodyDeadline(BodyDeadline.SERVERS_OWN));
+                })
                 .build();
+    }
+
+    private static Config ofThePod() {
+        // The client reads the account's token again from time to time, and must not take a kubeconfig then.
+        System.setProperty(Config.KUBERNETES_AUTH_TRYKUBECONFIG_SYSTEM_PROPERTY, "false");
+        Config config = Config.autoConfigure(null);
+        Proxies.configure(config, "", System.getenv());
+        return config;
     }
 }

@@ -34,15 +34,29 @@ public class ApiServer {
     private final Transport transport;
     private final KubernetesClient client;
     private volatile @Nullable String user;
+    private volatile @Nullable String operatorNamespace;
+    private volatile @Nullable String operatorUser;
 
     public ApiServer(Transport transport, KubernetesClient client) {
         this.transport = transport;
         this.client = client;
     }
 
-    /** The namespace of our pod, or of the kubeconfig's context. */
+    /** For a command, which runs neither in the operator's namespace nor under its account. */
+    public void assumeOperator(String namespace, String user) {
+        operatorNamespace = namespace;
+        operatorUser = user;
+    }
+
+    /** The operator's: the one assumed, else that of our pod or of the kubeconfig's context. */
     public String ownNamespace() {
-        return Objects.requireNonNullElse(client.getNamespace(), "default");
+        return operatorNamespace != null
+                ? operatorNamespace
+                : Objects.requireNonNullElse(client.getNamespace(), "default");
+    }
+
+    public String operatorUser() {
+        return operatorUser != null ? operatorUser : whoAmI();
     }
 
     /** The namespace that the kubeconfig's context names, or "default"; none without a context. */
@@ -69,7 +83,7 @@ public class ApiServer {
         return name;
     }
 
-    /** Posts one of the self-reviews, which store nothing, and returns its status. */
+    /** Posts one of the reviews, which store nothing, and returns its status. */
     public JsonNode review(String group, String kind, ObjectNode spec) {
         ObjectNode review = Json.object().put("apiVersion", group + "/v1").put("kind", kind);
         if (!spec.isEmpty()) {

@@ -18,18 +18,25 @@ final class Proxies {
 
     private Proxies() {}
 
-    static void configure(Config config) {
+    /** @param explicit a kubeconfig's proxy-url, which has no exceptions; empty for none */
+    static void configure(Config config, String explicit, Map<String, String> environment) {
         URI server = URI.create(config.getMasterUrl());
-        String[] exceptions = Objects.requireNonNullElse(config.getNoProxy(), new String[0]);
-        boolean direct =
-                Stream.of(exceptions).anyMatch(entry -> exempts(entry.strip().toLowerCase(Locale.ROOT), server));
+        boolean direct = Stream.of(("localhost,127.0.0.0/8,::1," + variable("no_proxy", environment)).split(",", -1))
+                .anyMatch(entry -> exempts(entry.strip().toLowerCase(Locale.ROOT), server));
+        String proxy = withPort(
+                explicit.isEmpty() && !direct ? variable(server.getScheme() + "_proxy", environment) : explicit);
         config.setNoProxy(new String[0]);
-        config.setHttpProxy(direct ? null : withPort(config.getHttpProxy()));
-        config.setHttpsProxy(direct ? null : withPort(config.getHttpsProxy()));
+        config.setHttpProxy(proxy);
+        config.setHttpsProxy(proxy);
     }
 
-    private static @Nullable String withPort(@Nullable String proxy) {
-        if (proxy == null || proxy.isBlank()) {
+    private static String variable(String name, Map<String, String> environment) {
+        String value = environment.getOrDefault(name.toUpperCase(Locale.ROOT), "");
+        return value.isEmpty() ? environment.getOrDefault(name, "") : value;
+    }
+
+    private static @Nullable String withPort(String proxy) {
+        if (proxy.isBlank()) {
             return null;
         }
         URI url = URI.create(proxy.contains("://") ? proxy.strip() : "http://" + proxy.strip());

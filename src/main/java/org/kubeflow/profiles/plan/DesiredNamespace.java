@@ -80,6 +80,10 @@ public record DesiredNamespace(
                 .filter(key -> live.annotations().containsKey(key)
                         && !difference.annotations().set().containsKey(key))
                 .forEach(difference.annotations().remove()::add);
+        // Git would put a consent back for ever. One by UID is a command's, and goes with the import.
+        if (placement.ours() || live.annotation(WellKnown.IMPORT).equals(profile.name())) {
+            difference.annotations().remove().remove(WellKnown.IMPORT);
+        }
         desired.namespaceLabels().forEach((key, value) -> {
             if (value.isEmpty() && live.labels().containsKey(key) && !leftAlone.contains(key)) {
                 difference.labels().remove().add(key);

@@ -173,7 +173,7 @@ public record NamespaceCleanup(ClusterView view) {
         return profile.creationTimestamp().compareTo(installed.get()) <= 0
                 && view.read(Kinds.PROFILE, "", profile.name())
                         .map(now -> now.at("/metadata/deletionTimestamp").asText())
-                        .filter(deleted -> deleted.compareTo(installed.get()) > 0)
+                        .filter(deleted -> deleted.isEmpty() || deleted.compareTo(installed.get()) > 0)
                         .isEmpty();
     }
 
@@ -219,13 +219,22 @@ public record NamespaceCleanup(ClusterView view) {
                         ? Optional.empty()
                         : Optional.of(new Action.Delete(Step.NAMESPACE, namespace, false));
             case RELEASE -> release(Step.NAMESPACE, namespace, live -> releasing(live, profile));
-            case ORPHAN -> release(Step.NAMESPACE, namespace, Difference::unreferencing);
+            case ORPHAN -> release(Step.NAMESPACE, namespace, NamespaceCleanup::orphaning);
             case UNLABEL -> release(Step.NAMESPACE, namespace, Difference::unlabelling);
         };
     }
 
     private static Optional<Action> release(Step step, LiveResource object, Function<LiveResource, Difference> edit) {
         return edit.apply(object).isEmpty() ? Optional.empty() : Optional.of(new Action.Edit(step, object, edit, true));
+    }
+
+    /** A consent by name would let in a Profile of that name with any owner. */
+    private static Difference orphaning(LiveResource namespace) {
+        Difference difference = Difference.unreferencing(namespace);
+        if (namespace.annotations().containsKey(WellKnown.IMPORT)) {
+            difference.annotations().remove().add(WellKnown.IMPORT);
+        }
+        return difference;
     }
 
     /** Pod Security labels stay: what still runs there must not become free to do more. */

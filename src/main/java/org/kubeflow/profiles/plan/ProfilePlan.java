@@ -65,6 +65,16 @@ public record ProfilePlan(
             return "namespace " + namespace.name() + " is " + disposition.result()
                     + (doubt.isEmpty() ? "" : ", since " + doubt);
         }
+
+        /** What to say when a consent is taken off a namespace that stays. */
+        public Optional<String> consentWarning() {
+            return Optional.of(namespace.annotation(WellKnown.IMPORT))
+                    .filter(consent -> !consent.isEmpty() && disposition != NamespaceCleanup.Disposition.DELETE)
+                    .map(consent -> "The consent " + WellKnown.IMPORT + "=" + consent + " is removed from namespace "
+                            + namespace.name()
+                            + ". If it is in Git, remove it there too: a sync would put it back, and any new Profile "
+                            + consent + " would get the namespace");
+        }
     }
 
     /** The Profile is deleted or released, and has no namespace. */

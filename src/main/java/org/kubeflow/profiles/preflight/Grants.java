@@ -36,10 +36,15 @@ public final class Grants {
 
     /** Named after what they grant, so that applying a later fix never takes an earlier one away. */
     public static List<ObjectNode> closing(Collection<MissingPermission> missingPermissions, String user) {
-        return of(
+        List<ObjectNode> objects = of(
                 MissingPermission.asRules(missingPermissions),
                 subjectOf(user),
                 rules -> WellKnown.OPERATOR + "-preflight-" + ContentHash.brief(user + "\n" + rules));
+        // No uninstall knows of them, so they need a label to be found by.
+        objects.forEach(object -> object.withObjectProperty("metadata")
+                .putObject("labels")
+                .put(WellKnown.PREFIX + "printed-by", "preflight"));
+        return objects;
     }
 
     /** A ClusterRole for the cluster-wide rules and a Role for each namespace, each with its binding. */

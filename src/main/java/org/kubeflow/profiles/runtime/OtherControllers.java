@@ -151,7 +151,7 @@ public class OtherControllers {
                         && pods > deployment.at("/status/updatedReplicas").asInt();
     }
 
-    private static boolean isKubeflowsController(JsonNode container) {
+    public static boolean isKubeflowsController(JsonNode container) {
         String image = container.path("image").asText();
         String repository = image.substring(image.lastIndexOf('/') + 1);
         return (container.path("name").asText().equals("manager") || repository.startsWith("profile-controller"))

@@ -17,7 +17,7 @@ import org.kubeflow.profiles.plan.NamespaceOwnership;
 
 /** Tells where a tenant could have made a Lease or a Deployment, which must not be able to stop the operator. */
 @Singleton
-class TenantNamespaces {
+public class TenantNamespaces {
     private static final Set<String> DELEGATING_ROLES =
             Set.of("cluster-admin", "admin", "edit", "kubeflow-admin", "kubeflow-edit");
 
@@ -56,11 +56,16 @@ class TenantNamespaces {
         if (NamespaceOwnership.reserved(name, settings.get().namespaces(), server.ownNamespace())) {
             return false;
         }
+        return isDelegated(namespace, server);
+    }
+
+    /** Whether the namespace names a user, or lets anybody but a controller write to it. */
+    public static boolean isDelegated(LiveResource namespace, ApiServer server) {
         if (NamespaceOwnership.namesAUser(namespace)) {
             return true;
         }
         Set<Boolean> delegating = new HashSet<>();
-        server.forEach(Kinds.ROLE_BINDING, name, "", binding -> delegating.add(delegates(binding)));
+        server.forEach(Kinds.ROLE_BINDING, namespace.name(), "", binding -> delegating.add(delegates(binding)));
         return delegating.contains(true);
     }
 

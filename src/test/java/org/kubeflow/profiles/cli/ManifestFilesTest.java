@@ -76,9 +76,15 @@ class ManifestFilesTest {
         Io.write(folder.resolve("kustomization.yaml"), "resources: [a.yml]");
         Io.write(folder.resolve("notes.txt"), "not: [a manifest");
 
-        assertThat(ManifestFiles.read(List.of(folder.toString()), InputStream.nullInputStream()))
+        assertThat(ManifestFiles.read(List.of(folder.toString()), false, InputStream.nullInputStream()))
                 .extracting(Manifest::name)
                 .containsExactly("a", "b");
+
+        Io.write(folder.resolve("deep/er/c.yaml"), PROFILE.replace("vision", "c"));
+        Io.write(folder.resolve(".github/ci.yaml"), "on: push");
+        assertThat(ManifestFiles.read(List.of(folder.toString()), true, InputStream.nullInputStream()))
+                .extracting(Manifest::name)
+                .containsExactly("a", "b", "c");
     }
 
     static Stream<Arguments> mistakes() {
@@ -135,7 +141,8 @@ class ManifestFilesTest {
     void tooMuchInputIsRefusedWithoutBeingReadToItsEnd() {
         var input = new ByteArrayInputStream(new byte[ManifestFiles.MOST_BYTES + 1000]);
 
-        assertThatThrownBy(() -> ManifestFiles.read(List.of("-"), input)).hasMessageContaining("larger than 16 MiB");
+        assertThatThrownBy(() -> ManifestFiles.read(List.of("-"), false, input))
+                .hasMessageContaining("larger than 16 MiB");
         assertThat(input.available()).isPositive();
     }
 
@@ -144,6 +151,6 @@ class ManifestFilesTest {
     }
 
     private static List<Manifest> read(byte[] bytes) {
-        return ManifestFiles.read(List.of("-"), new ByteArrayInputStream(bytes));
+        return ManifestFiles.read(List.of("-"), false, new ByteArrayInputStream(bytes));
     }
 }

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 
 /** A running control plane, as its administrator sees it. Closing it ends all that was started on it. */
@@ -80,6 +81,19 @@ public final class Cluster implements AutoCloseable {
     /** The built program, for its commands, as the administrator. */
     public Command cli() {
         return withHome(Program.selected().command(List.of()));
+    }
+
+    /** A shell that has only this cluster, with kubectl, profile-operator and that folder's programs on its PATH. */
+    public Command shell(Path more) {
+        Path bin = workspace.file("bin");
+        Map.of("kubectl", kubectl(), "profile-operator", cli())
+                .forEach((name, command) -> Io.write(
+                                bin.resolve(name),
+                                "#!/bin/sh\nexec '" + String.join("' '", command.words()) + "' \"$@\"\n")
+                        .toFile()
+                        .setExecutable(true));
+        return withHome(Command.of("bash", "-euo", "pipefail", "-c"))
+                .env("PATH", bin + ":" + more + ":" + System.getenv("PATH"));
     }
 
     public Subject user(String name) {

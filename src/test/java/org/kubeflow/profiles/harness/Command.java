@@ -1,5 +1,7 @@
 package org.kubeflow.profiles.harness;
 
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -15,6 +17,12 @@ public record Command(List<String> words, Map<String, String> environment, Strin
 
     public static Command of(Object program, String... arguments) {
         return new Command(List.of(program.toString()), Map.of("PATH", System.getenv("PATH")), "").args(arguments);
+    }
+
+    /** A program on PATH. Without it the test is skipped, except in CI. */
+    public static Command orSkip(String program, String... arguments) {
+        assumeTrue(Conda.isOnPath(program) || System.getenv("CI") != null, program + " is not on PATH");
+        return of(program, arguments);
     }
 
     public Command args(String... more) {

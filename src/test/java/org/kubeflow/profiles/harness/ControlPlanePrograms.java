@@ -1,10 +1,8 @@
 package org.kubeflow.profiles.harness;
 
-import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Finds the control plane's programs, and installs them in the user's cache folder when they are missing. */
@@ -36,27 +34,12 @@ public final class ControlPlanePrograms {
         return Stream.of(conda.resolve("bin"), releases)
                 .filter(ControlPlanePrograms::isComplete)
                 .findFirst()
-                .or(() -> installWithConda(conda))
+                .or(() -> Conda.install(
+                        conda,
+                        "kubernetes-server=" + KUBERNETES_VERSION,
+                        "kubernetes-client=" + KUBERNETES_VERSION,
+                        "etcd"))
                 .orElseGet(() -> download(releases));
-    }
-
-    private static Optional<Path> installWithConda(Path prefix) {
-        for (String tool : List.of("micromamba", "mamba", "conda")) {
-            if (!isOnPath(tool)) {
-                continue;
-            }
-            System.err.println("Installing the control plane with " + tool + " in " + prefix);
-            Io.deleteTree(prefix);
-            Result result = Command.of(tool, "create", "-y", "-p", prefix.toString(), "-c", "conda-forge")
-                    .env(System.getenv())
-                    .run("kubernetes-server=" + KUBERNETES_VERSION, "kubernetes-client=" + KUBERNETES_VERSION, "etcd");
-            if (result.exitCode() == 0) {
-                return Optional.of(prefix.resolve("bin"));
-            }
-            System.err.println(tool + " failed:\n" + result.err());
-            Io.deleteTree(prefix);
-        }
-        return Optional.empty();
     }
 
     private static Path download(Path folder) {
@@ -71,17 +54,11 @@ public final class ControlPlanePrograms {
     }
 
     private static Path cache() {
-        String root = System.getenv().getOrDefault("XDG_CACHE_HOME", System.getProperty("user.home") + "/.cache");
-        return Path.of(root, "profile-operator", "kubernetes-" + KUBERNETES_VERSION);
+        return Conda.cache().resolve("kubernetes-" + KUBERNETES_VERSION);
     }
 
     private static boolean isComplete(Path folder) {
         return Stream.concat(Stream.of("etcd"), KUBERNETES.stream())
                 .allMatch(program -> Files.isExecutable(folder.resolve(program)));
-    }
-
-    private static boolean isOnPath(String tool) {
-        return Stream.of(System.getenv("PATH").split(File.pathSeparator, -1))
-                .anyMatch(folder -> Files.isExecutable(Path.of(folder, tool)));
     }
 }

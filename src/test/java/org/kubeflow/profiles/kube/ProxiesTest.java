@@ -3,6 +3,7 @@ package org.kubeflow.profiles.kube;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fabric8.kubernetes.client.Config;
+import java.util.Map;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -16,6 +17,7 @@ class ProxiesTest {
             api.example.test:6443 | example.test:443        | false
             api.example.test      | ample.test,,            | false
             example.test          | .example.test           | false
+            127.0.0.1:6443        | other.test              | true
             10.1.2.3              | 10.0.0.0/8              | true
             11.1.2.3              | 10.0.0.0/8,nonsense/8   | false
             [fd00::1]:6443        | fd00::/8                | true
@@ -40,9 +42,7 @@ class ProxiesTest {
     private static String proxyFor(String server, String proxy, String noProxy) {
         Config config = Config.empty();
         config.setMasterUrl("https://" + server);
-        config.setHttpsProxy(proxy);
-        config.setNoProxy(noProxy.split(",", -1));
-        Proxies.configure(config);
+        Proxies.configure(config, "", Map.of("HTTPS_PROXY", proxy, "no_proxy", noProxy));
         return config.getHttpsProxy();
     }
 }

@@ -33,10 +33,10 @@ class ManifestsTest {
 
     @Test
     void generatedFilesAreCurrent() {
-        Manifests.files()
-                .forEach((file, content) -> assertThat(file)
+        Stream.of(Manifests.files(), Chart.files())
+                .forEach(files -> files.forEach((file, content) -> assertThat(file)
                         .as("%s is stale: run make manifests", file)
-                        .hasContent(content));
+                        .hasContent(content)));
     }
 
     @Test
@@ -156,7 +156,8 @@ class ManifestsTest {
                     .isNotEmpty();
             assertThat(field.getValue().has("default"))
                     .as("default of %s", field.getKey())
-                    .isFalse();
+                    .isEqualTo(field.getKey().equals("status")
+                            && schema.path("properties").has("spec"));
             assertFieldsDescribed(field.getValue());
             assertFieldsDescribed(field.getValue().path("items"));
         });

@@ -5,21 +5,18 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import static org.kubeflow.profiles.harness.Eventually.eventually;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import java.io.File;
 import java.net.URI;
 import java.net.URLEncoder;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.kubeflow.profiles.harness.Addon;
@@ -70,7 +67,8 @@ class MonitoringIT extends OperatorSuite {
 
     @Test
     void promtoolFindsNoFaultInTheMetrics() {
-        Result check = program("promtool").stdin(operator.metrics().text()).run("check", "metrics");
+        Result check =
+                Command.orSkip("promtool").stdin(operator.metrics().text()).run("check", "metrics");
         assertThat(check).isEqualTo(new Result(0, "", ""));
     }
 
@@ -79,7 +77,9 @@ class MonitoringIT extends OperatorSuite {
         Io.write(cluster.workspace().file("rules.yaml"), Yaml.write(List.of(rules)));
         String tests = Io.read(Path.of("src/test/resources/monitoring/alerts-test.yaml"));
         Path file = Io.write(cluster.workspace().file("alerts-test.yaml"), tests);
-        assertThat(program("promtool").run("test", "rules", file.toString()).orThrow())
+        assertThat(Command.orSkip("promtool")
+                        .run("test", "rules", file.toString())
+                        .orThrow())
                 .contains("SUCCESS");
         assertThat(tests).contains(rules.findValuesAsText("alert"));
         assertThat(Io.read(Path.of("docs/monitoring.md"))).contains(rules.findValuesAsText("alert"));
@@ -132,7 +132,7 @@ class MonitoringIT extends OperatorSuite {
         cluster.workspace()
                 .start(
                         "prometheus",
-                        program("prometheus")
+                        Command.orSkip("prometheus")
                                 .args(
                                         "--config.file=" + config,
                                         "--storage.tsdb.path="
@@ -150,13 +150,5 @@ class MonitoringIT extends OperatorSuite {
         return Json.parse(
                 Io.unchecked(() -> http.send(HttpRequest.newBuilder(uri).build(), HttpResponse.BodyHandlers.ofString()))
                         .body());
-    }
-
-    /** Skips the test where Prometheus is not installed, except in CI. */
-    private static Command program(String name) {
-        boolean installed = Stream.of(System.getenv("PATH").split(File.pathSeparator, -1))
-                .anyMatch(folder -> Files.isExecutable(Path.of(folder, name)));
-        assumeTrue(installed || System.getenv("CI") != null, name + " is not on PATH");
-        return Command.of(name);
     }
 }

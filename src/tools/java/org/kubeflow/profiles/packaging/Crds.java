@@ -123,6 +123,8 @@ final class Crds {
         SchemaMarkers.apply(spec, schema.withObject("/properties/spec").put("description", "The desired state."));
         SchemaMarkers.apply(
                 status, schema.withObject("/properties/status").put("description", "What the operator found."));
+        // Without a status, kstatus calls a new object healthy before the operator has seen it.
+        schema.withObject("/properties/status/default").put("observedGeneration", -1);
     }
 
     private static ObjectNode column(String name, String type, String path) {

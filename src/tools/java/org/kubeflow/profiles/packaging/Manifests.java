@@ -76,7 +76,7 @@ public final class Manifests {
                 .toList());
     }
 
-    private static List<Permission> split(List<PermissionRule> rules) {
+    static List<Permission> split(List<PermissionRule> rules) {
         return rules.stream()
                 .flatMap(rule -> Rules.split(Json.array().add(Json.tree(rule)), rule.namespace()).stream())
                 .toList();

@@ -32,8 +32,17 @@ final class Yaml {
 
     /** SnakeYAML quotes exactly the strings that would read as something else; Jackson's writer does not. */
     static String write(List<? extends JsonNode> documents) {
+        return write(documents, DumperOptions.FlowStyle.BLOCK);
+    }
+
+    /** With each list of plain values on one line. */
+    static String writeCompactly(JsonNode document) {
+        return write(List.of(document), DumperOptions.FlowStyle.AUTO);
+    }
+
+    private static String write(List<? extends JsonNode> documents, DumperOptions.FlowStyle style) {
         var options = new DumperOptions();
-        options.setDefaultFlowStyle(DumperOptions.FlowStyle.BLOCK);
+        options.setDefaultFlowStyle(style);
         options.setSplitLines(false);
         return new org.yaml.snakeyaml.Yaml(options)
                 .dumpAll(documents.stream()
