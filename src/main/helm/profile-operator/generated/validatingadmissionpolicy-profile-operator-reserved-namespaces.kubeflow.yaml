@@ -3,7 +3,6 @@ apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata:
   name: profile-operator-reserved-namespaces
-  namespace: profile-operator
 spec:
   failurePolicy: Fail
   matchConditions:

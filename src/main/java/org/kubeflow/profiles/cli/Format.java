@@ -12,9 +12,9 @@ import com.fasterxml.jackson.dataformat.yaml.YAMLGenerator;
 import com.fasterxml.jackson.dataformat.yaml.util.StringQuotingChecker;
 import io.quarkus.runtime.annotations.RegisterForReflection;
 import java.io.UncheckedIOException;
-import java.util.List;
+import java.util.Iterator;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.kubeflow.profiles.api.Json;
 
 /** The values of {@code -o}. */
@@ -67,13 +67,26 @@ enum Format {
     }
 
     /** Objects in a form that {@code kubectl apply -f -} takes, unless a table was asked for. */
-    void printObjects(List<? extends JsonNode> objects, Runnable table) {
-        if (this == TABLE || this == JSON || objects.isEmpty()) {
+    void printObjects(Stream<? extends JsonNode> objects, Runnable table) {
+        if (this == TABLE) {
+            table.run();
+            return;
+        }
+        // One at a time, since a large input gives many times its size.
+        Iterator<? extends JsonNode> each = objects.iterator();
+        if (!each.hasNext()) {
             ObjectNode list = Json.object().put("apiVersion", "v1").put("kind", "List");
-            list.putArray("items").addAll(objects);
-            print(list, table);
+            Output.line(text(list.set("items", Json.array())));
+        } else if (this == JSON) {
+            Output.line("{\n  \"apiVersion\": \"v1\",\n  \"kind\": \"List\",\n  \"items\": [");
+            while (each.hasNext()) {
+                Output.line("    " + text(each.next()).replace("\n", "\n    ") + (each.hasNext() ? "," : ""));
+            }
+            Output.line("  ]\n}");
         } else {
-            Output.line(objects.stream().map(this::text).collect(Collectors.joining("\n---\n")));
+            while (each.hasNext()) {
+                Output.line(text(each.next()) + (each.hasNext() ? "\n---" : ""));
+            }
         }
     }
 

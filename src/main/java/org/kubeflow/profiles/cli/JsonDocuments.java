@@ -5,9 +5,7 @@ import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 
 /** Reads a stream of JSON values. */
 final class JsonDocuments {
@@ -38,25 +36,25 @@ final class JsonDocuments {
             throw CommandException.at(file, line, Located.TOO_DEEP);
         }
         if (parser.currentToken() == JsonToken.START_ARRAY) {
-            List<Located> items = new ArrayList<>();
+            Located items = Located.emptyList(line);
             while (parser.nextToken() != JsonToken.END_ARRAY) {
                 items.add(value(depth + 1));
             }
-            return Located.list(items, line);
+            return items;
         }
         if (parser.currentToken() != JsonToken.START_OBJECT) {
             return Located.scalar(parser.readValueAsTree(), line);
         }
-        Map<String, Located> fields = new LinkedHashMap<>();
+        Located fields = Located.emptyMap(line);
         while (parser.nextToken() != JsonToken.END_OBJECT) {
             String name = parser.currentName();
             int keyLine = line();
             parser.nextToken();
-            if (fields.put(name, value(depth + 1).onLine(keyLine)) != null) {
+            if (!fields.add(name, value(depth + 1).onLine(keyLine))) {
                 throw CommandException.at(file, keyLine, name + ": the field is given twice");
             }
         }
-        return Located.map(fields, line);
+        return fields;
     }
 
     private int line() {

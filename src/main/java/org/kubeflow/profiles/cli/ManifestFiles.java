@@ -137,11 +137,11 @@ final class ManifestFiles {
 
     private void add(String file, Located document) {
         JsonNode value = document.value();
-        Located items = document.parts().get("items");
+
         if (value.isArray()) {
-            document.parts().values().forEach(item -> add(file, item));
-        } else if (items != null && value.path("kind").asText().endsWith("List")) {
-            add(file, items);
+            document.items().forEach(item -> add(file, item));
+        } else if (value.has("items") && value.path("kind").asText().endsWith("List")) {
+            add(file, document.field("items"));
         } else if (value.isObject() && !value.isEmpty()) {
             var manifest = new Manifest(file, document);
             ManifestShape.check(manifest);

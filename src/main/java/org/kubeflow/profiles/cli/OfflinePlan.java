@@ -3,10 +3,9 @@ package org.kubeflow.profiles.cli;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -38,7 +37,7 @@ final class OfflinePlan {
     private final Proposal proposal;
     private final SnapshotView cluster;
     private final ProfilePlanner planner;
-    private final Map<String, ObjectNode> objects = new LinkedHashMap<>();
+    private final Set<String> shared = new HashSet<>();
     private final Set<String> problems = new LinkedHashSet<>();
 
     OfflinePlan(Proposal proposal, Settings settings, String operatorNamespace, boolean istio, boolean sccs) {
@@ -59,11 +58,11 @@ final class OfflinePlan {
         cluster.classes().forEach(this::check);
         proposal.all(Kinds.PROFILE_CLASS)
                 .forEach(manifest -> SchemaCheck.of(manifest).forEach(problem -> report("", problem)));
-        proposal.all(Kinds.PROFILE).forEach(this::add);
     }
 
-    List<ObjectNode> objects() {
-        return List.copyOf(objects.values());
+    /** Plans each Profile as the stream reaches it, so call this once, and {@link #problems} afterwards. */
+    Stream<ObjectNode> objects() {
+        return proposal.all(Kinds.PROFILE).flatMap(manifest -> add(manifest).stream());
     }
 
     Set<String> problems() {
@@ -91,7 +90,7 @@ final class OfflinePlan {
         cluster.put(source.setAll(kind.newObject(cluster.operatorNamespace(), copy.name())));
     }
 
-    private void add(Manifest manifest) {
+    private List<ObjectNode> add(Manifest manifest) {
         ObjectNode object = manifest.object().deepCopy();
         boolean hasUid = object.path("metadata").hasNonNull("uid");
         object.withObjectProperty("metadata").remove("deletionTimestamp");
@@ -109,7 +108,7 @@ final class OfflinePlan {
                 .flatMap(some -> some)
                 .forEach(problem -> report(profile.name(), problem));
         if (plan.actions().isEmpty()) {
-            return;
+            return List.of();
         }
         goal.notices().stream()
                 .filter(notice -> notice.topic() != Notice.Topic.ISTIO_ABSENT)
@@ -121,11 +120,14 @@ final class OfflinePlan {
                 .findFirst()
                 .orElse(goal.namespace())
                 .resource();
-        Stream.concat(Stream.of(namespace), plan.actions().stream().flatMap(action -> action.writes().stream()))
-                .forEach(each -> objects.put(each.namespace() + "/" + each.id(), shown(each, hasUid)));
+
         // Later Profiles find the namespace taken.
         cluster.put(namespace.object());
         cluster.put(object);
+        return Stream.concat(Stream.of(namespace), plan.actions().stream().flatMap(action -> action.writes().stream()))
+                .filter(each -> each.kind().namespaced() || shared.add(each.id()))
+                .map(each -> shown(each, hasUid))
+                .toList();
     }
 
     /** A namespace that is to be imported, or that an administrator makes, is taken to be there with its consent. */

@@ -173,7 +173,7 @@ record PreflightCommand(
 
     private static void print(Options options, PermissionCheck check, String name, boolean complete) {
         if (options.output == Format.RBAC) {
-            Format.YAML.printObjects(Grants.closing(check.missing(), name), () -> {});
+            Format.YAML.printObjects(Grants.closing(check.missing(), name).stream(), () -> {});
             if (check.missing().isEmpty()) {
                 Output.remark(name + " has every permission that is needed, so there is nothing to apply.");
             }

@@ -70,7 +70,8 @@ record RbacCommand(Settings settings) {
                         Grants.of(
                                 rules,
                                 new Subject(SubjectKind.SERVICE_ACCOUNT, options.account, options.namespace, ""),
-                                policy -> options.account),
+                                policy -> options.account)
+                                .stream(),
                         () -> Output.table(
                                 Json.array()
                                         .addAll(rules.stream().map(Json::tree).toList()),

@@ -2,13 +2,14 @@ package org.kubeflow.profiles.cli;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.BooleanNode;
+import com.fasterxml.jackson.databind.node.IntNode;
+import com.fasterxml.jackson.databind.node.LongNode;
 import com.fasterxml.jackson.databind.node.NullNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.Iterator;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -126,16 +127,16 @@ final class YamlDocuments {
     }
 
     private Located list(Event start, int depth) {
-        List<Located> items = new ArrayList<>();
+        Located items = Located.emptyList(line(start.getStartMark()));
         for (Event item = events.next(); item.getEventId() != Event.ID.SequenceEnd; item = events.next()) {
             items.add(value(item, depth + 1));
         }
-        return Located.list(items, line(start.getStartMark()));
+        return items;
     }
 
     private Located map(Event start, int depth) {
-        Map<String, Located> fields = new LinkedHashMap<>();
-        Map<String, Located> merged = new LinkedHashMap<>();
+        Located fields = Located.emptyMap(line(start.getStartMark()));
+        List<Located> merged = new ArrayList<>();
         for (Event key = events.next(); key.getEventId() != Event.ID.MappingEnd; key = events.next()) {
             JsonNode name = value(key, depth + 1).value();
             Located value = value(events.next(), depth + 1).onLine(line(key.getStartMark()));
@@ -145,18 +146,18 @@ final class YamlDocuments {
             if (key instanceof ScalarEvent scalar
                     && scalar.isPlain()
                     && scalar.getValue().equals("<<")) {
-                for (Located source : value.value().isArray() ? value.parts().values() : List.of(value)) {
+                for (Located source : value.value().isArray() ? value.items().toList() : List.of(value)) {
                     if (!source.value().isObject()) {
                         throw refusal(key, "<<: only maps can be merged");
                     }
-                    source.parts().forEach(merged::putIfAbsent);
+                    merged.add(source);
                 }
-            } else if (fields.put(name.asText(), value) != null) {
+            } else if (!fields.add(name.asText(), value)) {
                 throw refusal(key, name.asText() + ": the field is given twice");
             }
         }
-        merged.forEach(fields::putIfAbsent);
-        return Located.map(fields, line(start.getStartMark()));
+        merged.forEach(source -> source.value().forEachEntry((name, value) -> fields.add(name, source.field(name))));
+        return fields;
     }
 
     private Located scalar(ScalarEvent event) {
@@ -178,7 +179,8 @@ final class YamlDocuments {
         }
         String digits = text.startsWith("_") ? text : text.replace("_", "");
         if (INTEGER.matcher(digits).matches()) {
-            return Json.parse(Long.decode(digits.replaceFirst("[oO]", "")).toString());
+            long number = Long.decode(digits.replace("o", "").replace("O", ""));
+            return number == (int) number ? IntNode.valueOf((int) number) : LongNode.valueOf(number);
         }
         return FLOAT.matcher(digits).matches()
                 ? Json.parse(new BigDecimal(digits).stripTrailingZeros().toPlainString())

@@ -40,6 +40,11 @@ final class Proxies {
             return null;
         }
         URI url = URI.create(proxy.contains("://") ? proxy.strip() : "http://" + proxy.strip());
+        if (url.getScheme().equals("https")) {
+            throw new IllegalArgumentException(
+                    "The proxy " + url.getHost()
+                            + " is reached over https, which is not supported; use an http or socks5 proxy, or list the API server in NO_PROXY");
+        }
         return url.getScheme() + "://" + url.getRawAuthority() + (url.getPort() < 0 ? ":" + portOf(url) : "");
     }
 

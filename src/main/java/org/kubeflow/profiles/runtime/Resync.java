@@ -8,6 +8,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import org.jboss.logging.Logger;
 import org.kubeflow.profiles.cache.NamespaceWaiters;
 import org.kubeflow.profiles.kube.Informers;
+import org.kubeflow.profiles.kube.Traffic;
 
 /**
  * Keeps the watches believable. A connection can go silent, and etcd can be restored to an earlier revision, and a
@@ -23,12 +24,14 @@ class Resync {
 
     private final Informers informers;
     private final NamespaceWaiters waiters;
+    private final Traffic traffic;
     private final Clock clock;
     private final AtomicBoolean outage = new AtomicBoolean();
     private Instant renewed;
     private Instant lastTick;
 
-    Resync(Informers informers, NamespaceWaiters waiters, Clock clock) {
+    Resync(Informers informers, NamespaceWaiters waiters, Traffic traffic, Clock clock) {
+        this.traffic = traffic;
         this.informers = informers;
         this.waiters = waiters;
         this.clock = clock;
@@ -51,7 +54,8 @@ class Resync {
             outage.set(true);
             return;
         }
-        if (outage.getAndSet(false)) {
+        boolean resumed = traffic.hasWatchResumed();
+        if (outage.getAndSet(false) || resumed) {
             LOG.info("The API server was out of reach, so everything is listed again");
             informers.listAgain();
         } else if (Duration.between(renewed, clock.instant()).abs().compareTo(WATCH_LIFE) >= 0) {

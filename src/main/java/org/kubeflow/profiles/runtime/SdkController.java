@@ -7,7 +7,6 @@ import io.javaoperatorsdk.operator.api.config.informer.InformerConfiguration;
 import io.javaoperatorsdk.operator.processing.retry.GenericRetry;
 import io.quarkiverse.operatorsdk.runtime.QuarkusConfigurationService;
 import io.quarkiverse.operatorsdk.runtime.QuarkusControllerConfiguration;
-import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.enterprise.inject.Produces;
 import jakarta.inject.Singleton;
 import java.time.Duration;
@@ -22,8 +21,9 @@ import org.kubeflow.profiles.kube.Informers;
 
 /** Registers the reconciler with the Operator SDK, which supplies the queue and the workers. */
 public final class SdkController {
+    /** A singleton, since the constructor of a proxy would build a second client, from settings that ours corrects. */
     @Produces
-    @ApplicationScoped
+    @Singleton
     Operator operator(QuarkusConfigurationService service, ProfileReconciler reconciler, ProfileStore store) {
         QuarkusControllerConfiguration<ProfileResource> declared = service.getConfigurationFor(reconciler);
         var informer = InformerConfiguration.builder(declared.getInformerConfig())

@@ -27,7 +27,8 @@ class GitOpsIT extends NamespaceSuite {
                 "deployment/profile-operator",
                 "PROFILE_OPERATOR_NAMESPACE_LABELS=tier=gold",
                 "KUBECONFIG=/absent",
-                "HTTPS_PROXY=not a URL");
+                "HTTPS_PROXY=not a URL",
+                "NO_PROXY=*");
         operator = installation.newOperator().start();
     }
 

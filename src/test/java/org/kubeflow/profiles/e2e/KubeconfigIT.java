@@ -139,6 +139,10 @@ class KubeconfigIT extends ClusterSuite {
         return Stream.of(
                 Arguments.of(TRUSTED, "", "no credentials"),
                 Arguments.of(TRUSTED, "tokenFile: absent", "tokenFile"),
+                Arguments.of(
+                        TRUSTED + ", proxy-url: 'https://" + Loopback.HOST + ":" + Loopback.freePort() + "'",
+                        "token: TOKEN",
+                        "reached over https"),
                 Arguments.of(TRUSTED, "username: ada, password: x", "basic authentication"),
                 Arguments.of(TRUSTED, "auth-provider: {name: oidc}", "auth-provider"),
                 Arguments.of(TRUSTED, "client-certificate: rsa8.crt", "client certificate"),

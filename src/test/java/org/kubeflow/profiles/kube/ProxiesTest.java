@@ -32,7 +32,7 @@ class ProxiesTest {
     @CsvSource({
         "http://proxy.test, http://proxy.test:80",
         "proxy.test:3128, http://proxy.test:3128",
-        "https://u:p@proxy.test/, https://u:p@proxy.test:443",
+        "http://u:p@proxy.test/, http://u:p@proxy.test:80",
         "socks5://proxy.test, socks5://proxy.test:1080"
     })
     void aProxyNeedsNeitherSchemeNorPort(String given, String expected) {

@@ -99,8 +99,10 @@ class HelmIT {
         List<Permission> needed = Rules.split(Json.tree(Manifests.rules(chart)), "");
 
         assertThat(chart.operatorPermissions()).containsAll(needed);
+        // The default roles stay bindable, and Roles stay writable so that those of former SCCs can go.
         assertThat(chart.operatorPermissions())
-                .filteredOn(permission -> !permission.verb().matches("bind|get"))
+                .filteredOn(permission -> !permission.verb().matches("bind|get")
+                        && !permission.resource().equals("roles"))
                 .isSubsetOf(needed);
     }
 

@@ -21,9 +21,14 @@ record Kustomization(List<ObjectNode> objects) {
     }
 
     static Kustomization render(Path folder) {
-        return new Kustomization(Yaml.parse(Command.of(ControlPlanePrograms.path("kubectl"), "kustomize")
+        List<ObjectNode> objects = Yaml.parse(Command.of(ControlPlanePrograms.path("kubectl"), "kustomize")
                 .run(folder.toString())
-                .orThrow()));
+                .orThrow());
+        // kustomize does not know that these kinds have no namespace.
+        objects.stream()
+                .filter(object -> object.path("kind").asText().startsWith("ValidatingAdmissionPolicy"))
+                .forEach(policy -> policy.withObject("/metadata").remove("namespace"));
+        return new Kustomization(objects);
     }
 
     List<ObjectNode> ofKind(String... kinds) {
