@@ -8,10 +8,12 @@ import jakarta.inject.Singleton;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -24,7 +26,8 @@ import org.kubeflow.profiles.api.WellKnown;
 /** The requests that we make, on plain JSON. Every method throws {@link ApiException} on a failure. */
 @Singleton
 public class ApiServer {
-    public static final int PAGE = 250;
+    private static final int PAGE = 250;
+    private static final int SMALL_PAGE = 10;
 
     private static final String JSON = "application/json";
     private static final String MANAGER = "?fieldManager=" + WellKnown.OPERATOR;
@@ -123,13 +126,35 @@ public class ApiServer {
             String fieldSelector,
             Consumer<JsonNode> action) {
         String what = "list " + describe(kind, namespace, "");
-        String path = path(kind, namespace, "") + "?limit=" + PAGE + "&labelSelector=" + encode(labelSelector)
-                + "&fieldSelector=" + encode(fieldSelector);
-        ListPage page = transport.list(what, path, action);
-        while (!page.continuation().isEmpty()) {
-            page = transport.list(what, path + "&continue=" + encode(page.continuation()), action);
+        String path = path(kind, namespace, "") + "?labelSelector=" + encode(labelSelector) + "&fieldSelector="
+                + encode(fieldSelector);
+        Set<String> delivered = new HashSet<>();
+        Consumer<JsonNode> once = object -> {
+            if (delivered.add(object.at("/metadata/namespace").asText() + "/"
+                    + object.at("/metadata/name").asText())) {
+                action.accept(object);
+            }
+        };
+        int limit = PAGE;
+        String from = "";
+        while (true) {
+            try {
+                ListPage page = transport.list(what, path + "&limit=" + limit + from, once);
+                if (page.continuation().isEmpty()) {
+                    return page.resourceVersion();
+                }
+                from = "&continue=" + encode(page.continuation());
+                if (delivered.size() >= PAGE) {
+                    delivered.clear();
+                }
+            } catch (ApiException e) {
+                // A page of large objects may take longer than any request is given.
+                if (e.code() != ApiException.NO_ANSWER || limit == SMALL_PAGE) {
+                    throw e;
+                }
+                limit = SMALL_PAGE;
+            }
         }
-        return page.resourceVersion();
     }
 
     /** Only for kinds that no tenant writes, since it holds every object whole. */

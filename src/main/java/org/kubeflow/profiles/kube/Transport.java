@@ -16,6 +16,7 @@ import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
@@ -187,7 +188,7 @@ public class Transport {
                 throw new ApiException(
                         what, ApiException.NO_ANSWER, "not sent, as this replica does not hold the Lease");
             }
-            HttpResponse<T> response = http.sendAsync(request, type)
+            HttpResponse<T> response = sent(what, request, type)
                     .get((writes ? WRITE_SECONDS : READ_SECONDS) + BODY_SECONDS, TimeUnit.SECONDS);
             if (response.code() != 429 || attempt == ATTEMPTS) {
                 return response;
@@ -198,6 +199,14 @@ public class Transport {
             String retryAfter = String.valueOf(response.header("Retry-After"));
             TimeUnit.SECONDS.sleep(
                     retryAfter.matches("\\d{1,9}") ? Math.min(Long.parseLong(retryAfter), LONGEST_PAUSE_SECONDS) : 1);
+        }
+    }
+
+    private <T> CompletableFuture<HttpResponse<T>> sent(String what, HttpRequest request, Class<T> type) {
+        try {
+            return http.sendAsync(request, type);
+        } catch (IllegalStateException closed) {
+            throw new ApiException(what, ApiException.NO_ANSWER, "not sent, as the process is stopping");
         }
     }
 

@@ -8,6 +8,7 @@ import static org.kubeflow.profiles.harness.Kind.PROFILE;
 import static org.kubeflow.profiles.harness.Kind.ROLE_BINDING;
 import static org.kubeflow.profiles.harness.Kind.SERVICE_ACCOUNT;
 
+import java.time.Duration;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
@@ -135,33 +136,34 @@ class HostileTenantIT extends NamespaceSuite {
                 "resources: [{object: {apiVersion: v1, kind: ConfigMap, metadata: {name: model}, data: {weights: '%s'}}}]"
                         .formatted(noise(MEGABYTE, 0)));
         classes.awaitReason("large", "Provisioned");
-        List<String> names = IntStream.range(0, 100).mapToObj(i -> "large-" + i).toList();
-        names.forEach(name -> api.create(
-                PROFILE,
-                "",
+        List<String> users = IntStream.range(0, 16).mapToObj(i -> "large-" + i).toList();
+        users.forEach(name -> profiles.create(name, ADA, "className: large"));
+        users.forEach(profiles::awaitReady);
+        // Under reserved names, so that the server need not store each again and again.
+        List<String> large = IntStream.range(0, 100).mapToObj(i -> "kube-" + i).toList();
+        large.forEach(name -> profiles.create(
+                name,
+                ADA,
                 Json.tree(Map.of(
-                        "metadata",
-                        Map.of("name", name),
-                        "spec",
-                        Map.of(
-                                "owner",
-                                Map.of("kind", "User", "name", ADA),
-                                "className",
-                                "large",
                                 "plugins",
                                 List.of(Map.of(
                                         "kind",
                                         "WorkloadIdentity",
                                         "spec",
-                                        Map.of("note", noise(MEGABYTE, name.hashCode())))))))));
-        names.forEach(name -> api.awaitPresent(CONFIG_MAP, name + "/model"));
+                                        Map.of("note", noise(MEGABYTE, name.hashCode()))))))
+                        .toString()));
+        eventually(
+                Duration.ofMinutes(3),
+                () -> assertThat(operator.log())
+                        .contains(large.stream()
+                                .map(name -> "Profile " + name + ": ")
+                                .toList()));
 
         assertOthersAreServedAlsoAfterARestart();
 
-        api.delete(CONFIG_MAP, "large-99/model");
-        api.awaitPresent(CONFIG_MAP, "large-99/model");
-        names.forEach(name -> api.delete(PROFILE, name));
-        names.forEach(name -> api.awaitGone(NAMESPACE, name));
+        api.delete(CONFIG_MAP, "large-9/model");
+        api.awaitPresent(CONFIG_MAP, "large-9/model");
+        large.forEach(name -> api.delete(PROFILE, name));
     }
 
     @Test
