@@ -207,8 +207,8 @@ class HelmIT {
                     .orThrow();
             assertThat(api.get(Kind.CRD, CRD).toString()).doesNotContain("As it was.");
             operator.stop();
-            operator = installation.newOperator().start();
-            eventually(() -> assertThat(api.text(Kind.ROLE_BINDING, "vision/default-viewer", "/roleRef/name"))
+            installation.newOperator().start();
+eventually(() -> assertThat(api.text(Kind.ROLE_BINDING, "vision/default-viewer", "/roleRef/name"))
                     .isEqualTo("system:aggregate-to-view"));
             profiles.create("infra-x", ADA);
             profiles.awaitReason("infra-x", "NotAllowed");
