@@ -220,6 +220,7 @@
           <failIfNoTests>true</failIfNoTests>
           <groups>${e2e.groups}</groups>
           <systemPropertyVariables>
+            <e2e.fork>${surefire.forkNumber}</e2e.fork>
             <e2e.program>${e2e.program}</e2e.program>
             <java.util.logging.manager>org.jboss.logmanager.LogManager</java.util.logging.manager>
           </systemPropertyVariables>

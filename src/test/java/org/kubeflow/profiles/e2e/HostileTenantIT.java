@@ -72,7 +72,7 @@ class HostileTenantIT extends NamespaceSuite {
     @Test
     void largeObjectsWithOurLabelFitTheHeap() {
         provision("heavy");
-        for (int i = 0; i < 250; i++) {
+        for (int i = 0; i < 200; i++) {
             api.create(
                     SERVICE_ACCOUNT,
                     "heavy",

@@ -8,6 +8,9 @@ import java.net.ServerSocket;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
+import java.net.BindException;
+import java.util.concurrent.ThreadLocalRandom;
+
 /** The only network that the harness uses. */
 public final class Loopback {
     public static final String HOST = "127.0.0.1";
@@ -19,17 +22,19 @@ public final class Loopback {
 
     private static final Set<Integer> GIVEN = ConcurrentHashMap.newKeySet();
 
-    private Loopback() {}
+    private static final int PORTS = 4000;
+/** Below those of outgoing connections, and apart for each JVM that runs tests. */
+private static final int FIRST_PORT = 12_000 + PORTS * (Integer.getInteger("e2e.fork", 0) % 5);
+
+private Loopback() {}
 
     /** Never gives a port twice, since its first taker may not be listening yet, or be restarting. */
     public static int freePort() {
         return Io.unchecked(() -> {
             while (true) {
-                try (var socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-                    if (GIVEN.add(socket.getLocalPort())) {
-                        return socket.getLocalPort();
-                    }
-                }
+                int port = FIRST_PORT + ThreadLocalRandom.current().nextInt(PORTS);
+if (GIVEN.add(port)) { try (var socket = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) { return port; } catch (BindException taken) { // Try another.
+} }
             }
         });
     }
