@@ -56,6 +56,9 @@ spec:
       variables.before.?status.?deletionPolicy.orValue('')])
     message: only an administrator can delete a Profile whose namespace is kept; set spec.deletionPolicy to Delete first
     reason: Forbidden
+  - expression: "!variables.before.?metadata.?deletionTimestamp.hasValue() || variables.before.?spec == variables.after.?spec"
+    message: only an administrator can edit a Profile that is being deleted
+    reason: Forbidden
   # The status follows a moment late, and in doubt the operator keeps the namespace.
   - expression: >-
       variables.before.?spec.?deletionPolicy.orValue('') != 'Retain' || variables.after.?spec.?deletionPolicy.hasValue()

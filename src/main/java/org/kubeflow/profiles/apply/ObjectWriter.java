@@ -13,6 +13,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import org.kubeflow.profiles.api.ApiException;
 import org.kubeflow.profiles.api.Json;
+import org.kubeflow.profiles.api.Kinds;
 import org.kubeflow.profiles.api.WellKnown;
 import org.kubeflow.profiles.desired.ContentHash;
 import org.kubeflow.profiles.desired.DesiredResource;
@@ -73,7 +74,10 @@ public class ObjectWriter {
             }
             return;
         }
-        pauseIfContested(desired);
+        // An account that waited for its owner reference would pass for the trace of an orphan deletion.
+        if (live.reference() != null || desired.kept() || !desired.kind().is(Kinds.SERVICE_ACCOUNT)) {
+            pauseIfContested(desired);
+        }
         Optional<LiveResource> patched = live.deleting() ? Optional.empty() : patchUnlessImmutable(desired, live);
         verify(
                 patched.isPresent() ? Change.Type.UPDATED : Change.Type.REPLACED,

@@ -87,8 +87,10 @@ public class PlanExecutor {
         }
 
         private void perform(Action action) {
-            if (action.step() == Step.ACCESS) {
-                // While a slow write held this plan up, a later edit may have been revoked already.
+            if (action.step() == Step.ACCESS
+                    || (action.step() == Step.REVOKE
+                            && (action instanceof Action.Update || action instanceof Action.Narrow))) {
+                // While a slow write held this plan up, a later edit's revocation may have overtaken it.
                 profiles.requireCurrent(plan.profile());
             }
 

@@ -96,10 +96,7 @@ final class ObjectCache implements Informer.Mirror {
         }
         gone.ifPresent(object -> onChange.accept(object, true));
         if (gone.isEmpty() && !holdsAllOf(namespace)) {
-            // Any object of that namespace has it reconciled.
-            Stream.of(byHome.getOrDefault(namespace, NONE))
-                    .limit(1)
-                    .forEach(packed -> onChange.accept(Packing.unpack(kind, namespace, packed), false));
+            onChange.accept(LiveResource.of(kind, kind.newObject(namespace, name)), false);
         }
     }
 

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.kubeflow.profiles.api.ApiException;
 import org.kubeflow.profiles.api.Json;
@@ -110,7 +111,7 @@ class InstalledOperator {
     }
 
     private List<OperatorContainer> find(String name, Optional<String> namespace) {
-        return deployments(name, namespace).stream()
+        return deployments(name, namespace)
                 .flatMap(deployment -> deployment
                         .at("/spec/template/spec/containers")
                         .valueStream()
@@ -123,11 +124,12 @@ class InstalledOperator {
                 .toList();
     }
 
-    private List<JsonNode> deployments(String name, Optional<String> namespace) {
-        if (namespace.isPresent()) {
-            return server.get(Kinds.DEPLOYMENT, namespace.get(), name).stream().toList();
-        }
-        return server.listNamed(Kinds.DEPLOYMENT, name, true);
+    private Stream<JsonNode> deployments(String name, Optional<String> namespace) {
+        Stream<String> namespaces = namespace.isPresent()
+                ? namespace.stream()
+                : server.listNamed(Kinds.DEPLOYMENT, name, true, found -> found.at("/metadata/namespace")).stream()
+                        .map(JsonNode::asText);
+        return namespaces.flatMap(each -> server.get(Kinds.DEPLOYMENT, each, name).stream());
     }
 
     /** No tenant can give an account a permission in the whole cluster. Without one, only a usual place that nobody else may write to counts. */

@@ -27,6 +27,7 @@ public class OverdueRevocations {
     private final Transport transport;
     private final Reconciliation reconciliation;
     private final Reporter reporter;
+    private final ReconcileQueue queue;
     private final ThreadPoolExecutor executor;
 
     OverdueRevocations(
@@ -35,12 +36,14 @@ public class OverdueRevocations {
             Transport transport,
             Reconciliation reconciliation,
             Reporter reporter,
+            ReconcileQueue queue,
             Settings settings) {
         this.store = store;
         this.pending = pending;
         this.transport = transport;
         this.reconciliation = reconciliation;
         this.reporter = reporter;
+        this.queue = queue;
         // Half of them may hang on the same bindings as the workers.
         int threads = 2 * settings.maxRequestsInFlight();
         executor = new ThreadPoolExecutor(
@@ -61,9 +64,21 @@ public class OverdueRevocations {
                     .filter(profile -> !profile.settled())
                     .flatMap(summary -> store.latest(name))
                     .flatMap(reconciliation::revokeOnly)
-                    .ifPresent(reporter::reportRevocation);
+                    .ifPresent(result -> {
+                        reporter.reportRevocation(result);
+                        if (!result.execution()
+                                .changes()
+                                .isEmpty()) { // The worker may have finished meanwhile, and our own writes raise no
+                            // event.
+                            queue.now(name);
+                        }
+                        if (result.failedToRevoke()) {
+                            pending.waitAgain(name);
+                        }
+                    });
         } catch (ApiException | StaleReadException e) {
-            LOG.debugf("Profile %s: its worker is left to take access away. %s", name, e.getMessage());
+            LOG.debugf("Profile %s: access is still to be taken away. %s", name, e.getMessage());
+            pending.waitAgain(name);
         }
     }
 }

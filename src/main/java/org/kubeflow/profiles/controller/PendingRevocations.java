@@ -82,6 +82,15 @@ public class PendingRevocations {
         return overdue;
     }
 
+    /** Has an overdue edit given out once more, unless its worker has finished. */
+    void waitAgain(String profile) {
+        pending.computeIfPresent(
+                profile,
+                (name, each) -> each.state() == State.OVERDUE
+                        ? new Pending(each.since(), each.generation(), State.WAITING)
+                        : each);
+    }
+
     private Instant sinceOf(@Nullable Pending before) {
         return before == null ? clock.instant() : before.since();
     }

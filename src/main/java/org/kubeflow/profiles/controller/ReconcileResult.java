@@ -11,6 +11,7 @@ import org.kubeflow.profiles.api.Profile;
 import org.kubeflow.profiles.api.Reason;
 import org.kubeflow.profiles.apply.ExecutionResult;
 import org.kubeflow.profiles.apply.StaleReadException;
+import org.kubeflow.profiles.desired.Members;
 import org.kubeflow.profiles.desired.Step;
 import org.kubeflow.profiles.plan.ProfilePlan;
 import org.kubeflow.profiles.preflight.MissingPermission;
@@ -111,11 +112,13 @@ record ReconcileResult(
         return plan().flatMap(ProfilePlan::provision);
     }
 
-    /** An update that is refused has a fallback, which fails on its own if the access remains. */
+    /** An update that is refused has a fallback, which fails on its own if the access remains. The owner's policy is never deleted. */
     boolean failedToRevoke() {
         return execution.failures().stream()
                 .anyMatch(failure -> failure.action().step() == Step.REVOKE
-                        && failure.action().fallback() == null);
+                        && (failure.action().fallback() == null
+                                || (failure.cause().cause() == ApiException.Cause.STORED_OTHERWISE
+                                        && failure.action().name().equals(Members.OWNER_POLICY))));
     }
 
     boolean isStale() {

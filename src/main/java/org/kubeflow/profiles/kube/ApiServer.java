@@ -16,6 +16,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.kubeflow.profiles.api.ApiException;
 import org.kubeflow.profiles.api.Json;
@@ -115,44 +116,55 @@ public class ApiServer {
 
     /** Hands over the objects one at a time. An empty namespace means all of them, an empty selector everything. */
     public void forEach(ResourceKind kind, String namespace, String labelSelector, Consumer<JsonNode> action) {
-        forEach(kind, namespace, labelSelector, "", action);
+        Set<String> delivered = new HashSet<>();
+        forEach(
+                kind,
+                namespace,
+                labelSelector,
+                "",
+                object -> {
+                    if (delivered.add(object.at("/metadata/namespace").asText() + "/"
+                            + object.at("/metadata/name").asText())) {
+                        action.accept(object);
+                    }
+                },
+                () -> {});
     }
 
-    /** @return the version from which a watch goes on */
+    /**
+     * @param action may be handed an object twice
+     * @param startOver called when the list begins again, from a later state of the cluster
+     * @return the version from which a watch goes on
+     */
     String forEach(
             ResourceKind kind,
             String namespace,
             String labelSelector,
             String fieldSelector,
-            Consumer<JsonNode> action) {
+            Consumer<JsonNode> action,
+            Runnable startOver) {
         String what = "list " + describe(kind, namespace, "");
         String path = path(kind, namespace, "") + "?labelSelector=" + encode(labelSelector) + "&fieldSelector="
                 + encode(fieldSelector);
-        Set<String> delivered = new HashSet<>();
-        Consumer<JsonNode> once = object -> {
-            if (delivered.add(object.at("/metadata/namespace").asText() + "/"
-                    + object.at("/metadata/name").asText())) {
-                action.accept(object);
-            }
-        };
         int limit = PAGE;
         String from = "";
         while (true) {
             try {
-                ListPage page = transport.list(what, path + "&limit=" + limit + from, once);
+                ListPage page = transport.list(what, path + "&limit=" + limit + from, action);
                 if (page.continuation().isEmpty()) {
                     return page.resourceVersion();
                 }
                 from = "&continue=" + encode(page.continuation());
-                if (delivered.size() >= PAGE) {
-                    delivered.clear();
-                }
+
             } catch (ApiException e) {
                 // A page of large objects may take longer than any request is given.
                 if (e.code() != ApiException.NO_ANSWER || limit == SMALL_PAGE) {
                     throw e;
                 }
                 limit = SMALL_PAGE;
+                if (from.isEmpty()) {
+                    startOver.run();
+                }
             }
         }
     }
@@ -167,14 +179,14 @@ public class ApiServer {
     /**
      * The objects of one name in all namespaces, which takes permission for that name only.
      *
+     * @param summary what to keep of each, since any tenant can make one of that name
      * @param latest false lets the server answer from its cache, which is cheap and may be a moment behind
      */
-    public List<JsonNode> listNamed(ResourceKind kind, String name, boolean latest) {
+    public List<JsonNode> listNamed(ResourceKind kind, String name, boolean latest, UnaryOperator<JsonNode> summary) {
         String query = "?fieldSelector=" + encode("metadata.name=" + name) + (latest ? "" : "&resourceVersion=0");
-        return send("list", "GET", kind, "", "", query, JSON, null)
-                .path("items")
-                .valueStream()
-                .toList();
+        List<JsonNode> found = new ArrayList<>();
+        transport.list("list " + kind.kind(), path(kind, "", "") + query, object -> found.add(summary.apply(object)));
+        return found;
     }
 
     /** The version from which a watch on this kind would start now. */

@@ -24,14 +24,13 @@ import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import javax.net.ssl.KeyManager;
-import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.TrustManager;
 import javax.net.ssl.TrustManagerFactory;
 
 /** Certificates and keys in every PEM form that Go reads. */
 final class Certificates {
     private static final Pattern BLOCK = Pattern.compile("-----BEGIN ([A-Z0-9 ]+)-----([^-]*)-----END");
-    private static final char[] NO_PASSWORD = {};
+
     /** Where Linux distributions and macOS keep the system's authorities. */
     private static final List<String> SYSTEM_BUNDLES = List.of(
             "/etc/ssl/certs/ca-certificates.crt",
@@ -41,7 +40,7 @@ final class Certificates {
 
     private Certificates() {}
 
-    static KeyManager[] identity(byte[] certificates, byte[] key) throws GeneralSecurityException, IOException {
+    static KeyManager[] identity(byte[] certificates, byte[] key) throws GeneralSecurityException {
         List<Certificate> chain = certificatesIn(certificates);
         MatchResult block = blocks(key)
                 .filter(each -> each.group(1).matches("(RSA |EC )?PRIVATE KEY"))
@@ -55,16 +54,12 @@ final class Certificates {
             case "EC PRIVATE KEY" -> PrivateKeyParser.getECKeySpec(bytesOf(block));
             default -> new PKCS8EncodedKeySpec(bytesOf(block));
         };
-        KeyStore store = emptyStore();
-        store.setKeyEntry(
-                "client",
-                KeyFactory.getInstance(chain.get(0).getPublicKey().getAlgorithm())
-                        .generatePrivate(spec),
-                NO_PASSWORD,
-                chain.toArray(Certificate[]::new));
-        var factory = KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
-        factory.init(store, NO_PASSWORD);
-        return factory.getKeyManagers();
+        return new KeyManager[] {
+            new ClientKey(
+                    chain,
+                    KeyFactory.getInstance(chain.get(0).getPublicKey().getAlgorithm())
+                            .generatePrivate(spec))
+        };
     }
 
     /** Trusts these authorities and no others. */

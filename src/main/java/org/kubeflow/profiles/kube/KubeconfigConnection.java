@@ -148,7 +148,7 @@ final class KubeconfigConnection {
     private void useCertificate(byte[] certificate, byte[] key) {
         try {
             keys = Certificates.identity(certificate, key);
-        } catch (GeneralSecurityException | IOException e) {
+        } catch (GeneralSecurityException e) {
             throw user.refusal("its client certificate and key cannot be used: " + e.getMessage());
         }
     }

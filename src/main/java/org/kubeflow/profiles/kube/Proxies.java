@@ -42,10 +42,11 @@ final class Proxies {
         URI url = URI.create(proxy.contains("://") ? proxy.strip() : "http://" + proxy.strip());
         if (url.getScheme().equals("https")) {
             throw new IllegalArgumentException(
-                    "The proxy " + url.getHost()
+                    "The proxy " + url.getRawAuthority().replaceFirst(".*@", "")
                             + " is reached over https, which is not supported; use an http or socks5 proxy, or list the API server in NO_PROXY");
         }
-        return url.getScheme() + "://" + url.getRawAuthority() + (url.getPort() < 0 ? ":" + portOf(url) : "");
+        return url.getScheme() + "://" + url.getRawAuthority()
+                + (url.getRawAuthority().matches(".*:\\d+") ? "" : ":" + portOf(url));
     }
 
     private static int portOf(URI url) {

@@ -48,9 +48,11 @@ final class OrphanDetection {
         if (stripped == 0) {
             return Evidence.NONE;
         }
-        // A tenant can strip the accounts and bindings, but not a quota.
+        // A tenant can strip the accounts and bindings, but not a quota or a LimitRange.
         boolean quotaRefers = present.stream()
-                .anyMatch(object -> object.kind().is(Kinds.RESOURCE_QUOTA) && object.refersTo(ownership.profile()));
+                .anyMatch(object ->
+                        (object.kind().is(Kinds.RESOURCE_QUOTA) || object.kind().is(Kinds.LIMIT_RANGE))
+                                && object.refersTo(ownership.profile()));
         return stripped > referring && !quotaRefers && !finalizers.contains("foregroundDeletion")
                 ? Evidence.CLEAR
                 : Evidence.SOME;

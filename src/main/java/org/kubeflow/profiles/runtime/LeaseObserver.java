@@ -45,7 +45,8 @@ final class LeaseObserver {
             return before;
         }
         Instant liveUntil = now.plus(duration);
-        if (before == null && !renewed.isEmpty()) {
+        // A year that has five digits, or a sign, is no time to go by.
+        if (before == null && renewed.matches("\\d{4}-.*")) {
             liveUntil = Collections.min(
                     List.of(liveUntil, Instant.parse(renewed).plus(duration).plus(MOST_SKEW)));
         }

@@ -1,6 +1,7 @@
 package org.kubeflow.profiles.runtime;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import jakarta.inject.Singleton;
 import java.time.Clock;
 import java.time.Duration;
@@ -17,10 +18,12 @@ import java.util.stream.Stream;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 import org.kubeflow.profiles.api.ApiException;
+import org.kubeflow.profiles.api.Json;
 import org.kubeflow.profiles.api.Kinds;
 import org.kubeflow.profiles.api.ResourceKind;
 import org.kubeflow.profiles.api.WellKnown;
 import org.kubeflow.profiles.config.Settings;
+import org.kubeflow.profiles.desired.ContentHash;
 import org.kubeflow.profiles.kube.ApiServer;
 
 /** Looks for another controller of Profiles: a live Lease of our name that is not ours to contend for, or Kubeflow's Deployment. */
@@ -108,14 +111,37 @@ public class OtherControllers {
 
     /** Without permission to look everywhere, which preflight reports, it looks where the overlays install. */
     private List<JsonNode> visible(ResourceKind kind, String name, boolean latest) {
-        return unlessRefused(kind.id(), () -> server.listNamed(kind, name, latest))
+        return unlessRefused(kind.id(), () -> server.listNamed(kind, name, latest, OtherControllers::summary))
                 .orElseGet(() -> Stream.of(server.ownNamespace(), WellKnown.OPERATOR, "kubeflow")
                         .distinct()
-                        .flatMap(namespace ->
-                                unlessRefused(kind.id() + "/" + namespace, () -> server.get(kind, namespace, name))
-                                        .stream())
+                        .flatMap(namespace -> unlessRefused(
+                                kind.id() + "/" + namespace,
+                                () -> server.get(kind, namespace, name).map(OtherControllers::summary))
+                                .stream())
                         .flatMap(Optional::stream)
                         .toList());
+    }
+
+    /** The few short fields of a Lease or a Deployment that count. */
+    private static JsonNode summary(JsonNode object) {
+        ObjectNode summary = Json.object()
+                .put(
+                        "hasController",
+                        object.at("/spec/template/spec/containers")
+                                .valueStream()
+                                .anyMatch(OtherControllers::isKubeflowsController));
+        Map.of(
+                        "metadata",
+                        List.of("name", "namespace", "uid"),
+                        "spec",
+                        List.of("replicas", "renewTime", "leaseDurationSeconds", "holderIdentity"),
+                        "status",
+                        List.of("replicas", "updatedReplicas"))
+                .forEach((part, fields) -> summary.set(
+                        part, object.get(part) instanceof ObjectNode whole ? whole.retain(fields) : Json.object()));
+        String holder = summary.at("/spec/holderIdentity").asText("");
+        summary.withObjectProperty("spec").put("holderIdentity", holder.isEmpty() ? "" : ContentHash.brief(holder));
+        return summary;
     }
 
     private <T> Optional<T> unlessRefused(String request, Supplier<T> read) {
@@ -141,11 +167,7 @@ public class OtherControllers {
             return false;
         }
         int pods = deployment.at("/status/replicas").asInt();
-        boolean hasController = deployment
-                .at("/spec/template/spec/containers")
-                .valueStream()
-                .anyMatch(OtherControllers::isKubeflowsController);
-        return hasController
+        return deployment.path("hasController").asBoolean()
                 ? pods > 0 || deployment.at("/spec/replicas").asInt() > 0
                 : kubeflowRunsIn.contains(namespace)
                         && pods > deployment.at("/status/updatedReplicas").asInt();

@@ -48,6 +48,10 @@ class Resync {
         lastTick = now;
     }
 
+    void noteOutage() {
+        outage.set(true);
+    }
+
     /** @param reachable whether the last request that polls the server was answered */
     void check(boolean reachable) {
         if (!reachable) {

@@ -173,6 +173,8 @@ public class Supervisor {
         if (leader && !controllerStarted) {
             startController();
         } else if (reopened) {
+            // A Lease that lapsed may be the only sign that etcd was away.
+            resync.noteOutage();
             queue.everyoneLater();
         }
         if (leader != wasLeader && !scheduler.end().isDone()) {

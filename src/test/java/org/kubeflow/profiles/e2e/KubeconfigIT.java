@@ -52,6 +52,7 @@ class KubeconfigIT extends ClusterSuite {
                   openssl req -new -key $name.key -subj /CN=$name | openssl x509 -req -CA ca.crt -CAkey ca.key -days 1 -out $name.crt
                 done
                 cat sec1.key sec1.crt > both.pem
+                openssl req -x509 -key rsa8.key -out stranger.crt -subj /CN=stranger -days 1
                 """.formatted(home)).orThrow();
         Io.write(home.resolve("with token.json"), credential("v1", Map.of("token", token)));
         Io.write(
@@ -139,6 +140,7 @@ class KubeconfigIT extends ClusterSuite {
         return Stream.of(
                 Arguments.of(TRUSTED, "", "no credentials"),
                 Arguments.of(TRUSTED, "tokenFile: absent", "tokenFile"),
+                Arguments.of(TRUSTED, "client-certificate: stranger.crt, client-key: rsa8.key", "Unauthorized"),
                 Arguments.of(
                         TRUSTED + ", proxy-url: 'https://" + Loopback.HOST + ":" + Loopback.freePort() + "'",
                         "token: TOKEN",

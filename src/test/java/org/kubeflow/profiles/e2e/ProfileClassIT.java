@@ -428,7 +428,8 @@ class ProfileClassIT extends OperatorSuite {
             api.create(PROFILE_CLASS, "a", "spec: {}");
             refusal.awaitHit();
             classes.create("b", "{}");
-            assertThat(api.get(PROFILE_CLASS, "a").path("status").has("conditions")).isFalse();
+            assertThat(api.get(PROFILE_CLASS, "a").path("status").has("conditions"))
+                    .isFalse();
         }
         classes.awaitReason("a", "Provisioned");
     }

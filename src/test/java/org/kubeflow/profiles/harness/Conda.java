@@ -2,9 +2,9 @@ package org.kubeflow.profiles.harness;
 
 import java.io.File;
 import java.nio.channels.FileChannel;
-import java.nio.file.StandardOpenOption;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -15,12 +15,22 @@ public final class Conda {
     /** The real Helm of that version. */
     public static synchronized Path helm(String version) {
         Path prefix = cache().resolve("helm-" + version);
-        return Io.unchecked(() -> { // Another JVM of the same test run may be installing it.
-try (var lock = FileChannel.open(Io.createFolder(cache()).resolve("helm.lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE)) { lock.lock();
-return Optional.of(prefix.resolve("bin")).filter(folder -> Files.isExecutable(folder.resolve("helm")))
-                .or(() -> install(prefix, "kubernetes-helm=" + version))
-                .orElseThrow(() -> new IllegalStateException("Helm " + version + " could not be installed; install micromamba, mamba or conda"))
-                .resolve("helm"); } }); }
+        return Io.unchecked(
+                () -> { // Another JVM of the same test run may be installing it.
+                    try (var lock = FileChannel.open(
+                            Io.createFolder(cache()).resolve("helm.lock"),
+                            StandardOpenOption.CREATE,
+                            StandardOpenOption.WRITE)) {
+                        lock.lock();
+                        return Optional.of(prefix.resolve("bin"))
+                                .filter(folder -> Files.isExecutable(folder.resolve("helm")))
+                                .or(() -> install(prefix, "kubernetes-helm=" + version))
+                                .orElseThrow(() -> new IllegalStateException("Helm " + version
+                                        + " could not be installed; install micromamba, mamba or conda"))
+                                .resolve("helm");
+                    }
+                });
+    }
 
     public static boolean isOnPath(String tool) {
         return Stream.of(System.getenv("PATH").split(File.pathSeparator, -1))

@@ -3,12 +3,11 @@ package org.kubeflow.profiles.harness;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
 import io.vertx.core.file.FileSystemOptions;
+import java.net.BindException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-
-import java.net.BindException;
 import java.util.concurrent.ThreadLocalRandom;
 
 /** The only network that the harness uses. */
@@ -23,18 +22,22 @@ public final class Loopback {
     private static final Set<Integer> GIVEN = ConcurrentHashMap.newKeySet();
 
     private static final int PORTS = 4000;
-/** Below those of outgoing connections, and apart for each JVM that runs tests. */
-private static final int FIRST_PORT = 12_000 + PORTS * (Integer.getInteger("e2e.fork", 0) % 5);
+    /** Below those of outgoing connections, and apart for each JVM that runs tests. */
+    private static final int FIRST_PORT = 12_000 + PORTS * (Integer.getInteger("e2e.fork", 0) % 5);
 
-private Loopback() {}
+    private Loopback() {}
 
     /** Never gives a port twice, since its first taker may not be listening yet, or be restarting. */
     public static int freePort() {
         return Io.unchecked(() -> {
             while (true) {
                 int port = FIRST_PORT + ThreadLocalRandom.current().nextInt(PORTS);
-if (GIVEN.add(port)) { try (var socket = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) { return port; } catch (BindException taken) { // Try another.
-} }
+                if (GIVEN.add(port)) {
+                    try (var socket = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {
+                        return port;
+                    } catch (BindException taken) { // Try another.
+                    }
+                }
             }
         });
     }

@@ -32,6 +32,7 @@ class ProxiesTest {
     @CsvSource({
         "http://proxy.test, http://proxy.test:80",
         "proxy.test:3128, http://proxy.test:3128",
+        "http://corp_proxy:3128, http://corp_proxy:3128",
         "http://u:p@proxy.test/, http://u:p@proxy.test:80",
         "socks5://proxy.test, socks5://proxy.test:1080"
     })

@@ -208,7 +208,7 @@ class HelmIT {
             assertThat(api.get(Kind.CRD, CRD).toString()).doesNotContain("As it was.");
             operator.stop();
             installation.newOperator().start();
-eventually(() -> assertThat(api.text(Kind.ROLE_BINDING, "vision/default-viewer", "/roleRef/name"))
+            eventually(() -> assertThat(api.text(Kind.ROLE_BINDING, "vision/default-viewer", "/roleRef/name"))
                     .isEqualTo("system:aggregate-to-view"));
             profiles.create("infra-x", ADA);
             profiles.awaitReason("infra-x", "NotAllowed");

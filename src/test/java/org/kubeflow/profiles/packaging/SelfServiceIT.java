@@ -148,6 +148,15 @@ class SelfServiceIT extends ClusterSuite {
     }
 
     @Test
+    void anOwnerCannotChooseRetainOnceTheDeletionHasBegun() {
+        api.create(Kind.PROFILE, "going", "metadata: {finalizers: [profile-finalizer]}\n" + OWNED_BY_ADA);
+        api.delete(Kind.PROFILE, "going");
+
+        assertThat(ada.patch(Kind.PROFILE, "going", "spec: {deletionPolicy: Retain}"))
+                .contains("being deleted");
+    }
+
+    @Test
     void aPluginsSpecIsFlat() {
         String plugin = "spec: {plugins: [{kind: AwsIamForServiceAccount, spec: %s}]}";
 

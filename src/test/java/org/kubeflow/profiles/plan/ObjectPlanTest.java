@@ -269,6 +269,7 @@ class ObjectPlanTest {
         ConfigMap vision/motd                  | data: {text: bye}                   | 4   | 7
         ResourceQuota vision/profile-max-quota | spec: {hard: {cpu: '99'}}           | 10  | 20
         RoleBinding vision/namespaceAdmin      | subjects: [{kind: User, name: eve}] | 150 | 150
+            ServiceAccount vision/default-editor   | metadata: {ownerReferences: null}   | 150 | 150
         """)
     void repairsBackOff(String object, String edit, int least, int most) {
         cluster.atIntervalsOf(Duration.ofMillis(100));

@@ -34,6 +34,15 @@ class LeaseObserverTest {
         assertThat(isLive("a", -3598, 2)).isTrue();
     }
 
+    @Test
+    void aTimeThatCannotBeReadStopsNothing() {
+        JsonNode lease = Json.yaml(
+                "{metadata: {namespace: n}, spec: {holderIdentity: a, renewTime: '10000-01-01T00:59:59.000000Z'}}");
+
+        assertThat(observer.liveAmong(List.of(lease), NOON)).hasSize(1);
+        assertThat(observer.liveAmong(List.of(lease), NOON.plusSeconds(15))).isEmpty();
+    }
+
     private boolean isLive(String holder, int renewedAt, int seenAt) {
         JsonNode lease = Json.yaml(
                 "{metadata: {namespace: n}, spec: {holderIdentity: '%s', leaseDurationSeconds: 15, renewTime: '%s'}}",
