@@ -93,9 +93,11 @@ public record NamespaceCleanup(ClusterView view) {
                         present.addAll(view.list(kind, namespace.name(), "", new ListBudget(desired.stream()))));
         // A class's kind may be out of reach for long, as behind a conversion webhook that is down.
         var reads = new Reads();
+        var readsOfData = new Reads();
         NamespaceInventory.of(placement)
                 .servedKinds(view, reads)
-                .forEach(kind -> reads.attempt(() ->
+                .forEach(kind -> (KindPolicy.of(kind).has(KindPolicy.Trait.HOLDS_DATA) ? readsOfData : reads)
+                        .attempt(() ->
                                 view.list(kind, namespace.name(), WellKnown.PROFILE, new ListBudget(desired.stream())))
                         .ifPresent(present::addAll));
 
@@ -107,10 +109,18 @@ public record NamespaceCleanup(ClusterView view) {
                         release.equals(WellKnown.RELEASE_KEEP_OBJECTS) ? Disposition.UNLABEL : Disposition.RELEASE,
                         "");
         Disposition disposition = goal.disposition();
-        if (!reads.failures().isEmpty() && (disposition == Disposition.ORPHAN || disposition == Disposition.UNLABEL)) {
-            // The garbage collector would take what is to be kept. Otherwise it finishes the job.
-            throw reads.failures().get(0);
-        }
+        // The garbage collector would take what is to be kept. Otherwise it finishes the job, but takes no label off a
+        // volume.
+        boolean keepsObjects = disposition == Disposition.ORPHAN || disposition == Disposition.UNLABEL;
+        Stream.concat(
+                        reads.failures().stream().filter(failure -> keepsObjects),
+                        readsOfData.failures().stream()
+                                .filter(failure ->
+                                        keepsObjects || (disposition == Disposition.RELEASE && !failure.refused())))
+                .findFirst()
+                .ifPresent(failure -> {
+                    throw failure;
+                });
 
         List<LiveResource> objects = present.stream()
                 .filter(object -> ownership.owns(object)

@@ -97,7 +97,8 @@ class CommandsIT extends OperatorSuite {
         Io.unchecked(() -> Files.createSymbolicLink(folder.resolve("kubectl-profile"), Program.NATIVE.file()));
         Command kubectl = cluster.kubectl().env("PATH", folder.toString());
 
-        assertThat(kubectl.run("profile", "preflight").orThrow()).contains("admin has every permission");
+        assertThat(kubectl.run("profile", "preflight").orThrow())
+                .contains(installation.user() + " has every permission");
         assertCannotRun(kubectl.run("profile"), "Usage: kubectl profile");
         assertCannotRun(kubectl.run("profile", "run"), "Usage: kubectl profile");
     }

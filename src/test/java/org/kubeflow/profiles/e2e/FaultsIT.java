@@ -93,13 +93,15 @@ class FaultsIT extends OperatorSuite {
 
     @Test
     void aReviewThatFailsIsTriedAgainAndIsNoRefusal() {
+        Fault rules = proxy.fail(call -> call.path().endsWith("rulesreviews"), 500, FaultProxy.ALWAYS);
         Fault fault = proxy.fail(call -> call.path().endsWith("reviews"), 500, FaultProxy.ALWAYS);
-        fault.awaitHit(); // by then, no earlier verdict is left to go by
+        rules.awaitHit(); // by then, no earlier rules are left to go by
 
         profiles.create("unsure", ADA);
 
         assertThat(profiles.awaitReason("unsure", "ApplyFailed")).contains("Review");
         assertThat(api.exists(Kind.NAMESPACE, "unsure")).isFalse();
+        rules.close();
         fault.close();
         profiles.awaitReady("unsure");
         assertThat(profiles.events("unsure")).noneMatch(event -> event.contains("MissingPermissions"));

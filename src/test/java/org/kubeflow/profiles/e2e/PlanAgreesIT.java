@@ -62,7 +62,8 @@ class PlanAgreesIT extends ClusterSuite {
                                         .mapToObj(i -> "{name: a" + i + "}")
                                         .collect(Collectors.joining(","))
                                 + "]",
-                        "securityContextConstraints: [{runAsUser: 0}]",
+                        "securityContextConstraints: [{runAsUser: 200}]",
+                        "securityContextConstraints: [{runAsUser: 99999999999}]",
                         "securityContextConstraints: [{name: nonroot-v2, runAsUser: 7}]",
                         "resourceQuotaSpec: {hard: {cpu: 2, memory: 1Gi, pods: }}",
                         "resourceQuotaSpec: {hard: {cpu: 0.5}}",

@@ -5,10 +5,11 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
 import java.util.List;
 import java.util.stream.StreamSupport;
+import org.kubeflow.profiles.api.StoredJson;
 
 /** Trees from text, so that tests can write objects as YAML and compare them by value. */
 public final class Json {
-    private static final ObjectMapper JSON = new ObjectMapper();
+    private static final ObjectMapper JSON = new ObjectMapper(StoredJson.factory());
     private static final ObjectMapper YAML = new YAMLMapper();
 
     private Json() {}

@@ -161,7 +161,7 @@ class LeastPermissionsIT extends OperatorSuite {
         }
     }
 
-    /** Without its labels an object leaves the cache, so that the operator has to get it and patch it. */
+    /** Its labels and its owner reference are gone, so that the operator has to get it and patch it. */
     private void hideOneObject(Kind kind, String namespace) {
         String managedBy = "/metadata/labels/app.kubernetes.io~1managed-by";
         String name = api.list(kind, namespace).stream()
@@ -171,7 +171,7 @@ class LeastPermissionsIT extends OperatorSuite {
                 .at("/metadata/name")
                 .asText();
         String id = namespace.isEmpty() ? name : namespace + "/" + name;
-        api.patch(kind, id, "metadata: {labels: null}");
+        api.patch(kind, id, "metadata: {labels: null, ownerReferences: null}");
         eventually(
                 () -> assertThat(api.text(kind, id, managedBy)).as(kind.name()).isNotEmpty());
     }
