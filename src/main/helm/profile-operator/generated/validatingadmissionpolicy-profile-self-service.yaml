@@ -36,6 +36,9 @@ spec:
   - expression: request.operation != 'DELETE' || !('Retain' in [variables.before.?spec.?deletionPolicy.orValue(''), variables.before.?status.?deletionPolicy.orValue('')])
     message: only an administrator can delete a Profile whose namespace is kept; set spec.deletionPolicy to Delete first
     reason: Forbidden
+  - expression: '!variables.before.?metadata.?deletionTimestamp.hasValue() || variables.before.?spec == variables.after.?spec'
+    message: only an administrator can edit a Profile that is being deleted
+    reason: Forbidden
   - expression: variables.before.?spec.?deletionPolicy.orValue('') != 'Retain' || variables.after.?spec.?deletionPolicy.hasValue()
     message: to undo Retain, set spec.deletionPolicy to Delete
     reason: Forbidden

@@ -141,17 +141,8 @@ class HostileTenantIT extends NamespaceSuite {
         users.forEach(profiles::awaitReady);
         // Under reserved names, so that the server need not store each again and again.
         List<String> large = IntStream.range(0, 100).mapToObj(i -> "kube-" + i).toList();
-        large.forEach(name -> profiles.create(
-                name,
-                ADA,
-                Json.tree(Map.of(
-                                "plugins",
-                                List.of(Map.of(
-                                        "kind",
-                                        "WorkloadIdentity",
-                                        "spec",
-                                        Map.of("note", noise(MEGABYTE, name.hashCode()))))))
-                        .toString()));
+        large.forEach(name -> api.create(PROFILE, "", Json.tree(Map.of("metadata", Map.of("name", name), "spec", Map.of("owner", Map.of("kind", "User", "name", ADA),
+"plugins", List.of(Map.of("kind", "WorkloadIdentity", "spec", Map.of("note", noise(MEGABYTE, name.hashCode())))))))));
         eventually(
                 Duration.ofMinutes(3),
                 () -> assertThat(operator.log())
