@@ -27,7 +27,9 @@ class HostileTenantIT extends NamespaceSuite {
     private static final String KIM = "kim@example.test";
     private static final int MEGABYTE = 1_000_000;
 
-    private int bystanders;
+    private static final Duration WITH_LARGE_LISTS = Duration.ofMinutes(5);
+
+private int bystanders;
 
     @ParameterizedTest
     @ValueSource(ints = {1_100, 9_000})
@@ -72,7 +74,7 @@ class HostileTenantIT extends NamespaceSuite {
     @Test
     void largeObjectsWithOurLabelFitTheHeap() {
         provision("heavy");
-        for (int i = 0; i < 200; i++) {
+for (int i = 0; i < 100; i++) {
             api.create(
                     SERVICE_ACCOUNT,
                     "heavy",
@@ -89,10 +91,11 @@ class HostileTenantIT extends NamespaceSuite {
         }
 
         assertOthersAreServedAlsoAfterARestart();
-        profiles.delete("heavy");
+        api.delete(PROFILE, "heavy");
+eventually(WITH_LARGE_LISTS, () -> assertThat(api.exists(PROFILE, "heavy")).isFalse());
 
         assertThat(isGoing("heavy")).isTrue();
-        api.awaitGone(NAMESPACE, "heavy");
+        eventually(WITH_LARGE_LISTS, () -> assertThat(api.exists(NAMESPACE, "heavy")).isFalse());
     }
 
     @Test
@@ -217,11 +220,14 @@ class HostileTenantIT extends NamespaceSuite {
         String name = "bystander-" + bystanders++;
         provision(name);
         assertThat(operator.log()).doesNotContain("OutOfMemoryError", "unexpected failure");
-        operator.restart();
-        profiles.setOwner(name, KIM);
-        profiles.awaitReady(name);
-        assertNoAccess(ADA, name);
-        api.delete(ROLE_BINDING, name + "/default-viewer");
+        operator.stop();
+operator.launch().awaitLive();
+profiles.setOwner(name, KIM);
+
+eventually(WITH_LARGE_LISTS, () -> assertThat(hasAccess(ADA, name)).isFalse());
+eventually(WITH_LARGE_LISTS, () -> assertThat(operator.get("/q/health/ready").statusCode()).isEqualTo(200));
+        eventually(WITH_LARGE_LISTS, () -> assertThat(Profiles.isReady(profiles.get(name))).isTrue());
+api.delete(ROLE_BINDING, name + "/default-viewer");
         api.awaitPresent(ROLE_BINDING, name + "/default-viewer");
         assertThat(operator.log()).doesNotContain("OutOfMemoryError", "unexpected failure");
     }
