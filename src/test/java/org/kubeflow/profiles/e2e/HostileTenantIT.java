@@ -21,6 +21,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 import org.kubeflow.profiles.harness.Api;
 import org.kubeflow.profiles.harness.Json;
 import org.kubeflow.profiles.harness.ProfileClasses;
+import org.kubeflow.profiles.harness.Profiles;
 
 /** What a namespace's admin can store or forge. On the native binary this runs under the shipped heap. */
 class HostileTenantIT extends NamespaceSuite {
@@ -29,7 +30,7 @@ class HostileTenantIT extends NamespaceSuite {
 
     private static final Duration WITH_LARGE_LISTS = Duration.ofMinutes(5);
 
-private int bystanders;
+    private int bystanders;
 
     @ParameterizedTest
     @ValueSource(ints = {1_100, 9_000})
@@ -74,7 +75,7 @@ private int bystanders;
     @Test
     void largeObjectsWithOurLabelFitTheHeap() {
         provision("heavy");
-for (int i = 0; i < 100; i++) {
+        for (int i = 0; i < 100; i++) {
             api.create(
                     SERVICE_ACCOUNT,
                     "heavy",
@@ -92,10 +93,13 @@ for (int i = 0; i < 100; i++) {
 
         assertOthersAreServedAlsoAfterARestart();
         api.delete(PROFILE, "heavy");
-eventually(WITH_LARGE_LISTS, () -> assertThat(api.exists(PROFILE, "heavy")).isFalse());
+        eventually(
+                WITH_LARGE_LISTS, () -> assertThat(api.exists(PROFILE, "heavy")).isFalse());
 
         assertThat(isGoing("heavy")).isTrue();
-        eventually(WITH_LARGE_LISTS, () -> assertThat(api.exists(NAMESPACE, "heavy")).isFalse());
+        eventually(
+                WITH_LARGE_LISTS,
+                () -> assertThat(api.exists(NAMESPACE, "heavy")).isFalse());
     }
 
     @Test
@@ -144,8 +148,22 @@ eventually(WITH_LARGE_LISTS, () -> assertThat(api.exists(PROFILE, "heavy")).isFa
         users.forEach(profiles::awaitReady);
         // Under reserved names, so that the server need not store each again and again.
         List<String> large = IntStream.range(0, 100).mapToObj(i -> "kube-" + i).toList();
-        large.forEach(name -> api.create(PROFILE, "", Json.tree(Map.of("metadata", Map.of("name", name), "spec", Map.of("owner", Map.of("kind", "User", "name", ADA),
-"plugins", List.of(Map.of("kind", "WorkloadIdentity", "spec", Map.of("note", noise(MEGABYTE, name.hashCode())))))))));
+        large.forEach(name -> api.create(
+                PROFILE,
+                "",
+                Json.tree(Map.of(
+                        "metadata",
+                        Map.of("name", name),
+                        "spec",
+                        Map.of(
+                                "owner",
+                                Map.of("kind", "User", "name", ADA),
+                                "plugins",
+                                List.of(Map.of(
+                                        "kind",
+                                        "WorkloadIdentity",
+                                        "spec",
+                                        Map.of("note", noise(MEGABYTE, name.hashCode())))))))));
         eventually(
                 Duration.ofMinutes(3),
                 () -> assertThat(operator.log())
@@ -221,13 +239,17 @@ eventually(WITH_LARGE_LISTS, () -> assertThat(api.exists(PROFILE, "heavy")).isFa
         provision(name);
         assertThat(operator.log()).doesNotContain("OutOfMemoryError", "unexpected failure");
         operator.stop();
-operator.launch().awaitLive();
-profiles.setOwner(name, KIM);
+        operator.launch().awaitLive();
+        profiles.setOwner(name, KIM);
 
-eventually(WITH_LARGE_LISTS, () -> assertThat(hasAccess(ADA, name)).isFalse());
-eventually(WITH_LARGE_LISTS, () -> assertThat(operator.get("/q/health/ready").statusCode()).isEqualTo(200));
-        eventually(WITH_LARGE_LISTS, () -> assertThat(Profiles.isReady(profiles.get(name))).isTrue());
-api.delete(ROLE_BINDING, name + "/default-viewer");
+        eventually(WITH_LARGE_LISTS, () -> assertThat(hasAccess(ADA, name)).isFalse());
+        eventually(
+                WITH_LARGE_LISTS,
+                () -> assertThat(operator.get("/q/health/ready").statusCode()).isEqualTo(200));
+        eventually(
+                WITH_LARGE_LISTS,
+                () -> assertThat(Profiles.isReady(profiles.get(name))).isTrue());
+        api.delete(ROLE_BINDING, name + "/default-viewer");
         api.awaitPresent(ROLE_BINDING, name + "/default-viewer");
         assertThat(operator.log()).doesNotContain("OutOfMemoryError", "unexpected failure");
     }

@@ -299,8 +299,8 @@ class SccIT extends OperatorSuite {
             assertThat(body("profile-uid-700")).isEqualTo(desired);
             assertThat(api.get(CLUSTER_ROLE, "profile-uid-700").path("rules")).isEqualTo(rules);
             assertThat(mayUse("drift", "default", "profile-uid-700")).isFalse();
-// While the role is tampered with, the binding can only be deleted, and comes back after it.
-assertInForce("drift", 700);
+            // While the role is tampered with, the binding can only be deleted, and comes back after it.
+            assertInForce("drift", 700);
         });
 
         api.delete(SCC, "profile-uid-700");
