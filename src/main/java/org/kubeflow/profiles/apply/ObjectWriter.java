@@ -155,11 +155,12 @@ public class ObjectWriter {
         return writer.delete(live) ? Optional.of(new Change(Change.Type.DELETED, live)) : Optional.empty();
     }
 
-    /** The garbage collector clears no finalizer, and a binding or a guardrail works for as long as one holds it. */
+    /** The garbage collector clears no finalizer and spares what has another owner, and a binding or a guardrail works meanwhile. */
     private boolean outlastsCollector(LiveResource live) {
         return KindPolicy.isOwnedWhole(live.kind())
                 && server.get(live.kind(), live.namespace(), live.name())
-                        .filter(now -> !now.at("/metadata/finalizers").isEmpty())
+                        .filter(now -> !now.at("/metadata/finalizers").isEmpty()
+                                || now.at("/metadata/ownerReferences").size() > 1)
                         .isPresent();
     }
 

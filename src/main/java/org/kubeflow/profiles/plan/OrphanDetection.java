@@ -53,7 +53,11 @@ final class OrphanDetection {
                 .anyMatch(object ->
                         (object.kind().is(Kinds.RESOURCE_QUOTA) || object.kind().is(Kinds.LIMIT_RANGE))
                                 && object.refersTo(ownership.profile()));
-        return stripped > referring && !quotaRefers && !finalizers.contains("foregroundDeletion")
+        // A release that stopped halfway has deleted the owner's binding, and may have left only what was stripped.
+        boolean ownerIsBound = present.stream()
+                .anyMatch(object ->
+                        object.kind().is(Kinds.ROLE_BINDING) && object.name().equals(Members.OWNER_BINDING));
+        return stripped > referring && ownerIsBound && !quotaRefers && !finalizers.contains("foregroundDeletion")
                 ? Evidence.CLEAR
                 : Evidence.SOME;
     }

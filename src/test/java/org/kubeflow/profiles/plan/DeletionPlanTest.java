@@ -129,6 +129,31 @@ class DeletionPlanTest {
                 .noneMatch(write -> write.matches(".* (Namespace|Profile) .*"));
     }
 
+    @Test
+    void aRefusedRevocationIsNotLeftToACollectorThatAnotherOwnerHoldsOff() {
+        InMemoryCluster cluster = provisioned();
+        String binding = "RoleBinding vision/namespaceAdmin";
+        cluster.set(
+                        binding,
+                        "metadata: {ownerReferences: [%s, {apiVersion: example.test/v1, kind: Unknown, name: x, uid: x}]}",
+                        cluster.get(binding).at("/metadata/ownerReferences/0"))
+                .delete(PROFILE)
+                .refuse("delete RoleBinding namespaceAdmin")
+                .reconcile("vision");
+
+        assertThat(cluster.exists(PROFILE)).isTrue();
+    }
+
+    @Test
+    void aReleaseThatStopsHalfwayGoesOnAsARelease() {
+        InMemoryCluster cluster = provisioned()
+                .set("ServiceAccount vision/default-viewer", "metadata: {ownerReferences: null}")
+                .delete(PROFILE);
+        cluster.refuse("delete ServiceAccount default-viewer").reconcile("vision");
+
+        assertDisposition(cluster.refuse(""), NamespaceCleanup.Disposition.RELEASE);
+    }
+
     private static InMemoryCluster provisioned() {
         var cluster = new InMemoryCluster("").set(PROFILE, "spec: {owner: {kind: User, name: ada}}");
         cluster.reconcile("vision");
