@@ -149,7 +149,7 @@ class DeletionPlanTest {
         InMemoryCluster cluster = provisioned()
                 .set("ServiceAccount vision/default-viewer", "metadata: {ownerReferences: null}")
                 .delete(PROFILE);
-        cluster.refuse("delete ServiceAccount default-viewer").reconcile("vision");
+        cluster.refuse("patch ServiceAccount default-viewer").reconcile("vision");
 
         assertDisposition(cluster.refuse(""), NamespaceCleanup.Disposition.RELEASE);
     }
