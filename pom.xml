@@ -35,6 +35,13 @@
         <type>pom</type>
         <scope>import</scope>
       </dependency>
+      <dependency>
+        <groupId>software.amazon.awssdk</groupId>
+        <artifactId>bom</artifactId>
+        <version>2.59.7</version>
+        <type>pom</type>
+        <scope>import</scope>
+      </dependency>
     </dependencies>
   </dependencyManagement>
 
@@ -108,6 +115,55 @@
     <dependency>
       <groupId>io.fabric8</groupId>
       <artifactId>generator-annotations</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>software.amazon.awssdk</groupId>
+      <artifactId>iam</artifactId>
+      <exclusions>
+        <exclusion>
+          <groupId>software.amazon.awssdk</groupId>
+          <artifactId>apache5-client</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>software.amazon.awssdk</groupId>
+          <artifactId>netty-nio-client</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <!-- The SDK loads it by name for IRSA's credentials. -->
+      <groupId>software.amazon.awssdk</groupId>
+      <artifactId>sts</artifactId>
+      <exclusions>
+        <exclusion>
+          <groupId>software.amazon.awssdk</groupId>
+          <artifactId>apache5-client</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>software.amazon.awssdk</groupId>
+          <artifactId>netty-nio-client</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>software.amazon.awssdk</groupId>
+      <artifactId>url-connection-client</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.google.auth</groupId>
+      <artifactId>google-auth-library-oauth2-http</artifactId>
+      <version>1.58.0</version>
+      <exclusions>
+        <exclusion>
+          <groupId>org.apache.httpcomponents</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.graalvm.sdk</groupId>
+      <artifactId>nativeimage</artifactId>
+      <scope>provided</scope>
     </dependency>
     <dependency>
       <groupId>org.jspecify</groupId>
@@ -263,7 +319,9 @@
         <!-- The default policy lets garbage pile up in the old generation while there is room. This one spends as
              long on full collections as on young ones, and compacting needs no second copy of what survives. -->
         <native.gc>-H:InitialCollectionPolicy=BySpaceAndTime,-H:+CompactingOldGen,-R:MaxNewSize=12m</native.gc>
-        <quarkus.native.additional-build-args>-Os,-H:+UnlockExperimentalVMOptions,${native.gc}${native.cpu},-H:-UnlockExperimentalVMOptions</quarkus.native.additional-build-args>
+        <!-- The clouds' libraries seed random numbers and read the environment when their classes are initialised. -->
+        <native.clouds>--initialize-at-run-time=software.amazon.awssdk,--initialize-at-run-time=com.google.auth,--initialize-at-run-time=com.google.api.client,--initialize-at-run-time=io.opencensus</native.clouds>
+        <quarkus.native.additional-build-args>-Os,${native.clouds},-H:+UnlockExperimentalVMOptions,${native.gc}${native.cpu},-H:-UnlockExperimentalVMOptions</quarkus.native.additional-build-args>
       </properties>
     </profile>
 

@@ -34,6 +34,11 @@ properties:
 - type: olm.gvk
   value:
     group: kubeflow.org
+    version: v1alpha1
+    kind: ProfileGroup
+- type: olm.gvk
+  value:
+    group: kubeflow.org
     version: v1
     kind: Profile
 - type: olm.csv.metadata
@@ -58,7 +63,7 @@ properties:
       features.operators.openshift.io/token-auth-azure: 'false'
       features.operators.openshift.io/token-auth-gcp: 'false'
       features.operators.openshift.io/disconnected: 'false'
-      alm-examples: '[{"apiVersion":"kubeflow.org/v1","kind":"Profile","metadata":{"name":"example-team"},"spec":{"owner":{"kind":"Group","name":"example-team"},"resourceQuotaSpec":{"hard":{"pods":"20"}},"deletionPolicy":"Retain"}},{"apiVersion":"kubeflow.org/v1alpha1","kind":"ProfileClass","metadata":{"name":"example-tier"},"spec":{"maxQuota":{"pods":"50","requests.storage":"100Gi"}}}]'
+      alm-examples: '[{"apiVersion":"kubeflow.org/v1","kind":"Profile","metadata":{"name":"example-team"},"spec":{"owner":{"kind":"Group","name":"example-team"},"resourceQuotaSpec":{"hard":{"pods":"20"}},"deletionPolicy":"Retain"}},{"apiVersion":"kubeflow.org/v1alpha1","kind":"ProfileClass","metadata":{"name":"example-tier"},"spec":{"maxQuota":{"pods":"50","requests.storage":"100Gi"}}},{"apiVersion":"kubeflow.org/v1alpha1","kind":"ProfileGroup","metadata":{"name":"example-team"},"spec":{"members":["ada@example.test"]}}]'
     labels:
       operatorframework.io/arch.amd64: supported
       operatorframework.io/arch.arm64: supported
@@ -71,12 +76,21 @@ properties:
         displayName: Profile Class
         description: A ProfileClass gives defaults and content to the namespaces of the Profiles that use it.
         specDescriptors:
+        - path: budget
+          displayName: Budget
+          description: A cap on the sum of the Profiles' quotas, and on their number.
         - path: copies
           displayName: Copies
           description: Secrets and ConfigMaps to copy from the operator's namespace and keep in step.
         - path: deletionPolicy
           displayName: Deletion Policy
           description: The default policy, Retain or Delete. A class never turns a kept namespace into one that is deleted.
+        - path: imagePullSecrets
+          displayName: Image Pull Secrets
+          description: Pull secrets for the service accounts of every namespace.
+        - path: lifetime
+          displayName: Lifetime
+          description: How long after its creation a Profile expires, such as 2160h. An earlier expiresAt wins.
         - path: limitRangeSpec
           displayName: Limit Range Spec
           description: The default LimitRange.
@@ -107,6 +121,9 @@ properties:
           displayName: System Namespaces
           description: The namespaces that networkIsolation admits, besides those in the setting network.system-namespaces.
         statusDescriptors:
+        - path: budget
+          displayName: Budget
+          description: What is granted of the budget, and what is left.
         - path: conditions
           displayName: Conditions
           description: Ready is always present. Other conditions show only while they have something to say.
@@ -124,6 +141,24 @@ properties:
         - path: upToDateProfiles
           displayName: Up To Date Profiles
           description: How many of them are ready with its current generation.
+      - name: profilegroups.kubeflow.org
+        version: v1alpha1
+        kind: ProfileGroup
+        displayName: Profile Group
+        description: A ProfileGroup gives the members of a Group, so that each gets access by name, or is blocked.
+        specDescriptors:
+        - path: blocked
+          displayName: Blocked
+          description: Whether the members lose all access that the operator gives them by name.
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:booleanSwitch
+        - path: groupName
+          displayName: Group Name
+          description: The Group subject that this describes. Defaults to the object's name.
+        - path: members
+          displayName: Members
+          description: The names of the users in the group.
+        statusDescriptors: []
       - name: profiles.kubeflow.org
         version: v1
         kind: Profile
@@ -139,9 +174,20 @@ properties:
         - path: deletionPolicy
           displayName: Deletion Policy
           description: 'Whether the namespace outlives the Profile: Retain or Delete. status.deletionPolicy shows the one in force.'
+        - path: expiresAt
+          displayName: Expires At
+          description: When everybody's access ends and new pods stop, in RFC 3339 form. Nothing is deleted.
+        - path: imagePullSecrets
+          displayName: Image Pull Secrets
+          description: Pull secrets for the namespace's service accounts, besides those of the class.
         - path: limitRangeSpec
           displayName: Limit Range Spec
           description: The LimitRange of the namespace.
+        - path: locked
+          displayName: Locked
+          description: Ends everybody's access and stops new pods now. Nothing is deleted.
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:booleanSwitch
         - path: namespace
           displayName: Namespace
           description: The name, labels and annotations of the namespace.
@@ -169,14 +215,26 @@ properties:
         - path: accessGranted
           displayName: Access Granted
           description: Whether access to that namespace has been granted. The first grant waits for its guardrails.
+        - path: className
+          displayName: Class Name
+          description: The ProfileClass whose budget, if it has one, the Profile counts against.
+        - path: cloudGrants
+          displayName: Cloud Grants
+          description: What the operator has asked of a cloud's IAM, and has not revoked.
         - path: conditions
           displayName: Conditions
           description: Ready is always present. Other conditions show only while they have something to say.
           x-descriptors:
           - urn:alm:descriptor:io.kubernetes.conditions
+        - path: dashboardContributors
+          displayName: Dashboard Contributors
+          description: The contributors who were added in Kubeflow's dashboard.
         - path: deletionPolicy
           displayName: Deletion Policy
           description: 'The policy in force: Retain or Delete.'
+        - path: expiresAt
+          displayName: Expires At
+          description: When the Profile expires, by its spec or its class.
         - path: missingPermissions
           displayName: Missing Permissions
           description: The permissions that the operator needs for this and lacks.

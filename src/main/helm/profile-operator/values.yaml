@@ -13,11 +13,12 @@ settings: {}
 # With the preset kubeflow: the labels file, in place of the preset's. An empty value removes a label.
 namespaceLabels: {}
 
-# Read docs/security.md before turning one of the first three on. The preset openshift has scc.
+# Read docs/security.md before turning one of the first four on. The preset openshift has scc.
 components:
   scc: false
   secrets: false
   self-service: false
+  kfam: false
   monitoring: false
 
 monitoring:

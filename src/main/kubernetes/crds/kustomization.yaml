@@ -3,3 +3,4 @@ kind: Kustomization
 resources:
 - profiles.kubeflow.org.yaml
 - profileclasses.kubeflow.org.yaml
+- profilegroups.kubeflow.org.yaml

@@ -26,6 +26,11 @@ spec:
                 description: Who else has access. Removing an entry revokes it.
                 items:
                   properties:
+                    expiresAt:
+                      description: When this access ends, in RFC 3339 form.
+                      maxLength: 64
+                      type: string
+                      format: date-time
                     kind:
                       description: User, Group or ServiceAccount.
                       enum:
@@ -67,6 +72,28 @@ spec:
                 - Delete
                 - Retain
                 type: string
+              expiresAt:
+                description: When everybody's access ends and new pods stop, in RFC 3339 form. Nothing is deleted.
+                maxLength: 64
+                type: string
+                format: date-time
+              imagePullSecrets:
+                description: Pull secrets for the namespace's service accounts, besides those of the class.
+                items:
+                  properties:
+                    name:
+                      description: The name of a Secret in the namespace.
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                      type: string
+                  required:
+                  - name
+                  type: object
+                maxItems: 32
+                type: array
+                x-kubernetes-list-type: map
+                x-kubernetes-list-map-keys:
+                - name
               limitRangeSpec:
                 description: The LimitRange of the namespace.
                 properties:
@@ -136,6 +163,9 @@ spec:
                     type: array
                     x-kubernetes-list-type: atomic
                 type: object
+              locked:
+                description: Ends everybody's access and stops new pods now. Nothing is deleted.
+                type: boolean
               namespace:
                 description: The name, labels and annotations of the namespace.
                 properties:
@@ -327,6 +357,34 @@ spec:
               accessGranted:
                 description: Whether access to that namespace has been granted. The first grant waits for its guardrails.
                 type: boolean
+              className:
+                description: The ProfileClass whose budget, if it has one, the Profile counts against.
+                maxLength: 253
+                type: string
+              cloudGrants:
+                description: What the operator has asked of a cloud's IAM, and has not revoked.
+                items:
+                  properties:
+                    identity:
+                      description: The role's ARN, or the service account's address.
+                      maxLength: 2048
+                      type: string
+                    provider:
+                      description: aws or gcp.
+                      maxLength: 16
+                      type: string
+                    state:
+                      description: Pending, Granted, Open where the role trusts the whole cluster too, Revoking, or Left outside the allow-list.
+                      maxLength: 16
+                      type: string
+                    subject:
+                      description: How the cloud names the namespace's default-editor.
+                      maxLength: 512
+                      type: string
+                  type: object
+                maxItems: 128
+                type: array
+                x-kubernetes-list-type: atomic
               conditions:
                 description: Ready is always present. Other conditions show only while they have something to say.
                 items:
@@ -362,11 +420,34 @@ spec:
                 - rule: (oldSelf.hasValue() && oldSelf.value() == self) || self.all(c, has(c.type) && has(c.status) && c.status in ['True', 'False', 'Unknown'] && self.exists_one(other, has(other.type) && other.type == c.type))
                   optionalOldSelf: true
                   message: each condition needs a type of its own, and a status of True, False or Unknown
+              dashboardContributors:
+                description: The contributors who were added in Kubeflow's dashboard.
+                items:
+                  properties:
+                    name:
+                      description: The user's name.
+                      maxLength: 512
+                      type: string
+                    role:
+                      description: admin, edit or view.
+                      enum:
+                      - admin
+                      - edit
+                      - view
+                      type: string
+                  type: object
+                maxItems: 500
+                type: array
+                x-kubernetes-list-type: atomic
               deletionPolicy:
                 description: 'The policy in force: Retain or Delete.'
                 enum:
                 - Delete
                 - Retain
+                type: string
+              expiresAt:
+                description: When the Profile expires, by its spec or its class.
+                maxLength: 64
                 type: string
               missingPermissions:
                 description: The permissions that the operator needs for this and lacks.
@@ -461,6 +542,10 @@ spec:
       type: string
       jsonPath: .spec.className
       priority: 1
+    - name: Expires
+      type: string
+      jsonPath: .status.expiresAt
+      priority: 1
     - name: Message
       type: string
       jsonPath: .status.conditions[?(@.type=="Ready")].message
@@ -483,6 +568,11 @@ spec:
                 description: Who else has access. Removing an entry revokes it.
                 items:
                   properties:
+                    expiresAt:
+                      description: When this access ends, in RFC 3339 form.
+                      maxLength: 64
+                      type: string
+                      format: date-time
                     kind:
                       description: User, Group or ServiceAccount.
                       enum:
@@ -524,6 +614,28 @@ spec:
                 - Delete
                 - Retain
                 type: string
+              expiresAt:
+                description: When everybody's access ends and new pods stop, in RFC 3339 form. Nothing is deleted.
+                maxLength: 64
+                type: string
+                format: date-time
+              imagePullSecrets:
+                description: Pull secrets for the namespace's service accounts, besides those of the class.
+                items:
+                  properties:
+                    name:
+                      description: The name of a Secret in the namespace.
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                      type: string
+                  required:
+                  - name
+                  type: object
+                maxItems: 32
+                type: array
+                x-kubernetes-list-type: map
+                x-kubernetes-list-map-keys:
+                - name
               limitRangeSpec:
                 description: The LimitRange of the namespace.
                 properties:
@@ -593,6 +705,9 @@ spec:
                     type: array
                     x-kubernetes-list-type: atomic
                 type: object
+              locked:
+                description: Ends everybody's access and stops new pods now. Nothing is deleted.
+                type: boolean
               namespace:
                 description: The name, labels and annotations of the namespace.
                 properties:
@@ -784,6 +899,34 @@ spec:
               accessGranted:
                 description: Whether access to that namespace has been granted. The first grant waits for its guardrails.
                 type: boolean
+              className:
+                description: The ProfileClass whose budget, if it has one, the Profile counts against.
+                maxLength: 253
+                type: string
+              cloudGrants:
+                description: What the operator has asked of a cloud's IAM, and has not revoked.
+                items:
+                  properties:
+                    identity:
+                      description: The role's ARN, or the service account's address.
+                      maxLength: 2048
+                      type: string
+                    provider:
+                      description: aws or gcp.
+                      maxLength: 16
+                      type: string
+                    state:
+                      description: Pending, Granted, Open where the role trusts the whole cluster too, Revoking, or Left outside the allow-list.
+                      maxLength: 16
+                      type: string
+                    subject:
+                      description: How the cloud names the namespace's default-editor.
+                      maxLength: 512
+                      type: string
+                  type: object
+                maxItems: 128
+                type: array
+                x-kubernetes-list-type: atomic
               conditions:
                 description: Ready is always present. Other conditions show only while they have something to say.
                 items:
@@ -819,11 +962,34 @@ spec:
                 - rule: (oldSelf.hasValue() && oldSelf.value() == self) || self.all(c, has(c.type) && has(c.status) && c.status in ['True', 'False', 'Unknown'] && self.exists_one(other, has(other.type) && other.type == c.type))
                   optionalOldSelf: true
                   message: each condition needs a type of its own, and a status of True, False or Unknown
+              dashboardContributors:
+                description: The contributors who were added in Kubeflow's dashboard.
+                items:
+                  properties:
+                    name:
+                      description: The user's name.
+                      maxLength: 512
+                      type: string
+                    role:
+                      description: admin, edit or view.
+                      enum:
+                      - admin
+                      - edit
+                      - view
+                      type: string
+                  type: object
+                maxItems: 500
+                type: array
+                x-kubernetes-list-type: atomic
               deletionPolicy:
                 description: 'The policy in force: Retain or Delete.'
                 enum:
                 - Delete
                 - Retain
+                type: string
+              expiresAt:
+                description: When the Profile expires, by its spec or its class.
+                maxLength: 64
                 type: string
               missingPermissions:
                 description: The permissions that the operator needs for this and lacks.
@@ -917,6 +1083,10 @@ spec:
     - name: Class
       type: string
       jsonPath: .spec.className
+      priority: 1
+    - name: Expires
+      type: string
+      jsonPath: .status.expiresAt
       priority: 1
     - name: Message
       type: string

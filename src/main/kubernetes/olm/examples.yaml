@@ -20,3 +20,11 @@ spec:
   maxQuota:
     pods: "50"
     requests.storage: 100Gi
+---
+apiVersion: kubeflow.org/v1alpha1
+kind: ProfileGroup
+metadata:
+  name: example-team
+spec:
+  members:
+  - ada@example.test

@@ -38,16 +38,53 @@ spec:
           spec:
             description: The desired state.
             properties:
+              budget:
+                description: A cap on the sum of the Profiles' quotas, and on their number.
+                properties:
+                  hard:
+                    additionalProperties:
+                      anyOf:
+                      - type: integer
+                      - type: string
+                      pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                      x-kubernetes-int-or-string: true
+                    description: The most of each resource that the quotas may add up to.
+                    maxProperties: 256
+                    type: object
+                  maxProfiles:
+                    description: The most Profiles that may have a namespace.
+                    maximum: 2147483647
+                    minimum: 0
+                    type: integer
+                  per:
+                    description: Class, the default, for one budget that all share, or Owner for one for each owner.
+                    enum:
+                    - Class
+                    - Owner
+                    type: string
+                type: object
               copies:
                 description: Secrets and ConfigMaps to copy from the operator's namespace and keep in step.
                 items:
                   properties:
+                    annotations:
+                      additionalProperties:
+                        type: string
+                      description: Annotations for each copy.
+                      maxProperties: 64
+                      type: object
                     kind:
                       description: Secret or ConfigMap.
                       enum:
                       - ConfigMap
                       - Secret
                       type: string
+                    labels:
+                      additionalProperties:
+                        type: string
+                      description: Labels for each copy.
+                      maxProperties: 64
+                      type: object
                     name:
                       description: The name of the source, and of each copy.
                       maxLength: 253
@@ -68,6 +105,28 @@ spec:
                 enum:
                 - Delete
                 - Retain
+                type: string
+              imagePullSecrets:
+                description: Pull secrets for the service accounts of every namespace.
+                items:
+                  properties:
+                    name:
+                      description: The name of a Secret in the namespace.
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                      type: string
+                  required:
+                  - name
+                  type: object
+                maxItems: 32
+                type: array
+                x-kubernetes-list-map-keys:
+                - name
+                x-kubernetes-list-type: map
+              lifetime:
+                description: How long after its creation a Profile expires, such as 2160h. An earlier expiresAt wins.
+                maxLength: 64
+                pattern: ^([0-9]{1,6}(\.[0-9]{1,9})?(ms|s|m|h|d)){1,5}$
                 type: string
               limitRangeSpec:
                 description: The default LimitRange.
@@ -310,6 +369,46 @@ spec:
               observedGeneration: -1
             description: What the operator found.
             properties:
+              budget:
+                description: What is granted of the budget, and what is left.
+                properties:
+                  granted:
+                    additionalProperties:
+                      type: string
+                    description: What all the Profiles are charged, and under profiles their number.
+                    maxProperties: 257
+                    type: object
+                  left:
+                    additionalProperties:
+                      type: string
+                    description: What is left of a budget for the whole class.
+                    maxProperties: 257
+                    type: object
+                  owners:
+                    description: The same for each owner, where the budget is per owner. The first 100 by name.
+                    items:
+                      properties:
+                        granted:
+                          additionalProperties:
+                            type: string
+                          description: What this owner's Profiles are charged.
+                          maxProperties: 257
+                          type: object
+                        left:
+                          additionalProperties:
+                            type: string
+                          description: What is left for this owner.
+                          maxProperties: 257
+                          type: object
+                        name:
+                          description: The owner's name.
+                          maxLength: 512
+                          type: string
+                      type: object
+                    maxItems: 100
+                    type: array
+                    x-kubernetes-list-type: atomic
+                type: object
               conditions:
                 description: Ready is always present. Other conditions show only while they have something to say.
                 items:

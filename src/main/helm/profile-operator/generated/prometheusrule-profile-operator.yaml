@@ -34,7 +34,7 @@ spec:
     - alert: ProfilesStalled
       annotations:
         summary: '{{ $value }} Profiles wait for somebody to fix {{ $labels.reason }}.'
-      expr: sum by (reason) (profile_operator_profiles{state="stalled"}) > 0
+      expr: sum by (reason) (profile_operator_profiles{state="stalled", reason!~"Locked|Expired"}) > 0
       for: 30m
       labels:
         severity: warning
@@ -43,6 +43,20 @@ spec:
         summary: '{{ $value }} Profiles are still being retried, with reason {{ $labels.reason }}.'
       expr: sum by (reason) (profile_operator_profiles{state="reconciling"}) > 0
       for: 30m
+      labels:
+        severity: warning
+    - alert: ProfileNamespacesPendingDeletion
+      annotations:
+        summary: '{{ $value }} namespaces will be deleted unless their Profiles come back.'
+      expr: max(profile_operator_pending_deletions) >= 5
+      for: 1m
+      labels:
+        severity: warning
+    - alert: ProfileCloudIamFailing
+      annotations:
+        summary: '{{ $value }} grants or revocations are refused by a cloud, or not answered.'
+      expr: max(profile_operator_cloud_failures) > 0
+      for: 15m
       labels:
         severity: warning
     - alert: ProfileOperatorBacklog

@@ -33,6 +33,15 @@ spec:
   - expression: variables.before.?spec.?suspend.orValue(false) == variables.after.?spec.?suspend.orValue(false)
     message: only an administrator can change spec.suspend
     reason: Forbidden
+  - expression: variables.before.?spec.?locked == variables.after.?spec.?locked || oldObject == null || variables.after.?spec.?locked.orValue(false)
+    message: only an administrator can unlock a Profile
+    reason: Forbidden
+  - expression: '!variables.before.?spec.?expiresAt.hasValue() || variables.before.spec.expiresAt == variables.after.?spec.?expiresAt.orValue('''') || variables.after.?spec.?expiresAt.hasValue() && timestamp(variables.after.spec.expiresAt) <= timestamp(variables.before.spec.expiresAt)'
+    message: only an administrator can extend a Profile
+    reason: Forbidden
+  - expression: '!variables.before.?status.?conditions.orValue([]).exists(condition, condition.?type.orValue('''') == ''SpecInForce'') || [''className'', ''locked'', ''expiresAt''].all(field, variables.before.?spec[?field] == variables.after.?spec[?field])'
+    message: only an administrator can change the class, the lock or the expiry of a Profile that came back from a deletion
+    reason: Forbidden
   - expression: request.operation != 'DELETE' || !('Retain' in [variables.before.?spec.?deletionPolicy.orValue(''), variables.before.?status.?deletionPolicy.orValue('')])
     message: only an administrator can delete a Profile whose namespace is kept; set spec.deletionPolicy to Delete first
     reason: Forbidden

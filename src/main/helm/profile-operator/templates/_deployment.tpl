@@ -10,6 +10,15 @@
     {{- $_ = set $container "imagePullPolicy" . }}
   {{- end }}
 
+  {{- if .Values.components.kfam }}
+    {{- $_ = set $container "env" (append $container.env (dict "name" "PROFILE_OPERATOR_KFAM_ENABLED" "value" "true")) }}
+    {{- $port := dict "name" "http-kfam" "containerPort" (get .settings "kfam.port" | default 8081 | int) }}
+    {{- $_ = set $container "ports" (append $container.ports $port) }}
+    {{- $_ = set $template.metadata.labels "sidecar.istio.io/inject" "true" }}
+  {{- else if eq (get .settings "kfam.enabled" | lower) "true" }}
+    {{- fail "set components.kfam, which brings the policies that guard its port, in place of settings.kfam.enabled" }}
+  {{- end }}
+
   {{- $variables := dict }}
   {{- range $name, $value := .settings }}
     {{- $_ = set $variables (print "PROFILE_OPERATOR_" (regexReplaceAll "[.-]" $name "_" | upper)) $value }}

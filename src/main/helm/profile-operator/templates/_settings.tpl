@@ -78,6 +78,9 @@
       {{- end }}
     {{- end }}
     {{- $rules = concat $adjusted .Values.extraRules }}
+    {{- if eq (get .settings "groups.openshift" | lower) "true" }}
+      {{- $rules = concat $rules .index.openshiftGroupRules }}
+    {{- end }}
   {{- end }}
   {{- $_ := set .object "rules" $rules }}
 {{- end }}

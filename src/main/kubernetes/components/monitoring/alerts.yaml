@@ -32,7 +32,7 @@ spec:
       annotations:
         summary: profile-operator lacks permissions in scope {{ $labels.scope }}.
     - alert: ProfilesStalled
-      expr: sum by (reason) (profile_operator_profiles{state="stalled"}) > 0
+      expr: sum by (reason) (profile_operator_profiles{state="stalled", reason!~"Locked|Expired"}) > 0
       for: 30m
       labels:
         severity: warning
@@ -45,6 +45,20 @@ spec:
         severity: warning
       annotations:
         summary: "{{ $value }} Profiles are still being retried, with reason {{ $labels.reason }}."
+    - alert: ProfileNamespacesPendingDeletion
+      expr: max(profile_operator_pending_deletions) >= 5
+      for: 1m
+      labels:
+        severity: warning
+      annotations:
+        summary: "{{ $value }} namespaces will be deleted unless their Profiles come back."
+    - alert: ProfileCloudIamFailing
+      expr: max(profile_operator_cloud_failures) > 0
+      for: 15m
+      labels:
+        severity: warning
+      annotations:
+        summary: "{{ $value }} grants or revocations are refused by a cloud, or not answered."
     - alert: ProfileOperatorBacklog
       expr: max(profile_operator_queue_depth) > 100
       for: 15m

@@ -50,6 +50,23 @@ spec:
   - expression: variables.before.?spec.?suspend.orValue(false) == variables.after.?spec.?suspend.orValue(false)
     message: only an administrator can change spec.suspend
     reason: Forbidden
+  - expression: >-
+      variables.before.?spec.?locked == variables.after.?spec.?locked || oldObject == null
+      || variables.after.?spec.?locked.orValue(false)
+    message: only an administrator can unlock a Profile
+    reason: Forbidden
+  - expression: >-
+      !variables.before.?spec.?expiresAt.hasValue() || variables.before.spec.expiresAt == variables.after.?spec.?expiresAt.orValue('')
+      || variables.after.?spec.?expiresAt.hasValue()
+      && timestamp(variables.after.spec.expiresAt) <= timestamp(variables.before.spec.expiresAt)
+    message: only an administrator can extend a Profile
+    reason: Forbidden
+  # An edit of one of these ends what a namespace has kept from before its deletion.
+  - expression: >-
+      !variables.before.?status.?conditions.orValue([]).exists(condition, condition.?type.orValue('') == 'SpecInForce')
+      || ['className', 'locked', 'expiresAt'].all(field, variables.before.?spec[?field] == variables.after.?spec[?field])
+    message: only an administrator can change the class, the lock or the expiry of a Profile that came back from a deletion
+    reason: Forbidden
   # A namespace that outlives its Profile has no ceiling, and its former admin may have bound themselves in it.
   - expression: >-
       request.operation != 'DELETE' || !('Retain' in [variables.before.?spec.?deletionPolicy.orValue(''),

@@ -51,17 +51,18 @@ rules:
 - apiGroups:
   - kubeflow.org
   resources:
+  - profileclasses
+  - profilegroups
+  verbs:
+  - list
+  - watch
+- apiGroups:
+  - kubeflow.org
+  resources:
   - profileclasses/status
   - profiles/status
   verbs:
   - patch
-- apiGroups:
-  - kubeflow.org
-  resources:
-  - profileclasses
-  verbs:
-  - list
-  - watch
 - apiGroups:
   - kubeflow.org
   resources:

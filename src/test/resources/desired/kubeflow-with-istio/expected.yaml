@@ -1,6 +1,8 @@
 problems: []
 notices:
 - "The operator does not edit cloud IAM: let arn:aws:iam::1:role/reader trust system:serviceaccount:vision:default-editor"
+- "The quota counts requests.cpu, so a pod that sets none is refused; give defaults\
+  \ for the type Container in limitRangeSpec"
 namespaceLabels:
   app.kubernetes.io/part-of: kubeflow-profile
   istio-injection: enabled

@@ -2,6 +2,8 @@ problems: []
 notices:
 - "Istio's AuthorizationPolicy is not served, so the mesh policies are skipped until\
   \ it is"
+- "The quota counts requests.cpu, so a pod that sets none is refused; give defaults\
+  \ for the type Container in limitRangeSpec"
 namespaceLabels:
   cost-centre: c7
   tier: fixed

@@ -29,9 +29,11 @@ class ArchitectureTest {
             "cache",
             "apply",
             "scc",
+            "cloud",
             "preflight",
             "observability",
             "controller",
+            "kfam",
             "runtime",
             "cli");
 

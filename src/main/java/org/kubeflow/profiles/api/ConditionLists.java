@@ -3,6 +3,7 @@ package org.kubeflow.profiles.api;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
@@ -40,11 +41,12 @@ public final class ConditionLists {
 
     public ConditionLists notices(List<Notice> notices) {
         notices.stream()
+                .sorted(Comparator.comparing(Notice::topic))
                 .collect(Collectors.groupingBy(
                         notice -> notice.topic().conditionType(), TreeMap::new, Collectors.toList()))
                 .forEach((type, group) -> add(
                         type,
-                        false,
+                        group.get(0).topic().holds(),
                         group.get(0).topic().reason(),
                         group.stream().map(Notice::message).distinct().collect(Collectors.joining("; "))));
         return this;

@@ -8,6 +8,8 @@ import io.fabric8.generator.annotation.Size;
 import io.fabric8.generator.annotation.ValidationRule;
 import io.quarkus.runtime.annotations.RegisterForReflection;
 import java.util.Locale;
+import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 @RegisterForReflection
@@ -29,7 +31,15 @@ public record Contributor(
         String namespace,
 
         @JsonPropertyDescription("The access given in the namespace: admin, edit or view.") @Required @Nullable
-        Role role) {
+        Role role,
+
+        @JsonPropertyDescription("When this access ends, in RFC 3339 form.") @Size(max = 64) @Schema.Time
+        String expiresAt) {
+
+    public Contributor(@Nullable SubjectKind kind, String name, String namespace, @Nullable Role role) {
+        this(kind, name, namespace, role, "");
+    }
+
     public enum Role {
         @JsonProperty("admin")
         ADMIN,
@@ -40,6 +50,10 @@ public record Contributor(
 
         public String text() {
             return name().toLowerCase(Locale.ROOT);
+        }
+
+        public static Optional<Role> named(String text) {
+            return Stream.of(values()).filter(role -> role.text().equals(text)).findFirst();
         }
     }
 

@@ -20,6 +20,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Converts between JSON trees and the API's records. An absent string, list or map reads as an empty one. */
 public final class Json {
@@ -76,6 +77,15 @@ public final class Json {
             return parse(json) instanceof ObjectNode object ? Optional.of(object) : Optional.empty();
         } catch (UncheckedIOException e) {
             return Optional.empty();
+        }
+    }
+
+    /** No entries for text that is not a JSON array. */
+    public static Stream<JsonNode> parseArray(String json) {
+        try {
+            return parse(json) instanceof ArrayNode array ? array.valueStream() : Stream.empty();
+        } catch (UncheckedIOException e) {
+            return Stream.empty();
         }
     }
 

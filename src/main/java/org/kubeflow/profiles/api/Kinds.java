@@ -11,6 +11,8 @@ public final class Kinds {
     public static final ResourceKind PROFILE = new ResourceKind("kubeflow.org", "v1", "Profile", "profiles", false);
     public static final ResourceKind PROFILE_CLASS =
             new ResourceKind("kubeflow.org", "v1alpha1", "ProfileClass", "profileclasses", false);
+    public static final ResourceKind PROFILE_GROUP =
+            new ResourceKind("kubeflow.org", "v1alpha1", "ProfileGroup", "profilegroups", false);
     public static final ResourceKind NAMESPACE = new ResourceKind("", "v1", "Namespace", "namespaces", false);
     public static final ResourceKind SERVICE_ACCOUNT = core("ServiceAccount", "serviceaccounts");
     public static final ResourceKind RESOURCE_QUOTA = core("ResourceQuota", "resourcequotas");
@@ -39,6 +41,8 @@ public final class Kinds {
             new ResourceKind("project.openshift.io", "v1", "ProjectRequest", "projectrequests", false);
     public static final ResourceKind OPENSHIFT_USER =
             new ResourceKind("user.openshift.io", "v1", "User", "users", false);
+    public static final ResourceKind OPENSHIFT_GROUP =
+            new ResourceKind("user.openshift.io", "v1", "Group", "groups", false);
     public static final ResourceKind SERVICE_MONITOR =
             new ResourceKind("monitoring.coreos.com", "v1", "ServiceMonitor", "servicemonitors", true);
 

@@ -11,18 +11,44 @@ public record Notice(Topic topic, String message) {
         NAME_FIXED("NamespaceRenamed", "NameChosenOnce"),
         SCC_API_ABSENT("SecurityContextConstraints", "SccApiNotServed"),
         POD_SECURITY_STRICTER("PodSecurityCompatible", "PodSecurityStricter"),
-        CLOUD_IAM_NOT_EDITED("CloudIdentity", "CloudIamNotEdited");
+        QUOTA_WITHOUT_DEFAULTS("QuotaUsable", "DefaultsMissing"),
+        DEFAULT_ABOVE_QUOTA("QuotaUsable", "DefaultAboveQuota"),
+        QUOTA_ABOVE_CEILING("QuotaUsable", "QuotaAboveCeiling"),
+        EXPIRING("Expiring", "ExpiresSoon", true),
+        OWNER_BLOCKED("OwnerBlocked", "Blocked", true),
+        KEPT_AT_IMPORT("DefaultsApplied", "KeptAtImport"),
+        TERMS_KEPT("SpecInForce", "FormerTermsKept"),
+        // Of several for one condition, the first here gives the reason.
+        CLOUD_FAILED("CloudIdentity", "CloudRefused"),
+        CLOUD_NOT_ALLOWED("CloudIdentity", "NotAllowed"),
+        CLOUD_PENDING("CloudIdentity", "WaitingForCloud"),
+        CLOUD_ROLE_OPEN("CloudIdentity", "RoleTrustsWholeCluster"),
+        CLOUD_GRANT_LEFT("CloudIdentity", "GrantNotRevoked"),
+        CLOUD_IAM_NOT_EDITED("CloudIdentity", "CloudIamNotEdited"),
+        CLOUD_GRANTED("CloudIdentity", "Granted", true);
 
         private final String conditionType;
         private final String reason;
 
+        private final boolean holds;
+
         Topic(String conditionType, String reason) {
+            this(conditionType, reason, false);
+        }
+
+        Topic(String conditionType, String reason, boolean holds) {
+            this.holds = holds;
             this.conditionType = conditionType;
             this.reason = reason;
         }
 
         public String conditionType() {
             return conditionType;
+        }
+
+        /** The status of its condition. */
+        public boolean holds() {
+            return holds;
         }
 
         public String reason() {

@@ -107,6 +107,40 @@ public record Profile(
                 storedStatus);
     }
 
+    public Profile withAnnotation(String key, String value) {
+        Map<String, String> all = new TreeMap<>(annotations);
+        all.put(key, value);
+        return new Profile(
+                name,
+                uid,
+                resourceVersion,
+                generation,
+                creationTimestamp,
+                deleting,
+                finalizers,
+                all,
+                spec,
+                status,
+                unreadable,
+                storedStatus);
+    }
+
+    public Profile withSpec(ProfileSpec other) {
+        return new Profile(
+                name,
+                uid,
+                resourceVersion,
+                generation,
+                creationTimestamp,
+                deleting,
+                finalizers,
+                annotations,
+                other,
+                status,
+                unreadable,
+                storedStatus);
+    }
+
     public String ownerName() {
         return spec.owner() == null ? "" : spec.owner().name();
     }

@@ -53,7 +53,50 @@ public record ProfileClassSpec(
                 "The namespaces that networkIsolation admits, besides those in the setting network.system-namespaces.")
         @Size(max = 64)
         @Schema.Unique
-        List<@Size(max = 63) @Pattern(Schema.DNS_LABEL) String> systemNamespaces) {
+        List<@Size(max = 63) @Pattern(Schema.DNS_LABEL) String> systemNamespaces,
+
+        @JsonPropertyDescription(
+                "How long after its creation a Profile expires, such as 2160h. An earlier expiresAt wins.")
+        @Size(max = 64)
+        @Pattern(Schema.DURATION)
+        String lifetime,
+
+        @JsonPropertyDescription("Pull secrets for the service accounts of every namespace.")
+        @Size(max = 32)
+        @Schema.Keys("name")
+        List<PullSecret> imagePullSecrets,
+
+        @JsonPropertyDescription("A cap on the sum of the Profiles' quotas, and on their number.") @Nullable
+        Budget budget) {
+
+    public ProfileClassSpec(
+            @Nullable QuotaSpec resourceQuotaSpec,
+            Map<String, String> maxQuota,
+            @Nullable LimitRangeSpec limitRangeSpec,
+            @Nullable NamespaceDefaults namespace,
+            List<ServiceAccountSpec> serviceAccounts,
+            List<SccRequest> securityContextConstraints,
+            @Nullable DeletionPolicy deletionPolicy,
+            List<Resource> resources,
+            List<Copy> copies,
+            boolean networkIsolation,
+            List<String> systemNamespaces) {
+        this(
+                resourceQuotaSpec,
+                maxQuota,
+                limitRangeSpec,
+                namespace,
+                serviceAccounts,
+                securityContextConstraints,
+                deletionPolicy,
+                resources,
+                copies,
+                networkIsolation,
+                systemNamespaces,
+                "",
+                List.of(),
+                null);
+    }
 
     public record NamespaceDefaults(
             @JsonPropertyDescription("Labels. The setting namespace.allowed-keys does not limit them.") @Size(max = 64)
@@ -90,7 +133,23 @@ public record ProfileClassSpec(
             @Required
             @Size(max = 253)
             @Pattern(Schema.DNS_SUBDOMAIN)
-            String name) {}
+            String name,
+
+            @JsonPropertyDescription("Labels for each copy.") @Size(max = 64)
+            Map<String, String> labels,
+
+            @JsonPropertyDescription("Annotations for each copy.") @Size(max = 64)
+            Map<String, String> annotations) {
+
+        public Copy(@Nullable CopyKind kind, String name) {
+            this(kind, name, Map.of(), Map.of());
+        }
+
+        /** Equal for all copies of one object. */
+        public Copy source() {
+            return new Copy(kind, name);
+        }
+    }
 
     public enum CopyKind {
         @JsonProperty("Secret")

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import io.fabric8.generator.annotation.Size;
 import io.quarkus.runtime.annotations.RegisterForReflection;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 @RegisterForReflection
 public record ProfileClassStatus(
@@ -23,4 +24,17 @@ public record ProfileClassStatus(
         List<Condition> conditions,
 
         @JsonPropertyDescription("The permissions that the operator needs for this and lacks.") @Size(max = 64)
-        List<PermissionRule> missingPermissions) {}
+        List<PermissionRule> missingPermissions,
+
+        @JsonPropertyDescription("What is granted of the budget, and what is left.") @Nullable
+        BudgetStatus budget) {
+
+    public ProfileClassStatus(
+            long observedGeneration,
+            int profiles,
+            int upToDateProfiles,
+            List<Condition> conditions,
+            List<PermissionRule> missingPermissions) {
+        this(observedGeneration, profiles, upToDateProfiles, conditions, missingPermissions, null);
+    }
+}

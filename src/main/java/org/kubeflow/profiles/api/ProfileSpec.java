@@ -51,4 +51,66 @@ public record ProfileSpec(
         DeletionPolicy deletionPolicy,
 
         @JsonPropertyDescription("Change nothing, except to take access away or to finish a deletion.")
-        boolean suspend) {}
+        boolean suspend,
+
+        @JsonPropertyDescription(
+                "When everybody's access ends and new pods stop, in RFC 3339 form. Nothing is deleted.")
+        @Size(max = 64)
+        @Schema.Time
+        String expiresAt,
+
+        @JsonPropertyDescription("Ends everybody's access and stops new pods now. Nothing is deleted.") @Nullable
+        Boolean locked,
+
+        @JsonPropertyDescription("Pull secrets for the namespace's service accounts, besides those of the class.")
+        @Size(max = 32)
+        @Schema.Keys("name")
+        List<PullSecret> imagePullSecrets) {
+
+    public ProfileSpec(
+            @Nullable Subject owner,
+            @Nullable QuotaSpec resourceQuotaSpec,
+            List<Plugin> plugins,
+            String className,
+            List<Contributor> contributors,
+            @Nullable NamespaceSpec namespace,
+            @Nullable LimitRangeSpec limitRangeSpec,
+            List<ServiceAccountSpec> serviceAccounts,
+            List<SccRequest> securityContextConstraints,
+            @Nullable DeletionPolicy deletionPolicy,
+            boolean suspend) {
+        this(
+                owner,
+                resourceQuotaSpec,
+                plugins,
+                className,
+                contributors,
+                namespace,
+                limitRangeSpec,
+                serviceAccounts,
+                securityContextConstraints,
+                deletionPolicy,
+                suspend,
+                "",
+                null,
+                List.of());
+    }
+
+    public ProfileSpec withTerms(String otherClass, String otherExpiry, @Nullable Boolean otherLock) {
+        return new ProfileSpec(
+                owner,
+                resourceQuotaSpec,
+                plugins,
+                otherClass,
+                contributors,
+                namespace,
+                limitRangeSpec,
+                serviceAccounts,
+                securityContextConstraints,
+                deletionPolicy,
+                suspend,
+                otherExpiry,
+                otherLock,
+                imagePullSecrets);
+    }
+}

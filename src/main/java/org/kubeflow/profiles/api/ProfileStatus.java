@@ -40,7 +40,21 @@ public record ProfileStatus(
         @JsonPropertyDescription(
                 "Whether access to that namespace has been granted. The first grant waits for its guardrails.")
         @JsonInclude(JsonInclude.Include.NON_DEFAULT)
-        boolean accessGranted) {
+        boolean accessGranted,
+
+        @JsonPropertyDescription("The ProfileClass whose budget, if it has one, the Profile counts against.")
+        @Size(max = 253)
+        String className,
+
+        @JsonPropertyDescription("When the Profile expires, by its spec or its class.") @Size(max = 64)
+        String expiresAt,
+
+        @JsonPropertyDescription("The contributors who were added in Kubeflow's dashboard.")
+        @Size(max = DashboardContributor.MOST)
+        List<DashboardContributor> dashboardContributors,
+
+        @JsonPropertyDescription("What the operator has asked of a cloud's IAM, and has not revoked.") @Size(max = 128)
+        List<CloudGrant> cloudGrants) {
     public ProfileStatus(
             long observedGeneration,
             String namespace,
@@ -58,7 +72,11 @@ public record ProfileStatus(
                 conditions,
                 missingPermissions,
                 false,
-                false);
+                false,
+                "",
+                "",
+                List.of(),
+                List.of());
     }
 
     public Optional<Condition> condition(String type) {

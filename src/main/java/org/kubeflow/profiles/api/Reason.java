@@ -12,6 +12,9 @@ public enum Reason {
     NAMESPACE_TERMINATING("NamespaceTerminating", false),
     MISSING_PERMISSIONS("MissingPermissions", true),
     CLASS_NOT_FOUND("ClassNotFound", true),
+    EXPIRED("Expired", true),
+    LOCKED("Locked", true),
+    BUDGET_EXCEEDED("BudgetExceeded", true),
     APPLY_FAILED("ApplyFailed", false);
 
     private final String text;

@@ -10,6 +10,8 @@ public final class Schema {
     public static final String DNS_LABEL = "^[a-z0-9]([-a-z0-9]*[a-z0-9])?$";
     public static final String DNS_SUBDOMAIN = "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$";
 
+    public static final String DURATION = "^([0-9]{1,6}(\\.[0-9]{1,9})?(ms|s|m|h|d)){1,5}$";
+
     private Schema() {}
 
     /** A list whose entries are told apart, and merged, by these fields. */
@@ -28,6 +30,11 @@ public final class Schema {
     @Retention(RetentionPolicy.RUNTIME)
     @Target(ElementType.RECORD_COMPONENT)
     public @interface Atomic {}
+
+    /** A time in RFC 3339 form. */
+    @Retention(RetentionPolicy.RUNTIME)
+    @Target(ElementType.RECORD_COMPONENT)
+    public @interface Time {}
 
     /** A map whose values are Kubernetes quantities. */
     @Retention(RetentionPolicy.RUNTIME)

@@ -1,7 +1,12 @@
 package org.kubeflow.profiles.api;
 
 import java.math.BigDecimal;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.OffsetDateTime;
+import java.time.format.DateTimeParseException;
 import java.util.Arrays;
+import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -19,6 +24,10 @@ public final class Syntax {
 
     private static final Pattern UNPRINTABLE =
             Pattern.compile("[\\p{Cc}\\p{Zl}\\p{Zp}\\x{202A}-\\x{202E}\\x{2066}-\\x{2069}]+");
+
+    private static final Pattern DURATION_PART = Pattern.compile("([0-9.]+)(ms|s|m|h|d)");
+    private static final Map<String, Long> MILLISECONDS =
+            Map.of("ms", 1L, "s", 1000L, "m", 60_000L, "h", 3_600_000L, "d", 86_400_000L);
 
     private Syntax() {}
 
@@ -61,6 +70,29 @@ public final class Syntax {
         return Optional.of(amount);
     }
 
+    /** A length of time as Go writes it, such as {@code 1h30m}, or in days. */
+    public static Optional<Duration> duration(String text) {
+        return Optional.of(text.equals("0") ? "0s" : text)
+                .filter(given -> given.matches(Schema.DURATION))
+                .map(given -> Duration.ofMillis(DURATION_PART
+                        .matcher(given)
+                        .results()
+                        .mapToLong(part -> Math.round(
+                                Double.parseDouble(part.group(1)) * MILLISECONDS.getOrDefault(part.group(2), 0L)))
+                        .sum()));
+    }
+
+    /** A time in RFC 3339 form. */
+    public static Optional<Instant> time(String text) {
+        try {
+            return text.matches("\\d{4}-.*")
+                    ? Optional.of(OffsetDateTime.parse(text).toInstant())
+                    : Optional.empty();
+        } catch (DateTimeParseException e) {
+            return Optional.empty();
+        }
+    }
+
     /** The text as one word of a POSIX shell command, for the commands that our messages suggest. */
     public static String shellWord(String text) {
         return text.matches("[A-Za-z0-9_@%+=:,./-]+") ? text : "'" + text.replace("'", "'\\''") + "'";
@@ -69,5 +101,10 @@ public final class Syntax {
     /** The text with a space for whatever could end a line, steer a terminal or reverse what it shows. */
     public static String oneLine(String text) {
         return UNPRINTABLE.matcher(text).replaceAll(" ");
+    }
+
+    /** The same for text that has lines of its own, with a question mark for each such character. */
+    public static String printable(String text) {
+        return UNPRINTABLE.matcher(text).replaceAll(run -> run.group().replaceAll("[^\n]", "?"));
     }
 }

@@ -35,6 +35,9 @@ public final class WellKnown {
     /** The owner whose name went into a class's binding or policy. */
     public static final String RENDERED_FOR = PREFIX + "rendered-for";
 
+    /** The pull secrets that we ask for, and that an account had before. They stay when we no longer ask. */
+    public static final String OTHERS_PULL_SECRETS = PREFIX + "others-pull-secrets";
+
     // Annotations on a Namespace.
     public static final String OWNER = "owner";
     public static final String FORMER_OWNER = PREFIX + "former-owner";
@@ -65,7 +68,24 @@ public final class WellKnown {
     /** The class that the Profile has by default. */
     public static final String DEFAULT_CLASS = PREFIX + "default-class";
 
+    /** The users who were added in Kubeflow's dashboard. */
+    public static final String CONTRIBUTORS = PREFIX + "contributors";
+    /** The quota that a class's budget has granted, and to whom it is charged. */
+    public static final String GRANTED = PREFIX + "granted";
+    /** What has been asked of a cloud's IAM, and not revoked. */
+    public static final String CLOUD_GRANTS = PREFIX + "cloud-grants";
+    /** When the namespace of a deleted Profile is to follow it. */
+    public static final String PENDING_DELETION = PREFIX + "pending-deletion";
+    /** The class, lock and expiry of the deleted Profile whose namespace this one has brought back. */
+    public static final String FORMER_TERMS = PREFIX + "former-terms";
+    /** What an imported namespace had, and what we would otherwise have replaced or loosened. */
+    public static final String KEPT_AT_IMPORT = PREFIX + "kept-at-import";
+
     // Annotations on a Profile.
+    /** Whoever registered it was not authenticated, so it takes no namespace by its name or its owner's. */
+    public static final String REGISTERED = PREFIX + "registered";
+    /** Lets a deletion finish without revoking its cloud grants. */
+    public static final String ABANDON_CLOUD_GRANTS = PREFIX + "abandon-cloud-grants";
     /** The existing namespace that the Profile waits to be given; no other is made for it. */
     public static final String IMPORT_FROM = PREFIX + "import-from";
     /** Set before a deletion that must keep the namespace: {@link #RELEASE_NAMESPACE} or {@link #RELEASE_KEEP_OBJECTS}. */

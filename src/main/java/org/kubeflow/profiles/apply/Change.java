@@ -5,7 +5,7 @@ import org.kubeflow.profiles.api.ResourceKind;
 import org.kubeflow.profiles.plan.LiveResource;
 
 /** Something that was written. Logs, Events and metrics follow from these. */
-public record Change(Type type, ResourceKind kind, String namespace, String name) {
+public record Change(Type type, LiveResource object) {
     public enum Type {
         CREATED,
         UPDATED,
@@ -18,11 +18,16 @@ public record Change(Type type, ResourceKind kind, String namespace, String name
         }
     }
 
-    public Change(Type type, LiveResource object) {
-        this(type, object.kind(), object.namespace(), object.name());
+    public ResourceKind kind() {
+        return object.kind();
+    }
+
+    public String name() {
+        return object.name();
     }
 
     public String describe() {
-        return type.text() + " " + kind.kind() + " " + (namespace.isEmpty() ? "" : namespace + "/") + name;
+        return type.text() + " " + kind().kind() + " " + (object.namespace().isEmpty() ? "" : object.namespace() + "/")
+                + name();
     }
 }

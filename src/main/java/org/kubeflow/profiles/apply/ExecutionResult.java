@@ -10,6 +10,7 @@ import org.kubeflow.profiles.api.Reason;
 import org.kubeflow.profiles.desired.Step;
 import org.kubeflow.profiles.plan.Action;
 import org.kubeflow.profiles.plan.LiveResource;
+import org.kubeflow.profiles.plan.RoleGrant;
 
 /**
  * What executing a plan did.
@@ -24,7 +25,12 @@ public record ExecutionResult(
         List<Change> changes,
         List<Failure> failures,
         StaleReadException.Staleness staleness,
-        boolean complete) {
+        boolean complete,
+        List<Rebinding> rebindings) {
+
+    /** What one written RoleBinding gave before, and gives now. */
+    public record Rebinding(String name, List<RoleGrant> before, List<RoleGrant> after) {}
+
     /** An action that the server refused or did not answer. */
     public record Failure(Action action, ApiException cause) {
         public Problem problem() {
@@ -44,7 +50,7 @@ public record ExecutionResult(
 
     /** For a reconciliation that got no further than reading. */
     public static ExecutionResult nothing(Profile profile, StaleReadException.Staleness staleness) {
-        return new ExecutionResult(profile, null, List.of(), List.of(), staleness, false);
+        return new ExecutionResult(profile, null, List.of(), List.of(), staleness, false, List.of());
     }
 
     /** With the changes of an earlier attempt before its own. */
@@ -55,6 +61,7 @@ public record ExecutionResult(
                 Stream.concat(earlier.changes.stream(), changes.stream()).toList(),
                 failures,
                 staleness,
-                complete);
+                complete,
+                Stream.concat(earlier.rebindings.stream(), rebindings.stream()).toList());
     }
 }

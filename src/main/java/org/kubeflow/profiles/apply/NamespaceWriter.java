@@ -54,6 +54,11 @@ public class NamespaceWriter {
                 live, namespace.differenceFrom(live), namespace.resource().object());
     }
 
+    /** A Profile that brings the namespace back at the last moment changes it, and so saves it. */
+    public boolean deleteUnlessChanged(LiveResource namespace) {
+        return server.deleteVersion(Kinds.NAMESPACE, namespace.name(), namespace.uid(), namespace.version());
+    }
+
     LiveResource annotate(LiveResource namespace, KeyEdit annotations) {
         return writer.edit(namespace, now -> Difference.ofAnnotations(annotations.neededOn(now.annotations())))
                 .orElse(namespace);

@@ -7,6 +7,7 @@ import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
@@ -23,6 +24,7 @@ import org.kubeflow.profiles.plan.Action;
 import org.kubeflow.profiles.plan.Difference;
 import org.kubeflow.profiles.plan.LiveResource;
 import org.kubeflow.profiles.plan.Revocations;
+import org.kubeflow.profiles.plan.RoleGrant;
 
 /** Carries out the actions on single objects. Each method tells what it has written, if anything. */
 @Singleton
@@ -49,6 +51,18 @@ public class ObjectWriter {
 
     public void forget(String profile) {
         storedOtherwise.remove(profile);
+    }
+
+    /** Reads a binding that is too large for the cache. It only serves to tell what was done, so a failure stops nothing. */
+    List<RoleGrant> grantsOf(LiveResource binding) {
+        try {
+            return RoleGrant.in(binding)
+                    .or(() -> server.get(binding.kind(), binding.namespace(), binding.name())
+                            .map(RoleGrant::in))
+                    .orElse(List.of());
+        } catch (ApiException e) {
+            return List.of();
+        }
     }
 
     void create(DesiredResource desired, String profile, Consumer<Change> changes) {

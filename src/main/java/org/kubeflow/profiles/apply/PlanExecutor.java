@@ -2,27 +2,39 @@ package org.kubeflow.profiles.apply;
 
 import jakarta.inject.Singleton;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.kubeflow.profiles.api.ApiException;
+import org.kubeflow.profiles.api.Kinds;
 import org.kubeflow.profiles.api.Profile;
 import org.kubeflow.profiles.desired.Step;
 import org.kubeflow.profiles.plan.Action;
 import org.kubeflow.profiles.plan.LiveResource;
 import org.kubeflow.profiles.plan.Placement;
 import org.kubeflow.profiles.plan.ProfilePlan;
+import org.kubeflow.profiles.plan.RoleGrant;
 
 /** Executes a plan's actions in order. One that fails holds up only those that the plan says must wait for it. */
 @Singleton
 public class PlanExecutor {
+    private static final int LARGEST_BATCH = 64;
+
     private final ProfileWriter profiles;
     private final NamespaceWriter namespaces;
     private final ObjectWriter objects;
+    private final SideBySide sideBySide;
 
-    public PlanExecutor(ProfileWriter profiles, NamespaceWriter namespaces, ObjectWriter objects) {
+    public PlanExecutor(
+            ProfileWriter profiles, NamespaceWriter namespaces, ObjectWriter objects, SideBySide sideBySide) {
+        this.sideBySide = sideBySide;
         this.profiles = profiles;
         this.namespaces = namespaces;
         this.objects = objects;
@@ -35,10 +47,12 @@ public class PlanExecutor {
 
     private final class Execution {
         private final ProfilePlan plan;
-        private final List<Change> changes = new ArrayList<>();
-        private final List<ExecutionResult.Failure> failures = new ArrayList<>();
-        private final List<Action> notDone = new ArrayList<>();
-        private StaleReadException.Staleness staleness = StaleReadException.Staleness.NONE;
+        private final List<Change> changes = Collections.synchronizedList(new ArrayList<>());
+        private final List<ExecutionResult.Failure> failures = Collections.synchronizedList(new ArrayList<>());
+        private final List<ExecutionResult.Rebinding> rebindings = Collections.synchronizedList(new ArrayList<>());
+        private final List<Action> notDone = new CopyOnWriteArrayList<>();
+        private final AtomicReference<StaleReadException.Staleness> staleness =
+                new AtomicReference<>(StaleReadException.Staleness.NONE);
         private Profile profile;
         private @Nullable LiveResource namespace;
 
@@ -53,26 +67,54 @@ public class PlanExecutor {
         }
 
         ExecutionResult run(Predicate<Action> permitted) {
+            List<Action> batch = new ArrayList<>();
             for (Action action : plan.actions()) {
-                try {
-                    boolean mayRun = permitted.test(action)
-                            && notDone.stream().noneMatch(earlier -> plan.mustWait(action, earlier));
-                    if (!mayRun || !attempt(action)) {
-                        notDone.add(action);
-                        Stream.ofNullable(action.fallback())
-                                .filter(fallback -> namespace != null)
-                                .forEach(this::attempt);
-                    }
-                } catch (StaleReadException e) {
-                    notDone.add(action);
-                    staleness = e.staleness();
-                    if (staleness == StaleReadException.Staleness.PROFILE) {
-                        break;
-                    }
+                if (batch.size() == LARGEST_BATCH
+                        || !batch.stream().allMatch(earlier -> isIndependent(action, earlier))) {
+                    sideBySide.forEach(batch, each -> run(each, permitted));
+                    batch.clear();
                 }
+                batch.add(action);
             }
+            sideBySide.forEach(batch, each -> run(each, permitted));
+            // In the plan's order, so that the same failures always give the same status.
+            failures.sort(Comparator.comparingInt(failure -> plan.actions().indexOf(failure.action())));
             return new ExecutionResult(
-                    profile, namespace, List.copyOf(changes), List.copyOf(failures), staleness, notDone.isEmpty());
+                    profile,
+                    namespace,
+                    List.copyOf(changes),
+                    List.copyOf(failures),
+                    Objects.requireNonNull(staleness.get()),
+                    notDone.isEmpty(),
+                    List.copyOf(rebindings));
+        }
+
+        /** Guardrails go in order, since a quota may count the others. */
+        private boolean isIndependent(Action action, Action earlier) {
+            return action instanceof Action.Create
+                    && earlier instanceof Action.Create
+                    && action.step() == earlier.step()
+                    && action.step() != Step.GUARDRAILS
+                    && !plan.mustWait(action, earlier);
+        }
+
+        private void run(Action action, Predicate<Action> permitted) {
+            if (staleness.get() == StaleReadException.Staleness.PROFILE) {
+                return;
+            }
+            try {
+                boolean mayRun =
+                        permitted.test(action) && notDone.stream().noneMatch(earlier -> plan.mustWait(action, earlier));
+                if (!mayRun || !attempt(action)) {
+                    notDone.add(action);
+                    Stream.ofNullable(action.fallback())
+                            .filter(fallback -> namespace != null)
+                            .forEach(this::attempt);
+                }
+            } catch (StaleReadException e) {
+                notDone.add(action);
+                staleness.accumulateAndGet(e.staleness(), (one, other) -> Collections.max(List.of(one, other)));
+            }
         }
 
         private boolean attempt(Action action) {
@@ -86,6 +128,26 @@ public class PlanExecutor {
             }
         }
 
+        /** Makes a write to one object, and notes who has gained or lost a role by it. */
+        private void write(Action action, Consumer<Consumer<Change>> write) {
+            boolean binding = action.kind().is(Kinds.ROLE_BINDING);
+            List<RoleGrant> before =
+                    binding && action instanceof Action.OnLive existing ? objects.grantsOf(existing.live()) : List.of();
+            List<Change> made = new ArrayList<>();
+            try {
+                write.accept(made::add);
+            } finally {
+                changes.addAll(made);
+                if (binding && !made.isEmpty()) {
+                    Change last = made.get(made.size() - 1);
+                    rebindings.add(new ExecutionResult.Rebinding(
+                            action.name(),
+                            before,
+                            last.type() == Change.Type.DELETED ? List.of() : objects.grantsOf(last.object())));
+                }
+            }
+        }
+
         private void perform(Action action) {
             if (action.step() == Step.ACCESS
                     || (action.step() == Step.REVOKE
@@ -95,15 +157,15 @@ public class PlanExecutor {
             }
 
             if (action instanceof Action.Create create) {
-                objects.create(create.desired(), profile.name(), changes::add);
+                write(action, made -> objects.create(create.desired(), profile.name(), made));
             } else if (action instanceof Action.Update update) {
-                objects.update(update.desired(), update.live(), profile.name(), changes::add);
+                write(action, made -> objects.update(update.desired(), update.live(), profile.name(), made));
             } else if (action instanceof Action.Narrow narrow) {
-                objects.narrow(narrow).ifPresent(changes::add);
+                write(action, made -> objects.narrow(narrow).ifPresent(made));
             } else if (action instanceof Action.Edit edit) {
                 objects.edit(edit).ifPresent(changes::add);
             } else if (action instanceof Action.Delete delete) {
-                objects.delete(delete).ifPresent(changes::add);
+                write(action, made -> objects.delete(delete).ifPresent(made));
             } else if (action instanceof Action.CreateNamespace create) {
                 namespace = namespaces.create(create.namespace());
                 changes.add(new Change(Change.Type.CREATED, namespace));

@@ -112,7 +112,13 @@ public class ProfileWriter {
                         same ? before.namespaceOrigin() : "",
                         before.deletionPolicy(),
                         conditions.build(),
-                        List.of()));
+                        List.of(),
+                        false,
+                        false,
+                        before.className(),
+                        before.expiresAt(),
+                        List.of(),
+                        before.cloudGrants()));
     }
 
     public Profile writeStatus(Profile profile, ProfileStatus status) {

@@ -3,13 +3,16 @@ package org.kubeflow.profiles.cache;
 import com.fasterxml.jackson.databind.JsonNode;
 import jakarta.inject.Singleton;
 import java.util.Collection;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.kubeflow.profiles.api.Kinds;
 import org.kubeflow.profiles.api.ProfileClass;
+import org.kubeflow.profiles.api.ProfileClassSpec;
 import org.kubeflow.profiles.kube.ApiServer;
 import org.kubeflow.profiles.kube.Discovery;
 import org.kubeflow.profiles.kube.Informer;
@@ -20,15 +23,15 @@ import org.kubeflow.profiles.kube.Informers;
 public class ClassCatalog implements Informer.Mirror {
     private final Informers informers;
     private final Map<String, ProfileClass> classes = new ConcurrentHashMap<>();
-    private volatile Runnable listener = () -> {};
+    private volatile Consumer<Boolean> listener = access -> {};
     private volatile @Nullable Runnable stop;
 
     public ClassCatalog(Informers informers) {
         this.informers = informers;
     }
 
-    /** To be told when a class changes in a way that may change a Profile's objects. */
-    public void onChange(Runnable listener) {
+    /** To be told when a class changes in a way that may change a Profile's objects, and whether that may end access. */
+    public void onChange(Consumer<Boolean> listener) {
         this.listener = listener;
     }
 
@@ -39,10 +42,10 @@ public class ClassCatalog implements Informer.Mirror {
 
     /** For commands, which list the classes once and watch nothing. */
     public void load(ApiServer server, Discovery discovery) {
+        stop = () -> {};
         if (discovery.serves(Kinds.PROFILE_CLASS)) {
             server.forEach(Kinds.PROFILE_CLASS, "", "", this::put);
         }
-        stop = () -> {};
     }
 
     public synchronized void stop() {
@@ -65,14 +68,31 @@ public class ClassCatalog implements Informer.Mirror {
         ProfileClass now = ProfileClass.read(object);
         ProfileClass before = classes.put(now.name(), now);
         if (before == null || !before.revision().equals(now.revision()) || before.isDefault() != now.isDefault()) {
-            listener.run();
+            listener.accept(before != null && !accessBy(before).equals(accessBy(now)));
         }
+    }
+
+    private static List<Object> accessBy(ProfileClass each) {
+        ProfileClassSpec spec = each.spec();
+        return List.of(
+                each.isDefault(),
+                spec.lifetime(),
+                spec.serviceAccounts(),
+                spec.securityContextConstraints(),
+                spec.resources().stream()
+                        .filter(resource -> resource.object() != null
+                                && Stream.of(Kinds.ROLE_BINDING, Kinds.AUTHORIZATION_POLICY)
+                                        .anyMatch(kind -> kind.kind()
+                                                .equals(resource.object()
+                                                        .path("kind")
+                                                        .asText())))
+                        .toList());
     }
 
     @Override
     public void remove(String namespace, String name) {
         if (classes.remove(name) != null) {
-            listener.run();
+            listener.accept(false);
         }
     }
 

@@ -55,7 +55,10 @@ public class CopySources {
     /** Stops watching what no class copies any more. */
     public void retain(Collection<ProfileClass> classes) {
         for (ProfileClassSpec.Copy copy : List.copyOf(sources.keySet())) {
-            if (classes.stream().noneMatch(each -> each.spec().copies().contains(copy))) {
+            if (classes.stream()
+                    .noneMatch(each -> each.spec().copies().stream()
+                            .map(ProfileClassSpec.Copy::source)
+                            .anyMatch(copy::equals))) {
                 Stream.ofNullable(sources.remove(copy)).forEach(source -> source.informer.stop());
             }
         }

@@ -34,6 +34,7 @@ final class ObjectCache implements Informer.Mirror {
     /** The namespaces whose objects did not all fit, so that they are read from the server. */
     private final Set<String> overfull = ConcurrentHashMap.newKeySet();
 
+    private final Set<String> pendingDeletions = ConcurrentHashMap.newKeySet();
     private final OwnWriteFilter ownWrites = new OwnWriteFilter();
 
     private long removals;
@@ -166,6 +167,10 @@ final class ObjectCache implements Informer.Mirror {
                 .toList();
     }
 
+    List<LiveResource> pendingDeletions() {
+        return pendingDeletions.stream().flatMap(name -> in(name).stream()).toList();
+    }
+
     private Optional<LiveResource> find(String namespace, String name) {
         return Stream.of(byHome.getOrDefault(Packing.home(namespace, name), NONE))
                 .filter(packed -> Packing.name(packed).equals(name))
@@ -187,6 +192,11 @@ final class ObjectCache implements Informer.Mirror {
             return next.length == 0 ? null : next;
         });
         if (kind.is(Kinds.NAMESPACE)) {
+            if (now != null && now.annotations().containsKey(WellKnown.PENDING_DELETION)) {
+                pendingDeletions.add(now.name());
+            } else {
+                pendingDeletions.remove(old.name());
+            }
             index(old, now != null && now.label(WellKnown.PROFILE).equals(old.label(WellKnown.PROFILE)));
             Stream.ofNullable(now).forEach(namespace -> index(namespace, true));
         }

@@ -45,6 +45,20 @@ final class Packing {
             "role",
             "role,user",
             "admin",
+            "ClusterRole",
+            "User",
+            "Group",
+            "ServiceAccount",
+            "edit",
+            "view",
+            "kubeflow-admin",
+            "kubeflow-edit",
+            "kubeflow-view",
+            WellKnown.NAMESPACE_NAME,
+            WellKnown.DELETION_POLICY,
+            WellKnown.CREATED_BY,
+            "Delete",
+            "Retain",
             "roleRef",
             "subjects",
             "spec",
@@ -67,7 +81,8 @@ final class Packing {
             }
             out.writeBoolean(reference.exact());
             out.writeBoolean(object.deleting());
-            for (List<String> list : List.of(flat(object.labels()), flat(object.annotations()), object.fields())) {
+            for (List<String> list :
+                    List.of(flat(object.labels()), flat(object.annotations()), object.fields(), object.grants())) {
                 out.writeInt(list.size());
                 for (String text : list) {
                     write(text, home, out);
@@ -90,10 +105,8 @@ final class Packing {
         boolean deleting = in.get() != 0;
         Map<String, String> labels = readMap(in, home);
         Map<String, String> annotations = readMap(in, home);
-        List<String> fields = new ArrayList<>();
-        for (int left = in.getInt(); left > 0; left--) {
-            fields.add(read(in, home));
-        }
+        List<String> fields = readList(in, home);
+        List<String> grants = readList(in, home);
 
         return new LiveResource(
                 kind,
@@ -106,6 +119,7 @@ final class Packing {
                 annotations,
                 reference.uid().isEmpty() ? null : reference,
                 fields,
+                grants,
                 in.getLong());
     }
 
@@ -122,6 +136,14 @@ final class Packing {
         List<String> flat = new ArrayList<>();
         map.forEach((key, value) -> Collections.addAll(flat, key, value));
         return flat;
+    }
+
+    private static List<String> readList(ByteBuffer in, String home) {
+        List<String> list = new ArrayList<>();
+        for (int left = in.getInt(); left > 0; left--) {
+            list.add(read(in, home));
+        }
+        return list;
     }
 
     private static Map<String, String> readMap(ByteBuffer in, String home) {

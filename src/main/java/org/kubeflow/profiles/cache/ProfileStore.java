@@ -2,7 +2,9 @@ package org.kubeflow.profiles.cache;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.node.TextNode;
 import jakarta.inject.Singleton;
+import java.nio.charset.StandardCharsets;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
@@ -68,6 +70,15 @@ public class ProfileStore implements Informer.Mirror {
 
     public Stream<ProfileSummary> summaries() {
         return profiles.values().stream().map(Stored::summary);
+    }
+
+    /** The Profiles that may have this name anywhere in their spec or status. */
+    public Stream<String> mentioning(String name) {
+        String quoted = new String(Json.bytes(TextNode.valueOf(name)), StandardCharsets.ISO_8859_1);
+        return profiles.values().stream()
+                .filter(stored -> stored.json() == null
+                        || new String(stored.json(), StandardCharsets.ISO_8859_1).contains(quoted))
+                .map(stored -> stored.summary().name());
     }
 
     /** For commands, which list the Profiles once and watch nothing. */

@@ -1,11 +1,13 @@
 package org.kubeflow.profiles.cache;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import jakarta.inject.Singleton;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.kubeflow.profiles.api.ApiException;
@@ -76,15 +78,25 @@ public class ResourceReader {
 
     /** Asks the server. An empty selector means every object. */
     public List<LiveResource> list(ResourceKind kind, String namespace, String selector, Predicate<LiveResource> keep) {
+        return collect(kind, keep, each -> server.forEach(kind, namespace, selector, each));
+    }
+
+    public List<LiveResource> listMetadata(
+            ResourceKind kind, String namespace, String selector, Predicate<LiveResource> keep) {
+        return collect(kind, keep, each -> server.forEachMetadata(kind, namespace, selector, each));
+    }
+
+    /** The namespaces that outlive their deleted Profiles, as far as the cache knows. */
+    public List<LiveResource> pendingDeletions() {
+        return caches.of(Kinds.NAMESPACE).map(ObjectCache::pendingDeletions).orElse(List.of());
+    }
+
+    private static List<LiveResource> collect(
+            ResourceKind kind, Predicate<LiveResource> keep, Consumer<Consumer<JsonNode>> list) {
         List<LiveResource> found = new ArrayList<>();
         try {
-            server.forEach(
-                    kind,
-                    namespace,
-                    selector,
-                    object -> Stream.of(LiveResource.of(kind, object))
-                            .filter(keep)
-                            .forEach(found::add));
+            list.accept(object ->
+                    Stream.of(LiveResource.of(kind, object)).filter(keep).forEach(found::add));
         } catch (ApiException e) {
             // A kind that is no longer served has no objects.
             if (!e.notFound()) {

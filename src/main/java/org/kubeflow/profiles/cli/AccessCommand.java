@@ -2,39 +2,55 @@ package org.kubeflow.profiles.cli;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import jakarta.inject.Singleton;
-import java.util.Optional;
-import java.util.stream.Stream;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.BiPredicate;
 import org.jspecify.annotations.Nullable;
+import org.kubeflow.profiles.api.ApiException;
 import org.kubeflow.profiles.api.Json;
 import org.kubeflow.profiles.api.Kinds;
+import org.kubeflow.profiles.api.Profile;
 import org.kubeflow.profiles.api.SubjectKind;
-import org.kubeflow.profiles.config.Settings;
+import org.kubeflow.profiles.api.WellKnown;
 import org.kubeflow.profiles.controller.ClusterViews;
+import org.kubeflow.profiles.desired.Members;
 import org.kubeflow.profiles.kube.ApiServer;
 import org.kubeflow.profiles.kube.Discovery;
+import org.kubeflow.profiles.plan.ClusterView;
+import org.kubeflow.profiles.plan.LiveResource;
 import org.kubeflow.profiles.plan.NamespaceResolver;
 import org.kubeflow.profiles.plan.Placement;
+import org.kubeflow.profiles.plan.ProfilePlanner;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Singleton
-record AccessCommand(
-        StoredObjects stored, ApiServer server, Discovery discovery, ClusterViews views, Settings settings) {
+record AccessCommand(StoredObjects stored, ApiServer server, Discovery discovery, ClusterViews views) {
+
     @Command(
             name = "access",
             description = {
-                "Lists everything that one user, group or service account holds in the namespaces of all Profiles.",
-                "The cluster does not know who is in a group, so ask about a person's groups one by one."
+                "Lists everything that one user, group or service account holds in the namespaces of all Profiles, released ones included.",
+                "Only ProfileGroups say who is in a group, so ask about a person's other groups one by one."
             },
             footer = {
                 "  ${ROOT-COMMAND-NAME} access ada@example.test",
                 "  ${ROOT-COMMAND-NAME} access vision-team --kind Group -o json",
-                "  ${ROOT-COMMAND-NAME} access system:serviceaccount:ci:deployer"
+                "  ${ROOT-COMMAND-NAME} access system:serviceaccount:ci:deployer",
+                "  ${ROOT-COMMAND-NAME} access --all -o csv > review.csv"
             })
     static final class Options extends ActingOptions {
-        @Parameters(paramLabel = "NAME", description = "The name, exactly as the cluster authenticates it.")
+        @Parameters(
+                paramLabel = "NAME",
+                arity = "0..1",
+                description = "The name, exactly as the cluster authenticates it.")
         String name = "";
+
+        @Option(names = "--all", description = "Lists every subject instead, for an access review.")
+        boolean all;
 
         @Option(names = "--kind", paramLabel = "KIND", description = "User or Group. Default: both.")
         @Nullable
@@ -42,6 +58,9 @@ record AccessCommand(
 
         @Override
         public Integer call() {
+            if (all != name.isEmpty()) {
+                throw new CommandException("Give either a name or --all");
+            }
             if (kind != null && !kind.matches("(?i)user|group")) {
                 throw new CommandException(
                         "--kind is User or Group. Name a service account as system:serviceaccount:NAMESPACE:NAME");
@@ -51,32 +70,103 @@ record AccessCommand(
     }
 
     int run(Options options) {
-        Format format = options.format(Format.TABLE);
-        var access = new AccessReport(options.name, options.kind, settings.istio());
-        stored.loadProfiles()
-                .forEach(profile -> access.addSpec(
-                        profile,
-                        profile.status().namespaceUID().isEmpty()
-                                ? new NamespaceResolver(views.live())
-                                        .held(profile)
-                                        .map(Placement::name)
-                                : Optional.of(profile.status().namespace())));
-        Stream.of(Kinds.ROLE_BINDING, Kinds.CLUSTER_ROLE_BINDING)
-                .forEach(kind -> server.forEach(kind, "", "", binding -> access.addBinding(kind, binding)));
-        discovery
-                .authorizationPolicy()
-                .filter(policies -> access.isMeant(SubjectKind.USER.text(), options.name))
-                .ifPresent(policies -> server.forEach(policies, "", "", access::addPolicy));
-
+        Format format = options.formatOfRows();
+        BiPredicate<String, String> isMeant = (kind, name) -> (options.all || name.equals(options.name))
+                && (options.kind == null
+                        || options.kind.equalsIgnoreCase("group") == kind.equals(SubjectKind.GROUP.text()));
         ObjectNode report = Json.object().put("name", options.name);
-        report.putArray("access").addAll(access.rows());
-        format.print(report, () -> {
-            if (access.rows().isEmpty()) {
-                Output.line(options.name + " holds nothing in the namespace of any Profile.");
-            } else {
-                Output.table(report.path("access"), "profile", "namespace", "kind", "role", "through", "managedBy");
-            }
-        });
+        report.putArray("access").addAll(rows(isMeant, options.name));
+        if (options.all || format == Format.CSV) {
+            format.printRows(
+                    report,
+                    "access",
+                    "Nobody holds anything in the namespace of any Profile.",
+                    "profile",
+                    "namespace",
+                    "kind",
+                    "name",
+                    "role",
+                    "source",
+                    "expiresAt",
+                    "through");
+        } else {
+            format.printRows(
+                    report,
+                    "access",
+                    options.name + " holds nothing in the namespace of any Profile.",
+                    "profile",
+                    "namespace",
+                    "kind",
+                    "role",
+                    "through",
+                    "managedBy");
+        }
         return Launcher.FINE;
+    }
+
+    /** @param user the one user whose cluster-wide bindings and Istio policies count too; empty for none */
+    List<ObjectNode> rows(BiPredicate<String, String> isMeant, String user) {
+        List<Profile> profiles = stored.loadProfiles();
+        stored.loadGroups();
+        ClusterView view = views.live();
+        var access = new AccessReport(isMeant, view.settings());
+        Map<String, LiveResource> namespaces = namespaces();
+        stored.loadClassesIfAllowed();
+        for (Profile profile : profiles) {
+            String held = profile.status().namespaceUID().isEmpty()
+                    ? new NamespaceResolver(view)
+                            .held(profile)
+                            .map(Placement::name)
+                            .orElse("")
+                    : profile.status().namespace();
+            LiveResource namespace = Objects.requireNonNullElseGet(
+                    namespaces.remove(held),
+                    () -> LiveResource.of(Kinds.NAMESPACE, Kinds.NAMESPACE.newObject("", held)));
+            access.addProfile(profile, held, new ProfilePlanner(view).membership(profile, namespace));
+        }
+        namespaces.values().stream()
+                .filter(namespace -> wasReleased(namespace, view))
+                .forEach(namespace -> access.addReleased(namespace.name(), namespace.label(WellKnown.PROFILE)));
+        server.forEach(
+                Kinds.ROLE_BINDING, "", "", binding -> access.addBinding(Kinds.ROLE_BINDING, binding, !user.isEmpty()));
+        if (!user.isEmpty()) {
+            server.forEach(
+                    Kinds.CLUSTER_ROLE_BINDING,
+                    "",
+                    "",
+                    binding -> access.addBinding(Kinds.CLUSTER_ROLE_BINDING, binding, true));
+            discovery
+                    .authorizationPolicy()
+                    .filter(policies -> isMeant.test(SubjectKind.USER.text(), user))
+                    .ifPresent(policies -> server.forEach(policies, "", "", policy -> access.addPolicy(policy, user)));
+        }
+        return access.rows();
+    }
+
+    private Map<String, LiveResource> namespaces() {
+        Map<String, LiveResource> namespaces = new HashMap<>();
+        try {
+            server.forEach(
+                    Kinds.NAMESPACE,
+                    "",
+                    "",
+                    object -> namespaces.put(
+                            object.at("/metadata/name").asText(), LiveResource.of(Kinds.NAMESPACE, object)));
+        } catch (ApiException e) {
+            if (!e.deniedByRbac()) {
+                throw e;
+            }
+            Output.remark("Released namespaces are left out. Could not " + e.getMessage());
+        }
+        return namespaces;
+    }
+
+    /** A release that keeps the objects takes our annotations off, and leaves Kubeflow's with the owner's binding. */
+    private static boolean wasReleased(LiveResource namespace, ClusterView view) {
+        return namespace.labels().containsKey(WellKnown.PROFILE)
+                || namespace.annotations().containsKey(WellKnown.FORMER_OWNER)
+                || (namespace.annotations().containsKey(WellKnown.OWNER)
+                        && view.read(Kinds.ROLE_BINDING, namespace.name(), Members.OWNER_BINDING)
+                                .isPresent());
     }
 }

@@ -2,117 +2,152 @@ package org.kubeflow.profiles.cli;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.function.BiPredicate;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 import org.kubeflow.profiles.api.Json;
 import org.kubeflow.profiles.api.Kinds;
 import org.kubeflow.profiles.api.Profile;
 import org.kubeflow.profiles.api.ResourceKind;
-import org.kubeflow.profiles.api.Subject;
 import org.kubeflow.profiles.api.SubjectKind;
+import org.kubeflow.profiles.api.WellKnown;
 import org.kubeflow.profiles.config.Settings;
+import org.kubeflow.profiles.desired.Member;
+import org.kubeflow.profiles.desired.Membership;
 import org.kubeflow.profiles.plan.LiveResource;
 import org.kubeflow.profiles.plan.ResourceOwnership;
+import org.kubeflow.profiles.plan.RoleGrant;
 
-/** Collects everything that one subject holds in the namespaces of Profiles. */
+/** Collects everything that subjects hold in the namespaces of Profiles, and in those that Profiles have released. */
 final class AccessReport {
-    private final String name;
-    private final @Nullable String kind;
-    private final Settings.Istio istio;
+    static final String BY_PROFILE = "Profile";
+    static final String EVERYWHERE = "*";
+
+    private final BiPredicate<String, String> isMeant;
+    private final Settings settings;
     private final Map<String, Profile> byNamespace = new HashMap<>();
+    /** By namespace, each role that its Profile gives. */
+    private final Map<String, Map<RoleGrant, Member>> members = new HashMap<>();
+    /** By namespace, the name of the Profile that has left it, where that is known. */
+    private final Map<String, String> released = new HashMap<>();
+
     private final List<ObjectNode> rows = new ArrayList<>();
 
-    /** @param kind User or Group; none for both */
-    AccessReport(String name, @Nullable String kind, Settings.Istio istio) {
-        this.name = name;
-        this.kind = kind;
-        this.istio = istio;
+    /** @param isMeant by a subject's kind and name */
+    AccessReport(BiPredicate<String, String> isMeant, Settings settings) {
+        this.isMeant = isMeant;
+        this.settings = settings;
     }
 
     List<ObjectNode> rows() {
         return rows.stream()
-                .sorted(Comparator.comparing(row -> row.path("profile").asText()))
+                .sorted(Comparator.comparing(row -> row.path("profile").asText() + " "
+                        + row.path("namespace").asText()))
                 .toList();
     }
 
     /** An entry counts before it has a binding, since the operator would make one. */
-    void addSpec(Profile profile, Optional<String> held) {
-        held.ifPresent(namespace -> byNamespace.put(namespace, profile));
-        String namespace = held.orElse("");
-        Stream.ofNullable(profile.spec().owner())
-                .forEach(owner -> addEntry(profile, namespace, owner, "owner", "spec.owner"));
-        profile.spec()
-                .contributors()
-                .forEach(contributor -> addEntry(
-                        profile,
-                        namespace,
-                        contributor.subject(),
-                        contributor.role() == null ? "" : contributor.role().text(),
-                        "spec.contributors"));
+    void addProfile(Profile profile, String namespace, Membership membership) {
+        byNamespace.put(namespace, profile);
+        Map<RoleGrant, Member> given = members.computeIfAbsent(namespace, key -> new HashMap<>());
+        membership
+                .active()
+                .filter(member -> isMeant.test(member.kind(), member.nameIn(namespace)))
+                .forEach(member -> {
+                    given.putIfAbsent(RoleGrant.of(member, namespace, settings.roles()), member);
+                    boolean owner = member.source() == Member.Source.OWNER
+                            && member.group().isEmpty();
+                    Optional<Instant> expiry = Stream.of(
+                                    member.expiresAt(), membership.lifetime().expiresAt())
+                            .filter(Objects::nonNull)
+                            .min(Comparator.naturalOrder());
+                    add(
+                                    profile.name(),
+                                    namespace,
+                                    new RoleGrant(
+                                            member.kind(),
+                                            member.nameIn(namespace),
+                                            owner ? "owner" : member.role().text()),
+                                    member.origin(),
+                                    BY_PROFILE)
+                            .put("source", member.origin())
+                            .put("expiresAt", expiry.map(Instant::toString).orElse(""));
+                });
     }
 
-    private void addEntry(Profile profile, String namespace, Subject subject, String role, String field) {
-        JsonNode json = Json.tree(subject);
-        var grant = new RoleGrant(json.path("kind").asText(), Subject.userName(json, namespace), role);
-        if (isMeant(grant.kind(), grant.name())) {
-            add(profile.name(), namespace, grant, field, "Profile");
-        }
+    /** @param profile empty where the namespace no longer says */
+    void addReleased(String namespace, String profile) {
+        released.put(namespace, profile);
     }
 
-    void addBinding(ResourceKind bindingKind, JsonNode binding) {
+    /** @param repeats whether to list a binding of ours beside the entry that it comes from */
+    void addBinding(ResourceKind bindingKind, JsonNode binding, boolean repeats) {
+        LiveResource live = LiveResource.of(bindingKind, binding);
         RoleGrant.in(binding).stream()
-                .filter(grant -> isMeant(grant.kind(), grant.name()))
+                .filter(grant -> isMeant.test(grant.kind(), grant.name()))
                 .distinct()
-                .forEach(grant -> addObject(bindingKind, binding, grant));
+                .filter(grant -> repeats
+                        || !isOurs(live)
+                        || !members.getOrDefault(live.namespace(), Map.of()).containsKey(grant))
+                .forEach(grant -> addObject(live, grant));
     }
 
-    void addPolicy(JsonNode policy) {
-
+    void addPolicy(JsonNode policy, String user) {
         boolean admits = policy.at("/spec/action").asText("ALLOW").equals("ALLOW")
                 && policy.at("/spec/rules")
                         .valueStream()
                         .flatMap(rule -> rule.path("when").valueStream())
                         .flatMap(condition -> Json.strings(condition.path("values")).stream())
-                        .anyMatch(value -> value.equals(name) || value.equals(istio.useridPrefix() + name));
+                        .anyMatch(value -> value.equals(user)
+                                || value.equals(settings.istio().useridPrefix() + user));
         if (admits) {
-            addObject(Kinds.AUTHORIZATION_POLICY, policy, new RoleGrant(SubjectKind.USER.text(), name, "mesh traffic"));
+            addObject(
+                    LiveResource.of(Kinds.AUTHORIZATION_POLICY, policy),
+                    new RoleGrant(SubjectKind.USER.text(), user, "mesh traffic"));
         }
     }
 
-    private void addObject(ResourceKind objectKind, JsonNode object, RoleGrant grant) {
-        LiveResource seen = LiveResource.of(objectKind, object);
-        String through = objectKind.kind() + "/" + seen.name();
-        Profile profile = byNamespace.get(seen.namespace());
-        if (!objectKind.namespaced()) {
-            add("*", "*", grant, through, "other");
+    private void addObject(LiveResource live, RoleGrant grant) {
+        String through = live.kind().kind() + "/" + live.name();
+        Profile profile = byNamespace.get(live.namespace());
+        if (!live.kind().namespaced()) {
+            add(EVERYWHERE, EVERYWHERE, grant, through, "other");
         } else if (profile != null) {
-            add(
-                    profile.name(),
-                    seen.namespace(),
-                    grant,
-                    through,
-                    new ResourceOwnership(profile, false, (uid, profileUid) -> false).owns(seen) ? "Profile" : "other");
+            boolean ours = isOurs(live);
+            add(profile.name(), live.namespace(), grant, through, ours ? BY_PROFILE : "other")
+                    .put(
+                            "source",
+                            !ours ? "other" : live.annotations().containsKey(WellKnown.CLASS) ? "class" : "operator");
+        } else if (released.containsKey(live.namespace())) {
+            add(released.get(live.namespace()), live.namespace(), grant, through, "other")
+                    .put("source", "other, in a released namespace");
         }
     }
 
-    boolean isMeant(String subjectKind, String subjectName) {
-        return subjectName.equals(name)
-                && (kind == null || kind.equalsIgnoreCase("group") == subjectKind.equals(SubjectKind.GROUP.text()));
+    private boolean isOurs(LiveResource live) {
+        Profile profile = byNamespace.get(live.namespace());
+        return profile != null && new ResourceOwnership(profile, false, (uid, profileUid) -> false).owns(live);
     }
 
-    private void add(String profile, String namespace, RoleGrant grant, String through, String managedBy) {
-        rows.add(Json.object()
+    private ObjectNode add(String profile, String namespace, RoleGrant grant, String through, String managedBy) {
+        ObjectNode row = Json.object()
                 .put("profile", profile)
                 .put("namespace", namespace)
                 .put("kind", grant.kind())
+                .put("name", grant.name())
                 .put("role", grant.role())
                 .put("through", through)
-                .put("managedBy", managedBy));
+                .put("managedBy", managedBy)
+                .put("source", "other")
+                .put("expiresAt", "");
+        rows.add(row);
+        return row;
     }
 }

@@ -19,6 +19,7 @@ import org.kubeflow.profiles.api.Profile;
 import org.kubeflow.profiles.api.ProfileClass;
 import org.kubeflow.profiles.api.Reason;
 import org.kubeflow.profiles.api.WellKnown;
+import org.kubeflow.profiles.desired.Groups;
 import org.kubeflow.profiles.kube.ApiServer;
 import org.kubeflow.profiles.plan.ClusterView;
 import org.kubeflow.profiles.plan.LiveResource;
@@ -26,6 +27,7 @@ import org.kubeflow.profiles.plan.NamespaceCleanup;
 import org.kubeflow.profiles.plan.Placement;
 import org.kubeflow.profiles.plan.ProfilePlan;
 import org.kubeflow.profiles.plan.ProfilePlanner;
+import org.kubeflow.profiles.plan.ProfileSummary;
 import org.kubeflow.profiles.scc.SccProvisioner;
 
 /** What applying the files would do on this cluster, to their own Profiles and to the stored ones. */
@@ -54,6 +56,9 @@ final class ClusterPlan {
         serverCheck = new ServerCheck(stored.server(), stored.store(), stored.catalog());
         List<Profile> storedProfiles = stored.loadProfiles();
         List<ProfileClass> before = stored.loadClasses();
+        stored.loadGroups();
+        Groups groupsBefore = stored.groups().snapshot();
+        proposal.all(Kinds.PROFILE_GROUP).forEach(manifest -> stored.groups().propose(manifest.object()));
         proposal.all(Kinds.PROFILE_CLASS).forEach(serverCheck::check);
         proposal.all(Kinds.PROFILE).forEach(serverCheck::check);
         if (scope == Scope.PRUNED) {
@@ -65,6 +70,7 @@ final class ClusterPlan {
         Map<String, Profile> profiles = new TreeMap<>();
         storedProfiles.stream()
                 .filter(profile -> scope != Scope.REACHED
+                        || isReached(profile, groupsBefore, stored.groups().snapshot())
                         || Stream.of(before, stored.catalog().all())
                                 .flatMap(choice -> ProfileClass.chosenBy(profile, choice).stream())
                                 .anyMatch(chosen -> samples.containsKey(chosen.name())))
@@ -76,12 +82,22 @@ final class ClusterPlan {
                 addDeletion(profile, deleting, "It is being deleted");
             } else {
                 var preview = new ProfilePreview(stored.server(), fullyRead(planner.plan(profile)));
+                // Later Profiles find that room taken.
+                preview.plan()
+                        .budgetRequest()
+                        .ifPresent(request -> stored.budgets().reserve(request, view));
                 serverCheck.problemsOf(preview.plan()).forEach(preview::addProblem);
                 previews.add(preview);
             }
         }
         findRivals();
         previewSweep(stored.server(), sccs);
+    }
+
+    private static boolean isReached(Profile profile, Groups before, Groups after) {
+        return !before.blocked().equals(after.blocked())
+                || ProfileSummary.of(profile).groups().stream()
+                        .anyMatch(group -> !before.membersOf(group).equals(after.membersOf(group)));
     }
 
     void check(PermissionCheck permissions) {
@@ -142,10 +158,10 @@ final class ClusterPlan {
         ArrayNode notes = json.putArray("notes");
         ProfilePlan.Cleanup cleanup;
         try {
-            cleanup = planner.plan(profile)
-                    .cleanup()
-                    .filter(goal -> !goal.namespace().deleting())
-                    .orElse(null);
+            ProfilePlan plan = planner.plan(profile);
+            plan.cloud().requests().forEach(request -> changes.add(ProfilePreview.cloudChange(request)));
+            cleanup =
+                    plan.cleanup().filter(goal -> !goal.namespace().deleting()).orElse(null);
         } catch (ApiException e) {
             // It takes permissions that the rest of a plan does not.
             notes.add(why + ", and its namespace may go with it. Could not " + e.getMessage());
@@ -155,7 +171,7 @@ final class ClusterPlan {
             notes.add(why + ", and the operator has no namespace of it left to delete or keep");
             return;
         }
-        boolean goes = cleanup.disposition() == NamespaceCleanup.Disposition.DELETE;
+        boolean goes = cleanup.disposition() == NamespaceCleanup.Disposition.DELETE || cleanup.deadline() != null;
         json.put("namespace", cleanup.namespace().name());
         changes.addObject()
                 .put("action", goes ? "delete" : "release")

@@ -25,7 +25,7 @@ abstract class CommandOptions implements Callable<Integer> {
     @Option(
             names = {"-o", "--output"},
             paramLabel = "FORMAT",
-            description = "table, json or yaml.")
+            description = "table, json or yaml; for access, usage and pending also csv.")
     @Nullable
     Format output;
 
@@ -35,7 +35,14 @@ abstract class CommandOptions implements Callable<Integer> {
             description = "Shows this help.")
     boolean help;
 
+    Format formatOfRows() {
+        return output == Format.CSV ? output : format(Format.TABLE);
+    }
+
     Format format(Format fallback) {
+        if (output == Format.CSV) {
+            throw new CommandException("Only access, usage and pending have -o csv; choose table, json or yaml");
+        }
         if (output == Format.RBAC) {
             throw new CommandException("Only preflight has -o rbac; choose table, json or yaml");
         }

@@ -23,6 +23,7 @@ enum Format {
     TABLE,
     JSON,
     YAML,
+    CSV,
     RBAC;
 
     private static final class Writers {
@@ -63,6 +64,24 @@ enum Format {
             table.run();
         } else {
             Output.line(text(result));
+        }
+    }
+
+    /**
+     * @param list the field of the result that holds the rows
+     * @param none what a table says instead of no rows
+     */
+    void printRows(JsonNode result, String list, String none, String... fields) {
+        if (this == CSV) {
+            Output.csv(result.path(list), fields);
+        } else {
+            print(result, () -> {
+                if (result.path(list).isEmpty()) {
+                    Output.line(Output.printable(none));
+                } else {
+                    Output.table(result.path(list), fields);
+                }
+            });
         }
     }
 

@@ -1,9 +1,15 @@
 package org.kubeflow.profiles.cli;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import jakarta.inject.Singleton;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.kubeflow.profiles.api.ApiException;
 import org.kubeflow.profiles.api.Json;
@@ -15,10 +21,14 @@ import org.kubeflow.profiles.api.Syntax;
 import org.kubeflow.profiles.api.WellKnown;
 import org.kubeflow.profiles.cache.ResourceReader;
 import org.kubeflow.profiles.config.Settings;
+import org.kubeflow.profiles.controller.ClusterViews;
 import org.kubeflow.profiles.kube.ApiServer;
 import org.kubeflow.profiles.kube.Discovery;
+import org.kubeflow.profiles.plan.ClusterView;
 import org.kubeflow.profiles.plan.LiveResource;
 import org.kubeflow.profiles.plan.NamespaceOwnership;
+import org.kubeflow.profiles.plan.ProfilePlan;
+import org.kubeflow.profiles.plan.ProfilePlanner;
 import org.kubeflow.profiles.preflight.Grants;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -30,184 +40,227 @@ record ImportCommand(
         ApiServer server,
         Discovery discovery,
         ResourceReader reader,
-        Settings settings,
-        ReleaseCommand release) {
-    private static final int ATTEMPTS = 5;
+        NamespaceImport importer,
+        ClusterViews views,
+        Settings settings) {
 
     @Command(
             name = "import",
-            description =
-                    "Creates a Profile for a namespace that exists, and gives the consent. The namespace's content stays.",
+            description = {
+                "Creates a Profile for each of these namespaces, and gives the consent. Their content, access and protections stay.",
+                "Without --owner, the owner is the first of: the owner annotation, OpenShift's requester, Che's user, or the sole admin."
+            },
             footer = {
                 "  ${ROOT-COMMAND-NAME} import legacy --owner ada@example.test",
-                "  ${ROOT-COMMAND-NAME} import legacy --owner vision-team --owner-kind Group --name vision --dry-run"
+                "  ${ROOT-COMMAND-NAME} import legacy --owner vision-team --owner-kind Group --name vision --dry-run",
+                "  ${ROOT-COMMAND-NAME} import -l team --manifests > profiles.yaml"
             })
     static final class Options extends ActingOptions {
+        @Parameters(paramLabel = "NAMESPACE", description = "The namespaces to import.")
+        List<String> namespaces = new ArrayList<>();
 
-        @Parameters(paramLabel = "NAMESPACE", description = "The namespace to import.")
-        String namespace = "";
+        @Option(
+                names = {"-l", "--selector"},
+                paramLabel = "SELECTOR",
+                description = "Imports the namespaces with these labels instead.")
+        String selector = "";
 
         @Option(
                 names = "--owner",
-                required = true,
                 paramLabel = "NAME",
                 description = "The owner. A service account is system:serviceaccount:NAMESPACE:NAME.")
-        String owner = "";
+        @Nullable
+        String owner;
 
         @Option(names = "--owner-kind", paramLabel = "KIND", description = "User, the default, or Group.")
         String ownerKind = SubjectKind.USER.text();
 
-        @Option(names = "--name", paramLabel = "NAME", description = "The Profile's name. Default: the namespace's.")
+        @Option(
+                names = "--name",
+                paramLabel = "NAME",
+                description = "The Profile's name, for one namespace. Default: the namespace's.")
         @Nullable
         String name;
 
-        @Option(names = "--class", paramLabel = "NAME", description = "The Profile's class.")
+        @Option(names = "--class", paramLabel = "NAME", description = "The Profiles' class.")
         @Nullable
         String className;
 
-        @Option(names = "--dry-run", description = "Prints the Profile and the consent, and writes nothing.")
+        @Option(names = "--dry-run", description = "Prints each Profile, the consent and the plan, and writes nothing.")
         boolean dryRun;
+
+        @Option(
+                names = "--manifests",
+                description = "Prints each Profile and its Namespace's consent for Git, and writes nothing.")
+        boolean manifests;
 
         @Override
         public Integer call() {
-            ObjectNode profile = desiredProfile();
-            return launchAsUser(ImportCommand.class, command -> command.run(this, profile));
-        }
-
-        private String profileName() {
-            return Objects.requireNonNullElse(name, namespace);
-        }
-
-        private ObjectNode desiredProfile() {
-            if (!Syntax.isDnsLabel(namespace) || !Syntax.isDnsLabel(profileName())) {
+            if (namespaces.isEmpty() == selector.isBlank()) {
+                throw new CommandException("Give either the names of namespaces or -l SELECTOR");
+            }
+            if (name != null && !isSingle()) {
+                throw new CommandException("--name is for one namespace");
+            }
+            if (!Stream.concat(namespaces.stream(), Stream.ofNullable(name)).allMatch(Syntax::isDnsLabel)) {
                 throw new CommandException(
                         "The names of the namespace and the Profile must be " + Syntax.DNS_LABEL_RULE);
             }
-            boolean group = ownerKind.equalsIgnoreCase(SubjectKind.GROUP.text());
-            if (owner.isBlank() || !(group || ownerKind.equalsIgnoreCase(SubjectKind.USER.text()))) {
+            if (owner == null
+                    ? !ownerKind.equalsIgnoreCase(SubjectKind.USER.text())
+                    : owner.isBlank() || !ownerKind.matches("(?i)user|group")) {
                 throw new CommandException(
                         "--owner needs a name, and --owner-kind is User or Group. Name a service account as system:serviceaccount:NAMESPACE:NAME");
             }
-            ObjectNode profile = Kinds.PROFILE.newObject("", profileName());
-            profile.withObjectProperty("metadata").putObject("annotations").put(WellKnown.IMPORT_FROM, namespace);
-            ObjectNode spec = profile.putObject("spec");
-            spec.set(
-                    "owner",
-                    Json.tree(group ? new Subject(SubjectKind.GROUP, owner, "", "") : Grants.subjectOf(owner)));
-            Optional.ofNullable(className).ifPresent(given -> spec.put("className", given));
-            return profile;
+            return launchAsUser(ImportCommand.class, command -> command.run(this));
+        }
+
+        private boolean isSingle() {
+            return namespaces.size() == 1;
+        }
+
+        private Optional<Subject> givenOwner() {
+            return Optional.ofNullable(owner)
+                    .map(given -> ownerKind.equalsIgnoreCase(SubjectKind.GROUP.text())
+                            ? new Subject(SubjectKind.GROUP, given, "", "")
+                            : Grants.subjectOf(given));
         }
     }
 
-    int run(Options options, ObjectNode resource) {
-        Format format = options.format(options.dryRun ? Format.YAML : Format.TABLE);
-        String namespace = options.namespace;
-        stored.requireCluster();
+    /** One namespace of several that cannot be imported is skipped by name, and holds up no other. */
+    int run(Options options) {
+        Format format = options.format(options.dryRun || options.manifests ? Format.YAML : Format.TABLE);
+        stored.loadProfiles();
         if (!discovery.serves(Kinds.PROFILE)) {
             throw new CommandException("The cluster has no Profile CRD; install the operator first");
         }
-        LiveResource live = importable(namespace, options.profileName());
-        Optional<Profile> begun = begun(Profile.read(resource), live);
         if (options.dryRun) {
-            printDryRun(resource, namespace, format);
-            return Launcher.FINE;
+            stored.loadClassesIfAllowed();
+            stored.loadGroups();
         }
-        // A caller who may not give the consent learns so before there is a Profile.
-        server.dryRunPatch(Kinds.NAMESPACE, "", namespace, consentPatch(options.profileName()));
-        Profile profile = begun.orElseGet(() -> Profile.read(server.create(Kinds.PROFILE, resource)));
-        consent(namespace, profile, begun.isEmpty());
-        format.print(
-                Json.object()
-                        .put("profile", profile.name())
-                        .put("uid", profile.uid())
-                        .put("namespace", namespace),
-                () -> Output.line("Profile " + profile.name() + " has consent to import namespace " + namespace
-                        + ". To wait for the operator: kubectl wait --for=condition=Ready profile/"
-                        + profile.name()));
-        return Launcher.FINE;
-    }
-
-    private LiveResource importable(String namespace, String profileName) {
-        if (NamespaceOwnership.reserved(namespace, settings.namespaces(), server.ownNamespace())) {
-            throw new CommandException("Namespace " + namespace + " is reserved, and no Profile can have it"
-                    + (namespace.equals(server.ownNamespace()) && !namespace.equals("default")
-                            ? ". It was taken for the operator's own; if it is not, give --operator-namespace"
-                            : ""));
-        }
-        LiveResource live = reader.fresh(Kinds.NAMESPACE, "", namespace)
-                .orElseThrow(() -> new CommandException(
-                        "Namespace " + namespace + " does not exist; for a new one, apply a Profile"));
-        if (live.deleting()) {
-            throw new CommandException("Namespace " + namespace + " is being deleted, and cannot be imported");
-        }
-        for (Profile other : stored.loadProfiles()) {
-            String consent = live.annotation(WellKnown.IMPORT);
-            if (!other.name().equals(profileName)
-                    && (NamespaceOwnership.provablyOurs(other, live)
-                            || consent.equals(other.uid())
-                            || consent.equals(other.name()))) {
-                throw new CommandException("Namespace " + namespace + " belongs to Profile " + other.name()
-                        + "; free it with: profile-operator release " + other.name());
-            }
-        }
-        return live;
-    }
-
-    /** The Profile of an earlier run. Consent goes to no other that exists, since somebody else may have written it. */
-    private Optional<Profile> begun(Profile resource, LiveResource live) {
-        Optional<Profile> existing = stored.store().latest(resource.name());
-        existing.filter(profile -> profile.deleting()
-                        || !profile.spec().equals(resource.spec())
-                        || !(NamespaceOwnership.provablyOurs(profile, live)
-                                || (live.name().equals(profile.annotations().get(WellKnown.IMPORT_FROM))
-                                        && profile.status().namespaceUID().isEmpty())))
-                .ifPresent(profile -> {
-                    throw new CommandException("Profile " + profile.name()
-                            + " exists already; choose another name with --name, or see what it waits for with: kubectl describe profile "
-                            + profile.name());
-                });
-        return existing;
-    }
-
-    private void consent(String namespace, Profile profile, boolean createdNow) {
-        for (int attempt = 1; ; attempt++) {
+        ObjectNode report = Json.object();
+        ArrayNode imported = report.putArray("imported");
+        ArrayNode skipped = report.putArray("skipped");
+        List<ObjectNode> manifests = new ArrayList<>();
+        boolean failed = false;
+        for (String namespace : chosen(options)) {
             try {
-                LiveResource live = importable(namespace, profile.name());
-                if (!NamespaceOwnership.provablyOurs(profile, live)) {
-                    ObjectNode patch = consentPatch(profile.uid());
-                    patch.withObjectProperty("metadata").put("resourceVersion", live.version());
-                    server.patch(Kinds.NAMESPACE, "", namespace, patch);
+                LiveResource live = importer.importable(namespace, Objects.requireNonNullElse(options.name, namespace));
+                ObjectNode profile = desiredProfile(options, live);
+                importer.begun(Profile.read(profile), live);
+                if (options.manifests) {
+                    manifests.addAll(List.of(consentFor(profile, live), profile));
+                } else if (options.dryRun) {
+                    dryRun(profile, live, options, format, manifests);
+                } else {
+                    imported.add(importOne(profile, live, format));
                 }
-                return;
-            } catch (CommandException lostTheRace) {
-                if (createdNow) {
-                    release.release(release.plan(profile, false));
+            } catch (CommandException | ApiException e) {
+                if (options.isSingle()) {
+                    throw e;
                 }
-                throw lostTheRace;
-            } catch (ApiException e) {
-                if (!e.conflict() || attempt == ATTEMPTS) {
-                    throw new CommandException("Profile " + profile.name()
-                            + " exists, but the consent may not; run this command again. " + e.getMessage());
-                }
+                failed |= e instanceof ApiException;
+                skipped.addObject().put("namespace", namespace).put("reason", e.getMessage());
+                Output.remark("Skipped " + namespace + ": " + Syntax.oneLine(String.valueOf(e.getMessage())));
             }
         }
-    }
-
-    private static ObjectNode consentPatch(String consent) {
-        ObjectNode patch = Json.object();
-        patch.putObject("metadata").putObject("annotations").put(WellKnown.IMPORT, consent);
-        return patch;
-    }
-
-    private static void printDryRun(ObjectNode profile, String namespace, Format format) {
-        String consent =
-                "kubectl annotate namespace " + namespace + " " + WellKnown.IMPORT + "=\"$(kubectl get profile "
-                        + profile.at("/metadata/name").asText() + " -o jsonpath='{.metadata.uid}')\" --overwrite";
-        if (format == Format.JSON) {
-            Output.line(format.text(profile));
-            Output.remark("Then give the consent: " + consent);
-        } else {
-            Output.line(Format.YAML.text(profile) + "\n# Then give the consent:\n# " + consent);
+        if (options.manifests || (options.dryRun && format == Format.JSON && !options.isSingle())) {
+            (format == Format.TABLE ? Format.YAML : format).printObjects(manifests.stream(), () -> {});
+        } else if (!options.dryRun) {
+            format.print(options.isSingle() ? imported.get(0) : report, () -> {});
         }
+        return failed ? Launcher.COULD_NOT_RUN : skipped.isEmpty() ? Launcher.FINE : Launcher.FINDINGS;
+    }
+
+    private List<String> chosen(Options options) {
+        if (options.selector.isBlank()) {
+            return options.namespaces.stream().distinct().toList();
+        }
+        List<String> names = reader.list(Kinds.NAMESPACE, "", options.selector, any -> true).stream()
+                .map(LiveResource::name)
+                .toList();
+        if (names.isEmpty()) {
+            Output.remark("No namespace has these labels.");
+        }
+        return names;
+    }
+
+    /** Without --owner, a Profile from an earlier run keeps the owner that it has. */
+    private ObjectNode desiredProfile(Options options, LiveResource namespace) {
+        String name = Objects.requireNonNullElse(options.name, namespace.name());
+        ObjectNode profile = Kinds.PROFILE.newObject("", name);
+        profile.withObjectProperty("metadata").putObject("annotations").put(WellKnown.IMPORT_FROM, namespace.name());
+        Subject owner = options.givenOwner()
+                .or(() -> stored.store()
+                        .latest(name)
+                        .filter(begun -> NamespaceOwnership.provablyOurs(begun, namespace))
+                        .map(begun -> begun.spec().owner()))
+                .orElseGet(() -> new OwnerInference(server, settings).ownerOf(namespace));
+        ObjectNode spec = profile.putObject("spec").set("owner", Json.tree(owner));
+        Optional.ofNullable(options.className).ifPresent(given -> spec.put("className", given));
+        return profile;
+    }
+
+    private ObjectNode importOne(ObjectNode resource, LiveResource namespace, Format format) {
+        Profile profile = importer.run(resource, namespace);
+        if (format == Format.TABLE) {
+            Output.line("Profile " + profile.name() + " has consent to import namespace " + namespace.name() + ", for "
+                    + Output.printable(profile.ownerName())
+                    + ". To wait for the operator: kubectl wait --for=condition=Ready profile/" + profile.name());
+        }
+        return Json.object()
+                .put("profile", profile.name())
+                .put("uid", profile.uid())
+                .put("namespace", namespace.name());
+    }
+
+    /** Only the consent, so that Git does not become the manager of anything else on the namespace. */
+    private static ObjectNode consentFor(JsonNode profile, LiveResource namespace) {
+        ObjectNode consent = Kinds.NAMESPACE.newObject("", namespace.name());
+        consent.withObjectProperty("metadata")
+                .putObject("annotations")
+                .put(WellKnown.IMPORT, profile.at("/metadata/name").asText());
+        return consent;
+    }
+
+    /** In YAML the plan is a comment, so that the output can still be applied. */
+    private void dryRun(
+            ObjectNode profile, LiveResource namespace, Options options, Format format, List<ObjectNode> collected) {
+        List<String> remarks = new ArrayList<>(List.of(
+                "Then give the consent:",
+                "kubectl annotate namespace " + namespace.name() + " " + WellKnown.IMPORT + "=\"$(kubectl get profile "
+                        + profile.at("/metadata/name").asText() + " -o jsonpath='{.metadata.uid}')\" --overwrite"));
+        try {
+            remarks.addAll(PlanText.lines("The operator would then:", plan(profile, namespace)));
+        } catch (ApiException e) {
+            remarks.add("The plan cannot be shown. Could not " + e.getMessage());
+        }
+        if (format != Format.JSON) {
+            Output.line((collected.isEmpty() ? "" : "---\n")
+                    + Format.YAML.text(profile)
+                    + remarks.stream()
+                            .map(line -> "\n# " + Syntax.oneLine(line))
+                            .collect(Collectors.joining()));
+        } else {
+            if (options.isSingle()) {
+                Output.line(format.text(profile));
+            }
+            remarks.forEach(Output::remark);
+        }
+        collected.add(profile);
+    }
+
+    private JsonNode plan(ObjectNode resource, LiveResource namespace) {
+        ObjectNode object = resource.deepCopy();
+        object.withObjectProperty("metadata").put("uid", Proposal.NO_UID_YET);
+        Profile profile =
+                stored.store().latest(object.at("/metadata/name").asText()).orElseGet(() -> Profile.read(object));
+        ClusterView view = views.withConsent(namespace.name(), profile.uid());
+        ProfilePlan plan = new ProfilePlanner(view).plan(profile);
+        plan.failedReads().forEach(failure -> {
+            throw failure;
+        });
+        plan.budgetRequest().ifPresent(request -> stored.budgets().reserve(request, view));
+        return new ProfilePreview(server, plan).toJson(new Proposal(List.of()));
     }
 }

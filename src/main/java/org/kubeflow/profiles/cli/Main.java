@@ -27,6 +27,10 @@ public final class Main {
                 .addSubcommand(new ImportCommand.Options())
                 .addSubcommand(new ReleaseCommand.Options())
                 .addSubcommand(new AccessCommand.Options())
+                .addSubcommand(new UsageCommand.Options())
+                .addSubcommand(new PendingCommand.Options())
+                .addSubcommand(new BlockCommand.Block())
+                .addSubcommand(new BlockCommand.Unblock())
                 .addSubcommand(new CompletionCommand())
                 .addSubcommand(new VersionCommand())
                 // Kubeflow's flags are long names behind a single dash, and Go lets the last of two win.

@@ -39,6 +39,11 @@ record Manifest(String file, Located source) {
         return file + ":" + source.lineOf(message) + ": " + message;
     }
 
+    /** Of a kind that the operator reads. */
+    boolean isOurs() {
+        return isProfileOrClass() || is(Kinds.PROFILE_GROUP);
+    }
+
     CommandException refusal(String field, String complaint) {
         return new CommandException(locate(field + ": " + complaint));
     }

@@ -20,6 +20,7 @@ import org.kubeflow.profiles.api.Kinds;
 import org.kubeflow.profiles.api.Profile;
 import org.kubeflow.profiles.api.ProfileClass;
 import org.kubeflow.profiles.api.ProfileClassSpec;
+import org.kubeflow.profiles.api.ProfileGroupSpec;
 import org.kubeflow.profiles.api.ProfileSpec;
 import org.kubeflow.profiles.config.SettingVariables;
 
@@ -38,7 +39,7 @@ final class ManifestShape {
 
     static void check(Manifest manifest) {
         JsonNode object = manifest.object();
-        if (manifest.isProfileOrClass()) {
+        if (manifest.isOurs()) {
             dropNulls(object.path("spec"));
         }
         requireText(manifest, "apiVersion");
@@ -57,13 +58,16 @@ final class ManifestShape {
         } else if (manifest.is(Kinds.PROFILE_CLASS)) {
             checkOurs(manifest, List.of(Kinds.PROFILE_CLASS.apiVersion()), ProfileClassSpec.class);
             refuseUnreadable(manifest, ProfileClass.read(object).unreadable());
+        } else if (manifest.is(Kinds.PROFILE_GROUP)) {
+            checkOurs(manifest, List.of(Kinds.PROFILE_GROUP.apiVersion()), ProfileGroupSpec.class);
         } else if (manifest.is(Kinds.ROLE) || manifest.is(Kinds.CLUSTER_ROLE)) {
             checkRules(manifest);
         } else if (isMistyped(manifest)) {
             throw manifest.refusal(
                     "kind",
                     "there is no " + manifest.kind() + " in " + manifest.apiVersion() + "; the operator has Profile in "
-                            + Kinds.PROFILE.apiVersion() + " and ProfileClass in " + Kinds.PROFILE_CLASS.apiVersion());
+                            + Kinds.PROFILE.apiVersion() + ", and ProfileClass and ProfileGroup in "
+                            + Kinds.PROFILE_CLASS.apiVersion());
         } else if (manifest.is(Kinds.ROLE_BINDING) || manifest.is(Kinds.CLUSTER_ROLE_BINDING)) {
             requireText(manifest, "roleRef.kind");
             requireText(manifest, "roleRef.name");
@@ -76,7 +80,7 @@ final class ManifestShape {
                 .substring(0, Math.max(0, manifest.apiVersion().indexOf('/')));
         return (group.isEmpty()
                         || SettingVariables.editDistance(group.toLowerCase(Locale.ROOT), Kinds.PROFILE.group()) <= 4)
-                && Stream.of("profile", "profileclass")
+                && Stream.of("profile", "profileclass", "profilegroup")
                         .anyMatch(ours ->
                                 SettingVariables.editDistance(manifest.kind().toLowerCase(Locale.ROOT), ours) <= 2);
     }
@@ -167,7 +171,7 @@ final class ManifestShape {
         if (type == String.class) {
             return "must be text";
         }
-        if (type == boolean.class) {
+        if (type == boolean.class || type == Boolean.class) {
             return "must be true or false";
         }
         if (Number.class.isAssignableFrom(type)) {

@@ -2,6 +2,7 @@ package org.kubeflow.profiles.cli;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -40,7 +41,8 @@ final class OfflinePlan {
     private final Set<String> shared = new HashSet<>();
     private final Set<String> problems = new LinkedHashSet<>();
 
-    OfflinePlan(Proposal proposal, Settings settings, String operatorNamespace, boolean istio, boolean sccs) {
+    OfflinePlan(
+            Proposal proposal, Settings settings, String operatorNamespace, boolean istio, boolean sccs, Instant now) {
         this.proposal = proposal;
         List<ResourceKind> absent = new ArrayList<>(List.of(Kinds.PROJECT_REQUEST, Kinds.OPENSHIFT_USER));
         if (!istio) {
@@ -51,10 +53,12 @@ final class OfflinePlan {
                 new LabelsFile(settings).labels(),
                 operatorNamespace,
                 absent,
-                new SccGrants(sccs, scc -> true));
+                new SccGrants(sccs, scc -> true),
+                now);
         planner = new ProfilePlanner(cluster);
         proposal.all(Kinds.PROFILE_CLASS).forEach(manifest -> cluster.put(manifest.object()));
         cluster.classes().forEach(each -> each.spec().copies().forEach(this::addSource));
+        proposal.all(Kinds.PROFILE_GROUP).forEach(manifest -> cluster.put(manifest.object()));
         cluster.classes().forEach(this::check);
         proposal.all(Kinds.PROFILE_CLASS)
                 .forEach(manifest -> SchemaCheck.of(manifest).forEach(problem -> report("", problem)));
@@ -102,7 +106,7 @@ final class OfflinePlan {
         ProfilePlan plan = planWithConsent(profile);
         ProfilePlan.Provision goal = plan.provision().orElseThrow();
         Stream.of(
-                        plan.problems().stream(),
+                        plan.problems().stream().filter(problem -> !ProfilePreview.isAsAsked(problem)),
                         SchemaCheck.beyond(plan.problems(), SchemaCheck.of(manifest)).stream(),
                         goal.desired().objects().stream().flatMap(each -> ServerCheck.byRules(each, "").stream()))
                 .flatMap(some -> some)

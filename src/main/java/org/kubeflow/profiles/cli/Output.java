@@ -5,15 +5,13 @@ import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.kubeflow.profiles.api.Syntax;
 
 /** Results go to standard output and remarks to standard error, both in UTF-8 whatever the locale. */
 final class Output {
-    private static final Pattern CONTROL =
-            Pattern.compile("[\\p{Cc}\\p{Zl}\\p{Zp}\\x{202A}-\\x{202E}\\x{2066}-\\x{2069}&&[^\n]]");
 
     private Output() {}
 
@@ -29,7 +27,7 @@ final class Output {
 
     /** Names come from the cluster's users, and must not steer the terminal. */
     static String printable(String text) {
-        return CONTROL.matcher(text).replaceAll("?");
+        return Syntax.printable(text);
     }
 
     /** A column for each of these fields of the rows. */
@@ -48,6 +46,16 @@ final class Output {
                                 .orElse(1) + "s")
                 .collect(Collectors.joining("   "));
         cells.forEach(row -> line(layout.formatted(row.toArray()).stripTrailing()));
+    }
+
+    /** The same as RFC 4180 has it. A spreadsheet takes a cell that starts with an apostrophe for text, never for a formula. */
+    static void csv(JsonNode rows, String... fields) {
+        line(String.join(",", fields));
+        rows.forEach(row -> line(Stream.of(fields)
+                .map(field -> printable(row.path(field).asText())
+                        .replaceFirst("^(?=[\\s\\p{Z}]*[-+=@\\x{FF1D}\\x{FF0B}\\x{FF0D}\\x{FF20}])", "'"))
+                .map(cell -> cell.matches("[^\",;\n]*") ? cell : '"' + cell.replace("\"", "\"\"") + '"')
+                .collect(Collectors.joining(","))));
     }
 
     private static String cell(JsonNode value) {

@@ -3,6 +3,7 @@ package org.kubeflow.profiles.cli;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import jakarta.inject.Singleton;
+import java.time.Clock;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -25,7 +26,8 @@ record PlanCommand(
         Preflight preflight,
         ClusterViews views,
         SccProvisioner sccs,
-        Settings settings) {
+        Settings settings,
+        Clock clock) {
     @Command(
             name = "plan",
             description = {
@@ -88,12 +90,14 @@ record PlanCommand(
                 throw new CommandException("--prune needs the files; give them with -f");
             }
             List<Manifest> manifests = files.read();
-            if (!all && !prune && manifests.stream().noneMatch(Manifest::isProfileOrClass)) {
+            if (!all
+                    && !prune
+                    && manifests.stream().noneMatch(offline ? Manifest::isProfileOrClass : Manifest::isOurs)) {
                 throw new CommandException("There is nothing to plan; give a Profile or a ProfileClass with -f"
                         + (offline ? "" : ", or --all"));
             }
             manifests.stream()
-                    .filter(manifest -> !manifest.isProfileOrClass()
+                    .filter(manifest -> !manifest.isOurs()
                             && !(offline && (manifest.is(Kinds.SECRET) || manifest.is(Kinds.CONFIG_MAP))))
                     .forEach(manifest -> Output.remark(manifest.locate(
                             "kind: " + manifest.kind() + " is not the operator's to plan, and is left out")));
@@ -106,7 +110,12 @@ record PlanCommand(
 
     private int planOffline(Options options, Proposal proposal, Format format) {
         var plan = new OfflinePlan(
-                proposal, settings, options.operatorNamespace().orElse(WellKnown.OPERATOR), options.istio, options.scc);
+                proposal,
+                settings,
+                options.operatorNamespace().orElse(WellKnown.OPERATOR),
+                options.istio,
+                options.scc,
+                clock.instant());
         format.printObjects(plan.objects(), () -> {
             ArrayNode rows = Json.array();
             plan.objects()

@@ -1,6 +1,7 @@
 package org.kubeflow.profiles.cli;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -54,19 +55,26 @@ final class PlanText {
     }
 
     private static void print(String heading, JsonNode entry) {
-        Output.line(Output.printable(heading));
+        lines(heading, entry).forEach(Output::line);
+        Output.line("");
+    }
+
+    static List<String> lines(String heading, JsonNode entry) {
+        List<String> lines = new ArrayList<>(List.of(Output.printable(heading)));
         for (JsonNode change : entry.path("changes")) {
             row(
+                    lines,
                     change.path("action").asText(),
                     change.path("kind").asText() + " " + change.path("name").asText());
             for (JsonNode field : change.path("diff")) {
-                side("- ", field, "from");
-                side("+ ", field, "to");
+                side(lines, "- ", field, "from");
+                side(lines, "+ ", field, "to");
             }
         }
         for (String disposition : List.of("gains", "loses")) {
             entry.path(disposition)
                     .forEach(holding -> row(
+                            lines,
                             disposition,
                             holding.path("kind").asText() + " "
                                     + holding.path("name").asText() + ": "
@@ -74,20 +82,21 @@ final class PlanText {
         }
         entry.path("problems")
                 .forEach(problem -> row(
+                        lines,
                         "problem",
                         problem.path("reason").asText() + ": "
                                 + problem.path("message").asText()));
-        entry.path("notes").forEach(note -> row("note", note.asText()));
-        Output.line("");
+        entry.path("notes").forEach(note -> row(lines, "note", note.asText()));
+        return lines;
     }
 
-    private static void side(String sign, JsonNode field, String side) {
+    private static void side(List<String> lines, String sign, JsonNode field, String side) {
         if (field.has(side)) {
-            row("", sign + field.path("path").asText() + ": " + field.get(side));
+            row(lines, "", sign + field.path("path").asText() + ": " + field.get(side));
         }
     }
 
-    private static void row(String label, String text) {
-        Output.line("  %-8s %s".formatted(label, Output.printable(text).replace('\n', '?')));
+    private static void row(List<String> lines, String label, String text) {
+        lines.add("  %-8s %s".formatted(label, Output.printable(text).replace('\n', '?')));
     }
 }

@@ -132,6 +132,7 @@ record PreflightCommand(
         var planner = new ProfilePlanner(views.live());
         List<Profile> profiles = stored.loadProfiles();
         List<ProfileClass> classes = stored.loadClasses();
+        stored.loadGroups();
         for (ProfileClass each : manifests.isEmpty() ? classes : proposal.proposeClasses(stored.catalog())) {
             ProfilePlan sample = answered(planner.planSample(each));
             sample.problems().forEach(problem -> Output.remark("Not checked: " + proposal.locate("", problem)));

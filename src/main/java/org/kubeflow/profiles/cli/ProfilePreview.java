@@ -21,10 +21,12 @@ import org.kubeflow.profiles.api.Reason;
 import org.kubeflow.profiles.api.ResourceKind;
 import org.kubeflow.profiles.kube.ApiServer;
 import org.kubeflow.profiles.plan.Action;
+import org.kubeflow.profiles.plan.CloudPlan;
 import org.kubeflow.profiles.plan.Difference;
 import org.kubeflow.profiles.plan.LiveResource;
 import org.kubeflow.profiles.plan.ProfilePlan;
 import org.kubeflow.profiles.plan.Revocations;
+import org.kubeflow.profiles.plan.RoleGrant;
 
 /** One Profile's plan, for people: its writes, who gains and loses access, and what stands in the way. */
 final class ProfilePreview {
@@ -46,10 +48,13 @@ final class ProfilePreview {
         for (Problem problem : plan.problems()) {
             if (problem.reason() == Reason.SUSPENDED) {
                 notes.add("spec.suspend holds back every change but the loss of access");
+            } else if (isAsAsked(problem)) {
+                notes.add(problem.message());
             } else {
                 problems.add(problem);
             }
         }
+        showCloud(plan.cloud());
         notes.addAll(goal.leftToUser());
         goal.notices().stream()
                 .filter(notice -> notice.topic() != Notice.Topic.ISTIO_ABSENT)
@@ -59,6 +64,31 @@ final class ProfilePreview {
             notes.add("Deleting the Profile would " + (policy == DeletionPolicy.DELETE ? "delete" : "keep")
                     + " its namespace");
         }
+    }
+
+    /** A Profile that is locked or has expired is not ready, and nothing is wrong with it. */
+    static boolean isAsAsked(Problem problem) {
+        return problem.reason() == Reason.LOCKED || problem.reason() == Reason.EXPIRED;
+    }
+
+    /** From what is recorded; no cloud is asked. */
+    private void showCloud(CloudPlan cloud) {
+        cloud.requests().stream()
+                .filter(request -> !request.settled())
+                .forEach(request -> changes.add(cloudChange(request)));
+        cloud.notices().stream()
+                .filter(notice -> notice.topic() == Notice.Topic.CLOUD_GRANT_LEFT
+                        || notice.topic() == Notice.Topic.CLOUD_ROLE_OPEN)
+                .forEach(notice -> notes.add(notice.message()));
+    }
+
+    static ObjectNode cloudChange(CloudPlan.Request request) {
+        return Json.object()
+                .put("action", request.present() ? "grant" : "revoke")
+                .put("kind", "CloudIdentity")
+                .put(
+                        "name",
+                        request.grant().identity() + " for " + request.grant().subject());
     }
 
     /** The writes to the Profile itself and to the namespace's inventory are left out. */

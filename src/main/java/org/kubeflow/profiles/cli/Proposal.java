@@ -22,7 +22,7 @@ import org.kubeflow.profiles.cache.ProfileStore;
 
 /** The Profiles and classes in the files, as the cluster would hold them once they were applied. */
 final class Proposal {
-    private static final String NO_UID_YET = "UID-OF-THE-NEW-PROFILE";
+    static final String NO_UID_YET = "UID-OF-THE-NEW-PROFILE";
 
     private final List<Manifest> manifests;
     private final Map<String, Manifest> byId = new HashMap<>();

@@ -9,6 +9,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.kubeflow.profiles.api.ApiException;
+import org.kubeflow.profiles.api.CloudGrant;
 import org.kubeflow.profiles.api.Json;
 import org.kubeflow.profiles.api.Profile;
 import org.kubeflow.profiles.api.Syntax;
@@ -19,6 +20,7 @@ import org.kubeflow.profiles.apply.PlanExecutor;
 import org.kubeflow.profiles.apply.ProfileWriter;
 import org.kubeflow.profiles.apply.StaleReadException;
 import org.kubeflow.profiles.controller.ClusterViews;
+import org.kubeflow.profiles.desired.CloudIdentity;
 import org.kubeflow.profiles.plan.Action;
 import org.kubeflow.profiles.plan.NamespaceCleanup;
 import org.kubeflow.profiles.plan.ProfilePlan;
@@ -30,7 +32,12 @@ import picocli.CommandLine.Parameters;
 
 @Singleton
 record ReleaseCommand(
-        StoredObjects stored, ClusterViews views, PlanExecutor executor, ProfileWriter profiles, SccProvisioner sccs) {
+        StoredObjects stored,
+        ClusterViews views,
+        PlanExecutor executor,
+        ProfileWriter profiles,
+        SccProvisioner sccs,
+        RunningOperator operator) {
     @Command(
             name = "release",
             description =
@@ -80,6 +87,16 @@ record ReleaseCommand(
                         format,
                         (options.dryRun ? "Dry run: " : "") + "Profile " + name + " is deleted; "
                                 + row.path("result").asText());
+                row.path("cloudGrantsLeft")
+                        .forEach(grant -> say(
+                                format,
+                                "  " + grant.path("identity").asText() + " still trusts "
+                                        + grant.path("subject").asText()
+                                        + (options.keepObjects
+                                                ? ""
+                                                : options.dryRun
+                                                        ? ", unless a running operator revokes that"
+                                                        : "; revoke that by hand")));
                 if (options.dryRun) {
                     row.path("changes").forEach(change -> say(format, "  " + change.asText()));
                 }
@@ -120,29 +137,53 @@ record ReleaseCommand(
     ObjectNode release(ProfilePlan plan) {
         List<String> changes = new ArrayList<>();
         execute(plan, changes);
+        boolean revokedByOperator = hasRevocableGrants(plan) && operator.finishes(plan.profile());
+        // This command has no cloud credentials, and does not wait for a cloud.
         profiles.reread(plan.profile())
                 .filter(Profile::deleting)
-                .ifPresent(deleted -> execute(new ProfilePlanner(views.live()).plan(deleted), changes));
-        return row(plan, changes);
+                .ifPresent(deleted -> execute(
+                        new ProfilePlanner(views.live())
+                                .plan(deleted.withAnnotation(WellKnown.ABANDON_CLOUD_GRANTS, "true")),
+                        changes));
+        return withGrantsLeft(
+                row(plan, changes),
+                plan.cloud().grants().stream()
+                        .filter(grant -> !revokedByOperator
+                                || (grant.state().equals(CloudGrant.LEFT)
+                                        && CloudIdentity.of(grant)
+                                                .provider()
+                                                .isEdited(views.settings().get()))));
+    }
+
+    private static boolean hasRevocableGrants(ProfilePlan plan) {
+        return !plan.cloud().grants().isEmpty()
+                && !plan.actions().contains(new Action.ReleaseProfile(WellKnown.RELEASE_KEEP_OBJECTS));
+    }
+
+    private static ObjectNode withGrantsLeft(ObjectNode row, Stream<CloudGrant> left) {
+        left.forEach(grant -> row.withArrayProperty("cloudGrantsLeft").add(Json.tree(grant.key())));
+        return row;
     }
 
     private ObjectNode preview(ProfilePlan plan, boolean keepObjects) {
         Profile deleted = plan.profile()
                 .asDeleted(Map.of(
                         WellKnown.RELEASE, keepObjects ? WellKnown.RELEASE_KEEP_OBJECTS : WellKnown.RELEASE_NAMESPACE));
-        return row(
-                plan,
-                new ProfilePlanner(views.live())
-                        .plan(deleted).actions().stream()
-                                .flatMap(action -> action instanceof Action.OnLive on
-                                        ? Stream.of(new Change(
-                                                        on instanceof Action.Delete
-                                                                ? Change.Type.DELETED
-                                                                : Change.Type.RELEASED,
-                                                        on.live())
-                                                .describe())
-                                        : Stream.empty())
-                                .toList());
+        return withGrantsLeft(
+                row(
+                        plan,
+                        new ProfilePlanner(views.live())
+                                .plan(deleted.withAnnotation(WellKnown.ABANDON_CLOUD_GRANTS, "true")).actions().stream()
+                                        .flatMap(action -> action instanceof Action.OnLive on
+                                                ? Stream.of(new Change(
+                                                                on instanceof Action.Delete
+                                                                        ? Change.Type.DELETED
+                                                                        : Change.Type.RELEASED,
+                                                                on.live())
+                                                        .describe())
+                                                : Stream.empty())
+                                        .toList()),
+                plan.cloud().grants().stream());
     }
 
     private static ObjectNode row(ProfilePlan plan, List<String> changes) {

@@ -124,6 +124,11 @@ final class SchemaCheck {
                     schema.has("anyOf")
                             ? "is not a quantity, such as 2, 500m or 8Gi"
                             : "must match " + schema.path("pattern").asText());
+            require(
+                    !schema.path("format").asText().equals("date-time")
+                            || Syntax.time(text).isPresent(),
+                    path,
+                    "must be a time such as 2027-03-01T00:00:00Z");
         } else if (value.isNumber()) {
             bounds(path, value.asDouble(), schema, "minimum", "maximum", "");
         } else if (value.isArray()) {

@@ -15,6 +15,7 @@ import org.kubeflow.profiles.api.Kinds;
 import org.kubeflow.profiles.api.Problem;
 import org.kubeflow.profiles.api.Reason;
 import org.kubeflow.profiles.api.ResourceKind;
+import org.kubeflow.profiles.api.Syntax;
 import org.kubeflow.profiles.api.WellKnown;
 import org.kubeflow.profiles.cache.ClassCatalog;
 import org.kubeflow.profiles.cache.ProfileStore;
@@ -78,6 +79,7 @@ final class ServerCheck {
                 server.dryRunCreate(kind, object.set("spec", manifest.object().get("spec")));
             }
         } catch (ApiException e) {
+            remarkIfUnanswered(e);
             if (bySchema.isEmpty() && e.refused() && !e.deniedByRbac()) {
                 problems = List.of(Problem.invalid(field, "the server would refuse to " + e.getMessage()));
             }
@@ -115,6 +117,13 @@ final class ServerCheck {
         return problems;
     }
 
+    private static void remarkIfUnanswered(ApiException failure) {
+        if (failure.code() == ApiException.NO_ANSWER || failure.code() == 429 || failure.code() >= 500) {
+            Output.remark("Not checked with the server: a dry run could not "
+                    + Syntax.oneLine(String.valueOf(failure.getMessage())));
+        }
+    }
+
     /** Validation comes before a taken name is noticed, so a creation stands for an update too. */
     private List<Problem> dryRun(DesiredResource desired, boolean hasNamespace) {
         if (!desired.kind().namespaced()
@@ -132,6 +141,7 @@ final class ServerCheck {
             server.dryRunCreate(desired.kind(), object);
             return List.of();
         } catch (ApiException e) {
+            remarkIfUnanswered(e);
             return e.invalid()
                     ? List.of(new Problem(Reason.APPLY_FAILED, "The server would refuse to " + e.getMessage()))
                     : List.of();

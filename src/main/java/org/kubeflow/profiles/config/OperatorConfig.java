@@ -55,6 +55,42 @@ public interface OperatorConfig {
     @WithName("log.format")
     ConfigValue logFormat();
 
+    ConfigValue deletionDelay();
+
+    ConfigValue expiryWarning();
+
+    @WithName("groups.openshift")
+    ConfigValue openshiftGroups();
+
+    @WithName("plugins.aws.allowed-roles")
+    ConfigValue awsRoles();
+
+    @WithName("plugins.aws.oidc-provider")
+    ConfigValue awsProvider();
+
+    @WithName("plugins.gcp.allowed-accounts")
+    ConfigValue gcpAccounts();
+
+    @WithName("plugins.gcp.workload-pool")
+    ConfigValue gcpPool();
+
+    @WithName("plugins.gcp.endpoint")
+    ConfigValue gcpEndpoint();
+
+    Kfam kfam();
+
+    interface Kfam {
+        ConfigValue enabled();
+
+        ConfigValue port();
+
+        ConfigValue clusterAdmins();
+
+        ConfigValue registration();
+
+        ConfigValue maxRegistrations();
+    }
+
     interface Namespace {
         ConfigValue strategy();
 

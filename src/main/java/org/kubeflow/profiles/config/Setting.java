@@ -1,11 +1,13 @@
 package org.kubeflow.profiles.config;
 
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.kubeflow.profiles.api.Syntax;
 import org.kubeflow.profiles.api.WellKnown;
 
 /** Reads one raw setting as the type that it should have. */
@@ -31,6 +33,18 @@ record Setting(String name, @Nullable String given) {
 
     boolean flag(boolean fallback) {
         return Boolean.parseBoolean(oneOf(String.valueOf(fallback), String.valueOf(!fallback)));
+    }
+
+    Duration duration(String fallback) {
+        return Syntax.duration(text(fallback))
+                .orElseThrow(() -> bad(text(fallback), "a length of time with its unit, such as 90s, 1h30m or 7d"));
+    }
+
+    int number(int fallback, int least, int most) {
+        return Integer.parseInt(text(
+                String.valueOf(fallback),
+                text -> text.matches("\\d{1,9}") && Integer.parseInt(text) >= least && Integer.parseInt(text) <= most,
+                "a number from " + least + " to " + most));
     }
 
     /** An empty value is an empty list: that is how an administrator allows nothing. */

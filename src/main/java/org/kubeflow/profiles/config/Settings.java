@@ -2,6 +2,7 @@ package org.kubeflow.profiles.config;
 
 import io.smallrye.config.EnvConfigSource;
 import io.smallrye.config.SmallRyeConfigBuilder;
+import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -31,7 +32,12 @@ public record Settings(
         List<String> systemNamespaces,
         boolean leaderElection,
         int maxRequestsInFlight,
-        boolean serviceMonitor) {
+        boolean serviceMonitor,
+        Duration deletionDelay,
+        Duration expiryWarning,
+        boolean openshiftGroups,
+        KfamSettings kfam,
+        CloudSettings clouds) {
 
     /** Its presence makes the automatic preset {@code kubeflow}. */
     public static final String KUBEFLOW_ADMIN_ROLE = "kubeflow-admin";
@@ -99,6 +105,10 @@ public record Settings(
         return istio.policies() == IstioPolicies.AUTO && !kubeflow;
     }
 
+    public boolean delaysDeletion() {
+        return !deletionDelay.isZero();
+    }
+
     /** From variables as a Deployment sets them. */
     public static Settings read(Map<String, String> environment) {
         return of(new SmallRyeConfigBuilder()
@@ -144,9 +154,13 @@ public record Settings(
                                 Syntax::isDnsLabel,
                                 "a namespace name"),
                 given.read(config.leaderElection()).flag(false),
-                Integer.parseInt(given.read(config.maxRequestsInFlight())
-                        .text("8", text -> text.matches("[1-9]\\d{0,2}"), "a number from 1 to 999")),
-                given.read(config.serviceMonitor()).flag(false));
+                given.read(config.maxRequestsInFlight()).number(8, 1, 999),
+                given.read(config.serviceMonitor()).flag(false),
+                given.read(config.deletionDelay()).duration("0s"),
+                given.read(config.expiryWarning()).duration("168h"),
+                given.read(config.openshiftGroups()).flag(false),
+                KfamSettings.of(given),
+                CloudSettings.of(given));
     }
 
     private static Roles roles(GivenSettings given, String prefix) {

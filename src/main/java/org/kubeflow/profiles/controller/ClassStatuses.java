@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 import org.kubeflow.profiles.api.ApiException;
+import org.kubeflow.profiles.api.BudgetStatus;
 import org.kubeflow.profiles.api.ConditionLists;
 import org.kubeflow.profiles.api.Json;
 import org.kubeflow.profiles.api.Kinds;
@@ -19,6 +20,7 @@ import org.kubeflow.profiles.cache.ClassCatalog;
 import org.kubeflow.profiles.desired.DesiredResource;
 import org.kubeflow.profiles.desired.DesiredState;
 import org.kubeflow.profiles.kube.ApiServer;
+import org.kubeflow.profiles.plan.BudgetBook;
 import org.kubeflow.profiles.plan.ProfilePlan;
 import org.kubeflow.profiles.plan.ProfilePlanner;
 import org.kubeflow.profiles.preflight.MissingPermission;
@@ -90,6 +92,7 @@ public class ClassStatuses {
     private ProfileClassStatus status(ProfileClass profileClass) {
         List<Problem> problems = new ArrayList<>();
         List<MissingPermission> missingPermissions = List.of();
+        BudgetStatus budget = null;
         try {
             ProfilePlan sample = new ProfilePlanner(views.cached()).planSample(profileClass);
             problems.addAll(sample.problems());
@@ -99,6 +102,10 @@ public class ClassStatuses {
                     .forEach(problems::add);
             missingPermissions = missingPermissions(
                     profileClass, sample.provision().orElseThrow().desired());
+            if (profileClass.spec().budget() != null) {
+                budget = BudgetBook.of(profileClass, profileClass.spec().budget(), views.cached())
+                        .status();
+            }
         } catch (ApiException e) {
             problems.add(Problem.of(e));
         }
@@ -120,7 +127,8 @@ public class ClassStatuses {
                 users.size(),
                 upToDate,
                 conditions.build(),
-                MissingPermission.forStatus(missingPermissions));
+                MissingPermission.forStatus(missingPermissions),
+                budget);
     }
 
     private List<MissingPermission> missingPermissions(ProfileClass profileClass, DesiredState sample) {

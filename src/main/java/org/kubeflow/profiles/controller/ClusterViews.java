@@ -2,6 +2,8 @@ package org.kubeflow.profiles.controller;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import jakarta.inject.Singleton;
+import java.time.Clock;
+import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -9,21 +11,30 @@ import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.kubeflow.profiles.api.ApiException;
+import org.kubeflow.profiles.api.CloudGrant;
 import org.kubeflow.profiles.api.Kinds;
+import org.kubeflow.profiles.api.Profile;
 import org.kubeflow.profiles.api.ProfileClass;
 import org.kubeflow.profiles.api.ProfileClassSpec;
 import org.kubeflow.profiles.api.ResourceKind;
+import org.kubeflow.profiles.api.WellKnown;
+import org.kubeflow.profiles.cache.BudgetLedger;
 import org.kubeflow.profiles.cache.Caches;
 import org.kubeflow.profiles.cache.ClassCatalog;
 import org.kubeflow.profiles.cache.CopySources;
+import org.kubeflow.profiles.cache.GroupCatalog;
 import org.kubeflow.profiles.cache.ProfileStore;
 import org.kubeflow.profiles.cache.ResourceReader;
+import org.kubeflow.profiles.cloud.CloudGrants;
 import org.kubeflow.profiles.config.ActiveSettings;
 import org.kubeflow.profiles.config.Settings;
 import org.kubeflow.profiles.desired.DesiredPart;
+import org.kubeflow.profiles.desired.Groups;
 import org.kubeflow.profiles.desired.ResolvedClass;
 import org.kubeflow.profiles.kube.ApiServer;
 import org.kubeflow.profiles.kube.Discovery;
+import org.kubeflow.profiles.plan.Charge;
+import org.kubeflow.profiles.plan.CloudPlan;
 import org.kubeflow.profiles.plan.ClusterView;
 import org.kubeflow.profiles.plan.LiveResource;
 import org.kubeflow.profiles.plan.ProfileSummary;
@@ -31,40 +42,21 @@ import org.kubeflow.profiles.scc.SccProvisioner;
 
 /** The planner's views of the real cluster. */
 @Singleton
-public class ClusterViews {
-    private final ActiveSettings settings;
-    private final ApiServer server;
-    private final Discovery discovery;
-    private final ResourceReader reader;
-    private final Caches caches;
-    private final ProfileStore profiles;
-    private final ClassCatalog catalog;
-    private final CopySources copySources;
-    private final SccProvisioner sccs;
-    private final Watches watches;
-
-    ClusterViews(
-            ActiveSettings settings,
-            ApiServer server,
-            Discovery discovery,
-            ResourceReader reader,
-            Caches caches,
-            ProfileStore profiles,
-            ClassCatalog catalog,
-            CopySources copySources,
-            SccProvisioner sccs,
-            Watches watches) {
-        this.settings = settings;
-        this.server = server;
-        this.discovery = discovery;
-        this.reader = reader;
-        this.caches = caches;
-        this.profiles = profiles;
-        this.catalog = catalog;
-        this.copySources = copySources;
-        this.sccs = sccs;
-        this.watches = watches;
-    }
+public record ClusterViews(
+        ActiveSettings settings,
+        ApiServer server,
+        Discovery discovery,
+        ResourceReader reader,
+        Caches caches,
+        ProfileStore profiles,
+        ClassCatalog catalog,
+        GroupCatalog groups,
+        BudgetLedger budgets,
+        CloudGrants clouds,
+        CopySources copySources,
+        SccProvisioner sccs,
+        Watches watches,
+        Clock clock) {
 
     /** Reads the objects from the server: for commands, and for planning again when a cache has proved to be behind. */
     public ClusterView live() {
@@ -72,8 +64,22 @@ public class ClusterViews {
     }
 
     /** Reads from the caches where they run, so that a converged Profile costs no request. */
-    ClusterView cached() {
+    public ClusterView cached() {
         return new Cached();
+    }
+
+    /** The live view, as it would be once that namespace consents to an import by the Profile with this UID. */
+    public ClusterView withConsent(String importedNamespace, String profileUid) {
+        return new Live() {
+            @Override
+            public Optional<JsonNode> read(ResourceKind kind, String namespace, String name) {
+                Optional<JsonNode> found = super.read(kind, namespace, name);
+                found.filter(object -> kind.is(Kinds.NAMESPACE) && name.equals(importedNamespace))
+                        .ifPresent(object ->
+                                object.withObject("/metadata/annotations").put(WellKnown.IMPORT, profileUid));
+                return found;
+            }
+        };
     }
 
     private class Live implements ClusterView {
@@ -124,6 +130,39 @@ public class ClusterViews {
                     : server.list(Kinds.PROFILE_CLASS, "", "").stream()
                             .map(ProfileClass::read)
                             .toList();
+        }
+
+        @Override
+        public Groups groups() {
+            return groups.groups();
+        }
+
+        @Override
+        public Instant now() {
+            return clock.instant();
+        }
+
+        @Override
+        public Collection<Charge> charges() {
+            return budgets.charges();
+        }
+
+        @Override
+        public Stream<Profile> waitingForBudget() {
+            return profiles()
+                    .filter(ProfileSummary::overBudget)
+                    .flatMap(waiting -> profiles.latest(waiting.name()).stream());
+        }
+
+        @Override
+        public Optional<CloudPlan.Outcome> cloudOutcome(CloudGrant grant, boolean present) {
+            return clouds.outcome(grant, present);
+        }
+
+        @Override
+        public List<LiveResource> listMetadata(
+                ResourceKind kind, String namespace, String labelSelector, Predicate<LiveResource> keep) {
+            return reader.listMetadata(kind, namespace, labelSelector, keep);
         }
 
         @Override

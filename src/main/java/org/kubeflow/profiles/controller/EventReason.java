@@ -8,6 +8,12 @@ public enum EventReason {
     FORMER_CONTRIBUTOR_STILL_BOUND("FormerContributorStillBound", true),
     CLOUD_IDENTITY_TO_REVOKE("CloudIdentityToRevoke", true),
     CONSENT_REMOVED("ConsentRemoved", true),
+    ACCESS_GRANTED("AccessGranted", false),
+    ACCESS_REVOKED("AccessRevoked", false),
+    EXPIRING("ExpiresSoon", true),
+    DELETION_PENDING("DeletionPending", true),
+    NAMESPACE_DELETED("NamespaceDeleted", false),
+    NAMESPACE_RESTORED("NamespaceRestored", false),
     OBJECT_EXISTS("ObjectExists", true);
 
     private final String text;

@@ -9,23 +9,20 @@ import org.jboss.logging.Logger;
 import org.kubeflow.profiles.api.ApiException;
 import org.kubeflow.profiles.api.Kinds;
 import org.kubeflow.profiles.api.Profile;
-import org.kubeflow.profiles.api.Reason;
 import org.kubeflow.profiles.api.WellKnown;
 import org.kubeflow.profiles.desired.ContentHash;
 import org.kubeflow.profiles.kube.ApiServer;
 import org.kubeflow.profiles.kube.Transport;
-import org.kubeflow.profiles.observability.QueueMetrics;
 
 /** Raises Events. Each has a name derived from what it says, so a retry or a restart does not say it twice. */
 @Singleton
 public class Events {
     private static final Logger LOG = Logger.getLogger(Events.class);
     private static final int LONGEST_MESSAGE = 1000;
-    private static final int MOST_PUT_OFF = 10_000;
 
     private final ApiServer server;
     private final Transport transport;
-    private final DeferredTasks deferred;
+
     private final Clock clock;
 
     /** @param occasion tells this time from another with the same message */
@@ -58,24 +55,18 @@ public class Events {
         }
     }
 
-    public Events(ApiServer server, Transport transport, QueueMetrics queueMetrics, Clock clock) {
+    public Events(ApiServer server, Transport transport, Clock clock) {
         this.clock = clock;
         this.server = server;
         this.transport = transport;
-        deferred = new DeferredTasks(queueMetrics::anyWaiting, MOST_PUT_OFF);
     }
 
     void raise(Profile profile, boolean warning, String reason, String message, String occasion) {
-        var event = new Event(profile.name(), profile.uid(), warning, reason, message, occasion, clock.instant());
-        if (reason.equals(Reason.PROVISIONED.text())) {
-            // It only repeats the status, and in a burst of new Profiles it would hold up the next one.
-            deferred.run(() -> send(event));
-        } else {
-            send(event);
-        }
+        raise(profile.name(), profile.uid(), warning, reason, message, occasion);
     }
 
-    private void send(Event event) {
+    void raise(String profile, String uid, boolean warning, String reason, String message, String occasion) {
+        var event = new Event(profile, uid, warning, reason, message, occasion, clock.instant());
         try {
             server.create(Kinds.EVENT, event.toJson());
         } catch (ApiException e) {

@@ -12,9 +12,10 @@ import org.kubeflow.profiles.apply.StaleReadException;
 import org.kubeflow.profiles.cache.ProfileStore;
 import org.kubeflow.profiles.config.Settings;
 import org.kubeflow.profiles.kube.Transport;
+import org.kubeflow.profiles.plan.ProfileSummary;
 
 /**
- * Takes access away for an edited or deleted Profile whose reconciliation is overdue, because the workers hang on
+ * Takes access away for a Profile whose reconciliation is overdue, because the workers hang on
  * something slow. It executes only the first step of the plan, on threads of its own, and leaves the status to the worker.
  */
 @Singleton
@@ -60,22 +61,19 @@ public class OverdueRevocations {
 
     private void revoke(String name) {
         try {
-            store.summary(name)
-                    .filter(profile -> !profile.settled())
-                    .flatMap(summary -> store.latest(name))
-                    .flatMap(reconciliation::revokeOnly)
-                    .ifPresent(result -> {
-                        reporter.reportRevocation(result);
-                        if (!result.execution()
-                                .changes()
-                                .isEmpty()) { // The worker may have finished meanwhile, and our own writes raise no
-                            // event.
-                            queue.now(name);
-                        }
-                        if (result.failedToRevoke()) {
-                            pending.waitAgain(name);
-                        }
-                    });
+            store.latest(name).flatMap(reconciliation::revokeOnly).ifPresent(result -> {
+                reporter.reportRevocation(result);
+                if (!result.execution()
+                        .changes()
+                        .isEmpty()) { // The worker may have finished meanwhile, and our own writes raise no
+                    // event.
+                    queue.now(name);
+                }
+                if (result.failedToRevoke()) {
+                    pending.waitAgain(name);
+                }
+            });
+            store.summary(name).filter(ProfileSummary::settled).ifPresent(settled -> pending.cleared(name));
         } catch (ApiException | StaleReadException e) {
             LOG.debugf("Profile %s: access is still to be taken away. %s", name, e.getMessage());
             pending.waitAgain(name);

@@ -10,13 +10,16 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
+import org.kubeflow.profiles.plan.ProfilePlan;
 import org.kubeflow.profiles.plan.ProfileSummary;
 
-/** The Profiles that may still have access to take away: edited and not yet reconciled, or with a revocation that failed. */
+/** The Profiles that may still have access to take away: edited, expired or reached by another change and not yet reconciled, or with a revocation that failed. */
 @Singleton
 public class PendingRevocations {
     private final Clock clock;
     private final Map<String, Pending> pending = new ConcurrentHashMap<>();
+
+    private final Map<String, Instant> expiries = new ConcurrentHashMap<>();
 
     private enum State {
         WAITING,
@@ -42,8 +45,23 @@ public class PendingRevocations {
         });
     }
 
+    /** Notes a Profile that may lose somebody by a change outside it, as to its class or to a group. */
+    public void suspect(ProfileSummary profile) {
+        if (!profile.namespaceUid().isEmpty()) {
+            pending.compute(
+                    profile.name(),
+                    (name, before) -> new Pending(sinceOf(before), profile.generation(), State.WAITING));
+        }
+    }
+
     public void forget(String profile) {
         pending.remove(profile);
+        expiries.remove(profile);
+    }
+
+    /** For a Profile whose status is current, and that has no access left to take away. */
+    void cleared(String profile) {
+        pending.computeIfPresent(profile, (name, each) -> each.state() == State.OVERDUE ? null : each);
     }
 
     public Duration longest() {
@@ -58,12 +76,20 @@ public class PendingRevocations {
 
     void reconciled(ReconcileResult result) {
         long generation = result.plannedProfile().generation();
+        expiries.compute(
+                result.initialProfile().name(),
+                (name, before) -> result.changesAt().orElse(null));
         pending.compute(result.initialProfile().name(), (name, before) -> {
             if (before != null && before.generation() > generation) {
                 return before;
             }
             boolean failed = result.failedToRevoke()
-                    || (before != null && (result.isStale() || result.plan().isEmpty()));
+                    || (before != null
+                            && (result.isStale()
+                                    || result.plan().isEmpty()
+                                    || result.provision()
+                                            .filter(ProfilePlan.Provision::accessUnread)
+                                            .isPresent()));
             return failed ? new Pending(sinceOf(before), generation, State.FAILED) : null;
         });
     }
@@ -72,6 +98,11 @@ public class PendingRevocations {
     List<String> takeOverdue(Duration patience) {
         Instant limit = clock.instant().minus(patience);
         List<String> overdue = new ArrayList<>();
+        expiries.forEach((name, time) -> {
+            if (!time.isAfter(limit) && expiries.remove(name, time)) {
+                pending.putIfAbsent(name, new Pending(time, 0, State.WAITING));
+            }
+        });
         pending.forEach((name, each) -> {
             if (each.state() == State.WAITING
                     && !each.since().isAfter(limit)

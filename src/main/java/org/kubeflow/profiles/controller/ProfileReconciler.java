@@ -10,9 +10,11 @@ import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.jboss.logging.Logger;
 import org.kubeflow.profiles.api.ApiException;
 import org.kubeflow.profiles.api.Profile;
+import org.kubeflow.profiles.cache.GroupCatalog;
 import org.kubeflow.profiles.cache.ProfileResource;
 import org.kubeflow.profiles.cache.ProfileStore;
 import org.kubeflow.profiles.kube.Transport;
@@ -27,7 +29,7 @@ public class ProfileReconciler implements Reconciler<ProfileResource> {
     private static final Duration AFTER_A_FAILED_READ = Duration.ofSeconds(2);
 
     private final ProfileStore store;
-    private final CacheSync cacheSync;
+    private final GroupCatalog groups;
     private final ReconcileQueue queue;
     private final Transport transport;
     private final Reconciliation reconciliation;
@@ -37,7 +39,7 @@ public class ProfileReconciler implements Reconciler<ProfileResource> {
 
     ProfileReconciler(
             ProfileStore store,
-            CacheSync cacheSync,
+            GroupCatalog groups,
             ReconcileQueue queue,
             Transport transport,
             Reconciliation reconciliation,
@@ -45,7 +47,7 @@ public class ProfileReconciler implements Reconciler<ProfileResource> {
             PendingRevocations revocations,
             RequeuePolicy requeuePolicy) {
         this.store = store;
-        this.cacheSync = cacheSync;
+        this.groups = groups;
         this.queue = queue;
         this.transport = transport;
         this.reconciliation = reconciliation;
@@ -61,7 +63,7 @@ public class ProfileReconciler implements Reconciler<ProfileResource> {
 
     @Override
     public UpdateControl<ProfileResource> reconcile(ProfileResource resource, Context<ProfileResource> context) {
-        cacheSync.await();
+
         String name = resource.getMetadata().getName();
         boolean drifted = queue.begin(name);
         UpdateControl<ProfileResource> control = UpdateControl.noUpdate();
@@ -70,10 +72,16 @@ public class ProfileReconciler implements Reconciler<ProfileResource> {
             if (profile.isEmpty()) {
                 requeuePolicy.gone(name);
             } else if (transport.mayWrite()) {
+                Set<String> blocked = groups.snapshot().blocked();
                 ReconcileResult result = reconciliation.run(profile.get());
                 revocations.reconciled(result);
                 Optional<Profile> reported = reporter.report(result, drifted);
                 requeuePolicy.next(result, reported).ifPresent(control::rescheduleAfter);
+                if (!blocked.equals(groups.snapshot().blocked())) {
+                    // A block reaches the Profiles that name the user, and this one's status may have only just begun
+                    // to.
+                    queue.now(name);
+                }
             }
             return control;
         } catch (ApiException e) {

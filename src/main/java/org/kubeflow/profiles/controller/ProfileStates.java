@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.kubeflow.profiles.api.Condition;
+import org.kubeflow.profiles.api.Notice;
 import org.kubeflow.profiles.api.ProfileClass;
 import org.kubeflow.profiles.api.ProfileStatus;
 import org.kubeflow.profiles.api.Reason;
@@ -34,7 +35,8 @@ public class ProfileStates {
             String className,
             String classRevision,
             List<ResourceKind> kinds,
-            List<Permission> missing) {
+            List<Permission> missing,
+            boolean expiring) {
         public boolean ready() {
             return reason.equals(Reason.PROVISIONED.text());
         }
@@ -60,7 +62,8 @@ public class ProfileStates {
                 result.provision()
                         .map(provision -> stillNeeded(provision, result.succeeded()))
                         .orElse(List.of()),
-                result.missing().stream().map(MissingPermission::permission).toList());
+                result.missing().stream().map(MissingPermission::permission).toList(),
+                status.condition(Notice.Topic.EXPIRING.conditionType()).isPresent());
         if (shared.size() > MOST_SHARED) {
             shared.clear();
         }

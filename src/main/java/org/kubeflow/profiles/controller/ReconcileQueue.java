@@ -7,6 +7,8 @@ import io.javaoperatorsdk.operator.processing.event.source.ResourceAction;
 import io.javaoperatorsdk.operator.processing.event.source.controller.ResourceDeleteEvent;
 import io.javaoperatorsdk.operator.processing.event.source.controller.ResourceEvent;
 import jakarta.inject.Singleton;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -24,9 +26,13 @@ import org.kubeflow.profiles.plan.ProfileSummary;
  */
 @Singleton
 public class ReconcileQueue extends AbstractEventSource<Void, ProfileResource> {
+    /** An expiry this long ago may have passed while no operator ran. */
+    private static final Duration RECENTLY = Duration.ofDays(1);
+
     private final ProfileStore store;
     private final int window;
     private volatile boolean open;
+    private volatile boolean backlogHeld;
     private final Set<String> backlog = new LinkedHashSet<>();
     private final Set<String> admitted = new HashSet<>();
     private final Set<String> drifted = ConcurrentHashMap.newKeySet();
@@ -43,9 +49,14 @@ public class ReconcileQueue extends AbstractEventSource<Void, ProfileResource> {
     }
 
     /** Called once the SDK's workers run. After a restart most Profiles are as they were, and wait behind those that are not. */
-    public void open() {
+    public void open(Instant now) {
         open = true;
-        store.summaries().filter(profile -> !profile.settled()).forEach(profile -> now(profile.name()));
+        store.summaries()
+                .filter(profile -> !profile.settled()
+                        || profile.expiries().stream()
+                                .anyMatch(time -> !time.isAfter(now)
+                                        && time.plus(RECENTLY).isAfter(now)))
+                .forEach(profile -> now(profile.name()));
         everyoneLater();
     }
 
@@ -86,6 +97,12 @@ public class ReconcileQueue extends AbstractEventSource<Void, ProfileResource> {
         later(store.keys().toList());
     }
 
+    /** Without the caches, each Profile in the backlog would cost several lists. */
+    void holdBacklog(boolean held) {
+        backlogHeld = held;
+        admit();
+    }
+
     public int backlogSize() {
         synchronized (backlog) {
             return backlog.size();
@@ -110,7 +127,7 @@ public class ReconcileQueue extends AbstractEventSource<Void, ProfileResource> {
             synchronized (backlog) {
                 // The SDK drops the reconciliation of a Profile that is deleted while it waits.
                 admitted.removeIf(profile -> store.summary(profile).isEmpty());
-                if (backlog.isEmpty() || admitted.size() >= window) {
+                if (backlogHeld || backlog.isEmpty() || admitted.size() >= window) {
                     return;
                 }
                 next = backlog.iterator().next();

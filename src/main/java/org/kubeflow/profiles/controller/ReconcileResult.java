@@ -1,5 +1,6 @@
 package org.kubeflow.profiles.controller;
 
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -13,6 +14,7 @@ import org.kubeflow.profiles.apply.ExecutionResult;
 import org.kubeflow.profiles.apply.StaleReadException;
 import org.kubeflow.profiles.desired.Members;
 import org.kubeflow.profiles.desired.Step;
+import org.kubeflow.profiles.plan.CloudPlan;
 import org.kubeflow.profiles.plan.ProfilePlan;
 import org.kubeflow.profiles.preflight.MissingPermission;
 import org.kubeflow.profiles.preflight.Preflight;
@@ -46,6 +48,7 @@ record ReconcileResult(
                 .filter(failure -> worthTelling.test(failure.cause()))
                 .map(ExecutionResult.Failure::problem)
                 .forEach(problems::add);
+        problems.addAll(plan.cloud().problems());
         boolean denied = Stream.concat(
                         unread.stream(), execution.failures().stream().map(ExecutionResult.Failure::cause))
                 .anyMatch(ApiException::deniedByRbac);
@@ -118,7 +121,18 @@ record ReconcileResult(
                 .anyMatch(failure -> failure.action().step() == Step.REVOKE
                         && (failure.action().fallback() == null
                                 || (failure.cause().cause() == ApiException.Cause.STORED_OTHERWISE
-                                        && failure.action().name().equals(Members.OWNER_POLICY))));
+                                        && Members.isOwnerPolicy(
+                                                failure.action().kind(),
+                                                failure.action().name()))));
+    }
+
+    /** When the desired state changes by itself. */
+    Optional<Instant> changesAt() {
+        return provision().map(provision -> provision.desired().changesAt());
+    }
+
+    CloudPlan cloud() {
+        return plan().map(ProfilePlan::cloud).orElse(CloudPlan.NONE);
     }
 
     boolean isStale() {

@@ -8,16 +8,21 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jboss.logging.Logger;
 import org.kubeflow.profiles.api.ApiException;
+import org.kubeflow.profiles.api.CloudGrant;
 import org.kubeflow.profiles.api.Problem;
 import org.kubeflow.profiles.api.Profile;
 import org.kubeflow.profiles.api.Reason;
 import org.kubeflow.profiles.api.ResourceKind;
+import org.kubeflow.profiles.api.WellKnown;
 import org.kubeflow.profiles.apply.CrdGuard;
 import org.kubeflow.profiles.apply.ExecutionResult;
 import org.kubeflow.profiles.apply.PlanExecutor;
 import org.kubeflow.profiles.apply.ProfileWriter;
 import org.kubeflow.profiles.apply.StaleReadException;
+import org.kubeflow.profiles.cache.BudgetLedger;
+import org.kubeflow.profiles.cloud.CloudGrants;
 import org.kubeflow.profiles.plan.ClusterView;
+import org.kubeflow.profiles.plan.LiveResource;
 import org.kubeflow.profiles.plan.Operation;
 import org.kubeflow.profiles.plan.ProfilePlan;
 import org.kubeflow.profiles.plan.ProfilePlanner;
@@ -35,9 +40,13 @@ record Reconciliation(
         PlanExecutor executor,
         Watches watches,
         OperatorSelfCheck selfCheck,
-        ReconcileQueue queue) {
+        ReconcileQueue queue,
+        CacheSync cacheSync,
+        BudgetLedger budgets,
+        CloudGrants clouds) {
     private static final Logger LOG = Logger.getLogger(Reconciliation.class);
     private static final int MOST_ATTEMPTS = 4;
+    private static final int MOST_RESERVATIONS = 16;
 
     ReconcileResult run(Profile cached) {
         Profile profile;
@@ -66,6 +75,16 @@ record Reconciliation(
 
     /** Only takes access away. It asks for no review, which might wait behind the workers; the server judges each write. */
     Optional<ReconcileResult> revokeOnly(Profile cached) {
+        if (cached.status().observedGeneration() == cached.generation()
+                && !cached.deleting()
+                && new ProfilePlanner(views.cached())
+                        .plan(cached)
+                        .revocationsOnly()
+                        .actions()
+                        .isEmpty()) {
+            // Most Profiles that a class or a group reaches lose nothing by it, and cost no request.
+            return Optional.empty();
+        }
         return profiles.reread(cached).map(guard::confirm).map(profile -> {
             ProfilePlan plan = new ProfilePlanner(views.cached()).plan(profile).revocationsOnly();
             var verdict = new Preflight.Verdict(List.of(), action -> true, null);
@@ -75,7 +94,7 @@ record Reconciliation(
 
     private ReconcileResult attempt(Profile profile, ClusterView view) {
         try {
-            ProfilePlan plan = new ProfilePlanner(view).plan(profile);
+            ProfilePlan plan = planWithinBudget(profile, view);
             List<ResourceKind> unwatched = plan.provision()
                     .map(provision ->
                             watches.unwatched(Stream.concat(watches.always().stream(), provision.kinds().stream())
@@ -84,6 +103,7 @@ record Reconciliation(
             Preflight.Verdict verdict = preflight.check(
                     plan, unwatched.stream().map(Operation::toWatch).toList());
             ExecutionResult execution = executor.execute(plan, verdict.permits());
+            askClouds(plan, execution);
             startWatching(unwatched, verdict, profile.name());
             return ReconcileResult.of(plan, verdict, execution);
         } catch (ApiException e) {
@@ -100,7 +120,40 @@ record Reconciliation(
         }
     }
 
+    /** Another worker may take the room between the plan and its reservation, and the next plan then sees that. */
+    private ProfilePlan planWithinBudget(Profile profile, ClusterView view) {
+        for (int attempt = 1; attempt <= MOST_RESERVATIONS; attempt++) {
+            ProfilePlan plan = new ProfilePlanner(view).plan(profile);
+            if (plan.budgetRequest()
+                    .map(request -> budgets.reserve(request, view))
+                    .orElse(true)) {
+                budgets.planned(plan);
+                return plan;
+            }
+        }
+        throw new ApiException("reserve room in the budget", 409, "it keeps changing");
+    }
+
+    /** A grant is made only once the Namespace records it. */
+    private void askClouds(ProfilePlan plan, ExecutionResult execution) {
+        LiveResource namespace = execution.namespace();
+        if (execution.staleness() != StaleReadException.Staleness.PROFILE) {
+            clouds.follow(
+                    plan.profile().name(),
+                    plan.cloud().requests().stream()
+                            .filter(request -> !request.present()
+                                    || (namespace != null
+                                            && CloudGrant.read(namespace.annotation(WellKnown.CLOUD_GRANTS))
+                                                    .contains(request.grant())))
+                            .toList());
+        }
+    }
+
     private void startWatching(List<ResourceKind> kinds, Preflight.Verdict verdict, String profile) {
+        if (!cacheSync.isOver()) {
+            queue.later(List.of(profile));
+            return;
+        }
         Set<Permission> missing =
                 verdict.missing().stream().map(MissingPermission::permission).collect(Collectors.toSet());
         kinds.stream()

@@ -6,16 +6,21 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import org.jboss.logging.Logger;
 import org.kubeflow.profiles.api.ApiException;
+import org.kubeflow.profiles.api.CloudGrant;
 import org.kubeflow.profiles.api.Condition;
+import org.kubeflow.profiles.api.Notice;
 import org.kubeflow.profiles.api.Problem;
 import org.kubeflow.profiles.api.Profile;
 import org.kubeflow.profiles.api.ProfileStatus;
+import org.kubeflow.profiles.api.Reason;
 import org.kubeflow.profiles.api.WellKnown;
 import org.kubeflow.profiles.apply.Change;
 import org.kubeflow.profiles.apply.ProfileWriter;
 import org.kubeflow.profiles.apply.StaleReadException;
+import org.kubeflow.profiles.config.ActiveSettings;
 import org.kubeflow.profiles.desired.Members;
 import org.kubeflow.profiles.observability.OperatorMetrics;
 import org.kubeflow.profiles.plan.LiveResource;
@@ -29,6 +34,7 @@ record Reporter(
         ResidualAccessCheck residualAccess,
         OperatorMetrics metrics,
         ProfileStates states,
+        ActiveSettings settings,
         Clock clock) {
     private static final Logger LOG = Logger.getLogger(Reporter.class);
 
@@ -42,6 +48,10 @@ record Reporter(
         metrics.reconciled(result.problems().stream().map(Problem::reason).toList());
         Optional<Profile> reported = result.isStale() ? Optional.empty() : writeStatus(result);
 
+        reportAccess(result);
+        result.provision()
+                .filter(provision -> result.execution().namespace() != null)
+                .ifPresent(provision -> tellOfTime(profile, provision));
         // What there was before is in the first plan.
         result.plans().stream()
                 .limit(1)
@@ -53,19 +63,82 @@ record Reporter(
                         provision.leftToUser().forEach(message -> tell(profile, EventReason.OBJECT_EXISTS, message)));
         result.plan()
                 .flatMap(ProfilePlan::cleanup)
-                .filter(cleanup -> result.execution().complete())
+                .filter(cleanup -> result.execution().complete()
+                        && result.cloud().problems().isEmpty())
                 .ifPresent(cleanup -> {
                     tell(profile, EventReason.DEBOARDED, "The Profile is deleted, and " + cleanup.describe());
+                    if (cleanup.deadline() != null) {
+                        tell(
+                                profile,
+                                EventReason.DELETION_PENDING,
+                                "Namespace " + cleanup.namespace().name() + " will be deleted at " + cleanup.deadline()
+                                        + ". To keep it, create the Profile again with the same name and owner. Until then, RoleBindings that others made there still work");
+                    }
                     cleanup.consentWarning().ifPresent(warning -> tell(profile, EventReason.CONSENT_REMOVED, warning));
                     residualAccess.afterDeletion(profile, cleanup).forEach(warning -> tell(profile, warning));
                 });
+        if (result.plannedProfile().deleting() && result.execution().complete() && result.succeeded()) {
+            result.cloud()
+                    .in(CloudGrant.LEFT)
+                    .forEach(grant -> tell(
+                            profile,
+                            EventReason.CLOUD_IDENTITY_TO_REVOKE,
+                            "The operator leaves " + grant.describe()
+                                    + "; revoke it by hand once it is no longer needed"));
+        }
         return reported;
     }
 
     /** For the first step alone, which says nothing about readiness. */
     void reportRevocation(ReconcileResult result) {
         reportChanges(result, false);
+        reportAccess(result);
         result.provision().ifPresent(provision -> tellOfResidualAccess(result, provision, List.of()));
+    }
+
+    /** A new Profile's one Event says enough, and the log still names everybody. */
+    private void reportAccess(ReconcileResult result) {
+        if (result.execution().rebindings().isEmpty()) {
+            return;
+        }
+        Profile profile = result.initialProfile();
+        List<AccessChanges.Entry> entries =
+                AccessChanges.of(result, settings.get().roles());
+        boolean isNew = result.plans().stream()
+                .limit(1)
+                .flatMap(plan -> plan.provision().stream())
+                .anyMatch(ProfilePlan.Provision::firstProvisioning);
+        String occasion = result.execution().changes().stream()
+                .map(change -> change.object().version())
+                .collect(Collectors.joining());
+        for (EventReason reason : List.of(EventReason.ACCESS_REVOKED, EventReason.ACCESS_GRANTED)) {
+            List<AccessChanges.Entry> some = entries.stream()
+                    .filter(entry -> entry.granted() == (reason == EventReason.ACCESS_GRANTED))
+                    .toList();
+            some.forEach(entry -> LOG.infof("Profile %s: %s: %s", profile.name(), reason.text(), entry.sentence()));
+            metrics.accessChanged(reason == EventReason.ACCESS_GRANTED, some.size());
+            if (!isNew) {
+                AccessChanges.messages(some)
+                        .forEach(message -> events.raise(profile, false, reason.text(), message, occasion));
+            }
+        }
+    }
+
+    private void tellOfTime(Profile profile, ProfilePlan.Provision provision) {
+        provision.notices().stream()
+                .filter(notice -> notice.topic() == Notice.Topic.EXPIRING)
+                .filter(notice -> profile.status()
+                        .condition(notice.topic().conditionType())
+                        .filter(told -> told.message().equals(notice.message()))
+                        .isEmpty())
+                .forEach(notice -> tell(profile, EventReason.EXPIRING, notice.message()));
+        if (!provision.placement().annotation(WellKnown.PENDING_DELETION).isEmpty()
+                && !provision.placement().ours()) {
+            tell(
+                    profile,
+                    EventReason.NAMESPACE_RESTORED,
+                    "Namespace " + provision.placement().name() + " is back, and will not be deleted");
+        }
     }
 
     private void reportChanges(ReconcileResult result, boolean drifted) {
@@ -102,7 +175,8 @@ record Reporter(
         boolean stored = namespace != null
                 && namespace.annotation(WellKnown.OWNER).equals(profile.ownerName())
                 && result.execution().failures().stream()
-                        .noneMatch(failure -> failure.action().name().equals(Members.OWNER_BINDING));
+                        .noneMatch(failure -> Members.isOwnerBinding(
+                                failure.action().kind(), failure.action().name()));
         boolean firstLook = profile.status().observedGeneration() != profile.generation();
         if (edited && stored && (firstLook || !profile.ready())) {
             metrics.ownerChanged();
@@ -143,7 +217,9 @@ record Reporter(
                 before.name(),
                 ready.reason(),
                 ready.message());
-        events.raise(before, !ready.holds(), ready.reason(), ready.message(), before.resourceVersion());
+        if (!ready.reason().equals(Reason.PROVISIONING.text())) {
+            events.raise(before, !ready.holds(), ready.reason(), ready.message(), before.resourceVersion());
+        }
         if (ready.holds() && before.status().namespaceUID().isEmpty()) {
             metrics.becameReady(Duration.between(Instant.parse(before.creationTimestamp()), clock.instant()));
         }

@@ -1,6 +1,7 @@
 package org.kubeflow.profiles.controller;
 
 import jakarta.inject.Singleton;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.Comparator;
@@ -10,13 +11,16 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 import org.kubeflow.profiles.api.ApiException;
 import org.kubeflow.profiles.api.Problem;
 import org.kubeflow.profiles.api.Profile;
 import org.kubeflow.profiles.api.Reason;
 import org.kubeflow.profiles.api.WellKnown;
 import org.kubeflow.profiles.apply.ObjectWriter;
+import org.kubeflow.profiles.cache.BudgetLedger;
 import org.kubeflow.profiles.cache.NamespaceWaiters;
+import org.kubeflow.profiles.cloud.CloudGrants;
 import org.kubeflow.profiles.desired.KindPolicy;
 import org.kubeflow.profiles.observability.OperatorMetrics;
 
@@ -32,6 +36,7 @@ class RequeuePolicy {
     private static final Duration CONTESTED_GUARDRAIL_RECHECK = Duration.ofMillis(400);
     private static final Duration CONTESTED_RECHECK = Duration.ofSeconds(2);
     private static final Duration IN_CASE_AN_EVENT_WAS_MISSED = Duration.ofMinutes(5);
+    private static final Duration LONGEST_TIMER = Duration.ofHours(6);
     private static final Set<Reason> WAIT_FOR_NAMESPACE =
             EnumSet.of(Reason.NAMESPACE_CONFLICT, Reason.NAMESPACE_MISSING, Reason.NAMESPACE_TERMINATING);
 
@@ -41,6 +46,9 @@ class RequeuePolicy {
     private final OperatorSelfCheck selfCheck;
     private final ReconcileQueue queue;
     private final OperatorMetrics metrics;
+    private final BudgetLedger budgets;
+    private final CloudGrants clouds;
+    private final Clock clock;
     private final Map<String, Integer> failures = new ConcurrentHashMap<>();
 
     RequeuePolicy(
@@ -49,7 +57,13 @@ class RequeuePolicy {
             ObjectWriter objects,
             OperatorSelfCheck selfCheck,
             ReconcileQueue queue,
-            OperatorMetrics metrics) {
+            OperatorMetrics metrics,
+            BudgetLedger budgets,
+            CloudGrants clouds,
+            Clock clock) {
+        this.budgets = budgets;
+        this.clouds = clouds;
+        this.clock = clock;
         this.waiters = waiters;
         this.states = states;
         this.objects = objects;
@@ -60,6 +74,15 @@ class RequeuePolicy {
 
     /** @param reported the Profile as the server last answered; none when its status is still to be written */
     Optional<Duration> next(ReconcileResult result, Optional<Profile> reported) {
+        // A timer counts in nanoseconds, and does not follow a clock that is set.
+        Optional<Duration> untilExpiry = result.changesAt()
+                .map(time -> Duration.between(clock.instant(), time).plusMillis(20))
+                .map(left -> left.isNegative() ? FIRST_RETRY : Collections.min(List.of(left, LONGEST_TIMER)));
+        return Stream.concat(retry(result, reported).stream(), untilExpiry.stream())
+                .min(Comparator.naturalOrder());
+    }
+
+    private Optional<Duration> retry(ReconcileResult result, Optional<Profile> reported) {
         String name = result.initialProfile().name();
         if (changedMeanwhile(result, reported.orElse(result.execution().profile()))) {
             queue.now(name);
@@ -109,6 +132,8 @@ class RequeuePolicy {
         states.forget(profile);
         objects.forget(profile);
         failures.remove(profile);
+        budgets.forget(profile);
+        clouds.follow(profile, List.of());
         metrics.profileDeleted();
     }
 

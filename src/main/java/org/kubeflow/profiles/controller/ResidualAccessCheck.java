@@ -52,9 +52,12 @@ record ResidualAccessCheck(ActiveSettings settings, ApiServer server) {
 
     List<Warning> afterDeletion(Profile profile, ProfilePlan.Cleanup cleanup) {
         boolean accountGoes = cleanup.disposition() == NamespaceCleanup.Disposition.DELETE
+                || cleanup.disposition() == NamespaceCleanup.Disposition.DELAY
                 || cleanup.disposition() == NamespaceCleanup.Disposition.RELEASE;
         return identities(profile)
-                .filter(identity -> accountGoes && !identity.annotateOnly())
+                .filter(identity -> accountGoes
+                        && !identity.annotateOnly()
+                        && !identity.provider().isEdited(settings.get()))
                 .map(identity -> toRevoke(identity, cleanup.namespace().name()))
                 .toList();
     }
@@ -64,15 +67,14 @@ record ResidualAccessCheck(ActiveSettings settings, ApiServer server) {
         Set<String> removed = changes.stream()
                 .filter(change -> change.type() == Change.Type.DELETED
                         && change.kind().is(Kinds.ROLE_BINDING)
-                        && !change.name().equals(Members.OWNER_BINDING))
+                        && !Members.isOwnerBinding(change.kind(), change.name()))
                 .map(Change::name)
                 .collect(Collectors.toSet());
         return provision.live().stream()
                 .filter(object -> object.kind().is(Kinds.ROLE_BINDING) && removed.contains(object.name()))
                 .map(binding -> binding.annotation("user"))
                 .filter(user -> !user.isEmpty() && !user.equals(profile.ownerName()))
-                .filter(user -> profile.spec().contributors().stream()
-                        .noneMatch(contributor -> contributor.name().equals(user)))
+                .filter(user -> provision.desired().membership().active().noneMatch(member -> member.isUser(user)))
                 .distinct()
                 .toList();
     }
@@ -125,6 +127,7 @@ record ResidualAccessCheck(ActiveSettings settings, ApiServer server) {
                                 .contains(provider.annotation()))
                         .map(provider -> new CloudIdentity(provider, account.annotation(provider.annotation()), false)))
                 .filter(had -> !had.name().isEmpty()
+                        && !had.provider().isEdited(settings.get())
                         && identities(profile)
                                 .noneMatch(desired -> desired.name().equals(had.name())));
     }
@@ -133,10 +136,10 @@ record ResidualAccessCheck(ActiveSettings settings, ApiServer server) {
         return CloudIdentity.of(profile, settings.get(), problem -> {}).stream();
     }
 
-    private static Warning toRevoke(CloudIdentity identity, String namespace) {
+    private Warning toRevoke(CloudIdentity identity, String namespace) {
         return new Warning(
                 EventReason.CLOUD_IDENTITY_TO_REVOKE,
                 "The operator does not edit cloud IAM: revoke the trust of " + identity.name() + " in "
-                        + identity.subject(namespace));
+                        + identity.subject(namespace, settings.get()));
     }
 }

@@ -1,10 +1,13 @@
 package org.kubeflow.profiles.controller;
 
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
+import org.kubeflow.profiles.api.CloudGrant;
 import org.kubeflow.profiles.api.Condition;
 import org.kubeflow.profiles.api.ConditionLists;
 import org.kubeflow.profiles.api.Kinds;
+import org.kubeflow.profiles.api.Notice;
 import org.kubeflow.profiles.api.PermissionRule;
 import org.kubeflow.profiles.api.Profile;
 import org.kubeflow.profiles.api.ProfileStatus;
@@ -38,12 +41,21 @@ final class Statuses {
                     Reason.SUSPENDED.text(),
                     "spec.suspend is set: the operator only takes access away and finishes a deletion");
         }
+        List<Notice> notices = new ArrayList<>(result.cloud().notices());
         if (provision != null && !refused) {
-            conditions.notices(provision.notices());
+            notices.addAll(provision.notices());
         } else if (LostFields.shownBy(planned)) {
             // This write replaces the pruned status, which may be the only trace so far.
-            conditions.notices(List.of(LostFields.NOTICE));
+            notices.add(LostFields.NOTICE);
         }
+        if (provision == null) {
+            // Admission policies go by this one.
+            before.condition(Notice.Topic.TERMS_KEPT.conditionType())
+                    .ifPresent(kept -> notices.add(new Notice(Notice.Topic.TERMS_KEPT, kept.message())));
+        }
+        conditions.notices(notices);
+        List<CloudGrant> grants =
+                result.plan().isEmpty() ? before.cloudGrants() : result.cloud().grants();
         List<PermissionRule> missing = MissingPermission.forStatus(result.missing());
         if (provision == null || namespace == null) {
             return new ProfileStatus(
@@ -55,7 +67,11 @@ final class Statuses {
                     conditions.build(),
                     missing,
                     before.namespaceCreatedByOperator(),
-                    before.accessGranted());
+                    before.accessGranted(),
+                    before.className(),
+                    before.expiresAt(),
+                    before.dashboardContributors(),
+                    provision != null && before.namespaceUID().isEmpty() ? List.of() : grants);
         }
         return new ProfileStatus(
                 planned.generation(),
@@ -69,7 +85,11 @@ final class Statuses {
                 missing,
                 provision.placement().createdByOperator(planned),
                 !provision.firstProvisioning()
-                        || result.execution().changes().stream().anyMatch(Statuses::grantsAccess));
+                        || result.execution().changes().stream().anyMatch(Statuses::grantsAccess),
+                provision.budget().chargedClass(),
+                provision.desired().membership().lifetime().expiryText(),
+                provision.dashboardContributors(),
+                grants);
     }
 
     private static boolean grantsAccess(Change change) {

@@ -20,6 +20,7 @@ import org.kubeflow.profiles.api.Kinds;
 import org.kubeflow.profiles.api.ResourceKind;
 import org.kubeflow.profiles.cache.Caches;
 import org.kubeflow.profiles.cache.ClassCatalog;
+import org.kubeflow.profiles.cache.GroupCatalog;
 import org.kubeflow.profiles.kube.Discovery;
 import org.kubeflow.profiles.plan.Operation;
 import org.kubeflow.profiles.preflight.OperatorPermissions;
@@ -40,6 +41,7 @@ public class Watches {
 
     private final Caches caches;
     private final ClassCatalog catalog;
+    private final GroupCatalog groups;
     private final Discovery discovery;
     private final Preflight preflight;
     private final Clock clock;
@@ -48,7 +50,14 @@ public class Watches {
 
     private record Start(CompletableFuture<?> filled, Instant since) {}
 
-    public Watches(Caches caches, ClassCatalog catalog, Discovery discovery, Preflight preflight, Clock clock) {
+    public Watches(
+            Caches caches,
+            ClassCatalog catalog,
+            GroupCatalog groups,
+            Discovery discovery,
+            Preflight preflight,
+            Clock clock) {
+        this.groups = groups;
         this.caches = caches;
         this.catalog = catalog;
         this.discovery = discovery;
@@ -57,8 +66,12 @@ public class Watches {
     }
 
     public List<ResourceKind> always() {
-        return OperatorPermissions.alwaysWatched(
-                discovery.authorizationPolicy().orElse(null), discovery.serves(Kinds.PROFILE_CLASS));
+        return Stream.concat(
+                        OperatorPermissions.alwaysWatched(
+                                discovery.authorizationPolicy().orElse(null), discovery.serves(Kinds.PROFILE_CLASS))
+                                .stream(),
+                        groups.kinds().stream())
+                .toList();
     }
 
     public boolean mayWatch(ResourceKind kind) {
@@ -117,7 +130,9 @@ public class Watches {
         Start start = starts.get(kind.id());
         if (start == null || (start.filled().isDone() && !isRunning(kind))) {
             boolean failedBefore = start != null && start.filled().isCompletedExceptionally();
-            CompletableFuture<?> filled = kind.is(Kinds.PROFILE_CLASS) ? catalog.start() : caches.start(kind);
+            CompletableFuture<?> filled = kind.is(Kinds.PROFILE_CLASS)
+                    ? catalog.start()
+                    : GroupCatalog.holds(kind) ? groups.start(kind) : caches.start(kind);
             start = new Start(
                     filled.whenComplete((nothing, failure) -> {
                         if (failure != null && !failedBefore) {
@@ -135,16 +150,22 @@ public class Watches {
 
     private Stream<ResourceKind> running() {
         return Stream.concat(
-                caches.kinds().stream(), Stream.of(Kinds.PROFILE_CLASS).filter(this::isRunning));
+                caches.kinds().stream(),
+                Stream.of(Kinds.PROFILE_CLASS, Kinds.PROFILE_GROUP, Kinds.OPENSHIFT_GROUP)
+                        .filter(this::isRunning));
     }
 
     private boolean isRunning(ResourceKind kind) {
-        return kind.is(Kinds.PROFILE_CLASS) ? catalog.isLoaded() : caches.isRunning(kind);
+        return kind.is(Kinds.PROFILE_CLASS)
+                ? catalog.isLoaded()
+                : GroupCatalog.holds(kind) ? groups.isLoaded(kind) : caches.isRunning(kind);
     }
 
     private void stop(ResourceKind kind) {
         if (kind.is(Kinds.PROFILE_CLASS)) {
             catalog.stop();
+        } else if (GroupCatalog.holds(kind)) {
+            groups.stop(kind);
         } else {
             caches.stop(kind);
         }

@@ -1,9 +1,11 @@
 package org.kubeflow.profiles.desired;
 
 import java.util.List;
+import java.util.stream.Stream;
 import org.kubeflow.profiles.api.Kinds;
 import org.kubeflow.profiles.api.Notice;
 import org.kubeflow.profiles.api.Problem;
+import org.kubeflow.profiles.api.PullSecret;
 import org.kubeflow.profiles.api.ServiceAccountSpec;
 import org.kubeflow.profiles.api.Syntax;
 import org.kubeflow.profiles.config.Settings;
@@ -13,20 +15,22 @@ public final class Accounts {
     public static final String EDITOR = "default-editor";
     public static final String VIEWER = "default-viewer";
 
+    private static final String DEFAULT = "default";
+
     private Accounts() {}
 
     static void add(Inputs inputs, StateBuilder builder) {
         Settings.Roles roles = inputs.settings().roles();
         DesiredResource editor = account(EDITOR, builder);
-        for (CloudIdentity identity : CloudIdentity.of(inputs.profile(), inputs.settings(), builder::report)) {
+        for (CloudIdentity identity : CloudIdentity.allowed(inputs, builder)) {
             editor.metadata()
                     .withObjectProperty("annotations")
                     .put(identity.provider().annotation(), identity.name());
-            if (!identity.annotateOnly()) {
+            if (!identity.annotateOnly() && !identity.provider().isEdited(inputs.settings())) {
                 builder.notice(
                         Notice.Topic.CLOUD_IAM_NOT_EDITED,
                         "The operator does not edit cloud IAM: let " + identity.name() + " trust "
-                                + identity.subject(inputs.namespace()));
+                                + identity.subject(inputs.namespace(), inputs.settings()));
             }
         }
         account(VIEWER, builder);
@@ -43,6 +47,32 @@ public final class Accounts {
                 ServiceAccountSpec::name)) {
             addRequested(entry, inputs, builder);
         }
+        addPullSecrets(inputs, builder);
+    }
+
+    private static void addPullSecrets(Inputs inputs, StateBuilder builder) {
+        List<String> secrets = Stream.concat(
+                        inputs.defaults().imagePullSecrets().stream(),
+                        inputs.profile().spec().imagePullSecrets().stream())
+                .map(PullSecret::name)
+                .distinct()
+                .toList();
+        if (secrets.isEmpty()) {
+            return;
+        }
+        if (!builder.has(Kinds.SERVICE_ACCOUNT.id() + "/" + DEFAULT)) {
+            // It is Kubernetes' own, whoever is first to create it.
+            builder.add(new DesiredResource(
+                            Kinds.SERVICE_ACCOUNT,
+                            builder.newObject(Kinds.SERVICE_ACCOUNT, DEFAULT),
+                            DesiredResource.Clash.BORROW)
+                    .asKept());
+        }
+        builder.objectsOf(Kinds.SERVICE_ACCOUNT)
+                .forEach(account -> secrets.forEach(name -> account.object()
+                        .withArrayProperty("imagePullSecrets")
+                        .addObject()
+                        .put("name", name)));
     }
 
     private static void addRequested(Entry<ServiceAccountSpec> entry, Inputs inputs, StateBuilder builder) {

@@ -8,6 +8,8 @@ public final class BuiltInNames {
     private static final Set<String> FIXED = Set.of(
             Members.OWNER_BINDING,
             Members.OWNER_POLICY,
+            Members.GROUPS_POLICY,
+            Expiry.QUOTA,
             Accounts.EDITOR,
             Accounts.VIEWER,
             Limits.QUOTA,
@@ -22,7 +24,14 @@ public final class BuiltInNames {
     }
 
     public static boolean isFixed(String name) {
-        return FIXED.contains(name);
+        return FIXED.contains(original(name));
+    }
+
+    /** The name without what tells it from that of an imported object. */
+    public static String original(String name) {
+        return name.endsWith(ImportedContent.SUFFIX)
+                ? name.substring(0, name.length() - ImportedContent.SUFFIX.length())
+                : name;
     }
 
     public static boolean isContributors(String name) {

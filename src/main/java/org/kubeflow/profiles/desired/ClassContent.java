@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.nio.charset.StandardCharsets;
 import java.util.Base64;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
@@ -18,6 +19,7 @@ import org.kubeflow.profiles.api.Problem;
 import org.kubeflow.profiles.api.ProfileClassSpec;
 import org.kubeflow.profiles.api.ResourceKind;
 import org.kubeflow.profiles.api.StoredJson;
+import org.kubeflow.profiles.api.Syntax;
 import org.kubeflow.profiles.api.WellKnown;
 
 /** A class's {@code resources} and {@code copies}. */
@@ -59,7 +61,13 @@ final class ClassContent {
     private void addCopy(ProfileClassSpec.Copy copy, FieldPath field) {
         ResourceKind kind = ResolvedClass.kindOf(copy);
         ObjectNode object = builder.newObject(kind, copy.name());
-        JsonNode source = profileClass.sources().get(copy);
+        JsonNode source = profileClass.sources().get(copy.source());
+        Optional<String> fault = addMetadata(copy, object);
+        if (fault.isPresent()) {
+            builder.leave(kind, copy.name());
+            builder.report(Problem.invalid(field, fault.get()));
+            return;
+        }
         if (source == null) {
             builder.leave(kind, copy.name());
             builder.pending.add(
@@ -79,6 +87,22 @@ final class ClassContent {
                     .forEach(key -> object.set(key, source.get(key)));
             add(new DesiredResource(kind, object, DesiredResource.Clash.REPORT), field);
         }
+    }
+
+    /** Gives the fault in the copy's labels and annotations, if there is one. */
+    private static Optional<String> addMetadata(ProfileClassSpec.Copy copy, ObjectNode object) {
+        Map.of("labels", copy.labels(), "annotations", copy.annotations())
+                .forEach((map, entries) -> entries.forEach((key, value) -> object.withObjectProperty("metadata")
+                        .withObjectProperty(map)
+                        .put(key, value)));
+        return Stream.concat(copy.labels().keySet().stream(), copy.annotations().keySet().stream())
+                .filter(key -> !Syntax.isKey(key) || WellKnown.isOurs(key) || key.equals(WellKnown.MANAGED_BY))
+                .map(key -> "\"" + key + "\" is not a valid key outside those that the operator keeps for itself")
+                .findFirst()
+                .or(() -> copy.labels().values().stream()
+                        .filter(value -> !Syntax.isLabelValue(value))
+                        .map(value -> "\"" + value + "\" is not a valid label value")
+                        .findFirst());
     }
 
     private void addResource(ProfileClassSpec.Resource entry, FieldPath field) {
@@ -115,9 +139,17 @@ final class ClassContent {
         } else if (placeholders.usedOwner() && !ProfileRules.hasOwner(inputs.profile())) {
             builder.unresolvedClassKinds.add(kind.kind());
         } else {
-            boolean once = entry.policy() == ProfileClassSpec.Policy.CREATE_ONCE;
-            var resource =
-                    new DesiredResource(kind, tidied(kind, name, filled), DesiredResource.Clash.REPORT, "", once);
+            ObjectNode object = tidied(kind, name, filled);
+            boolean narrowed = KindPolicy.grantsAccess(kind)
+                    && Exclusion.apply(object, builder.membership::excludes, inputs.settings());
+            if (narrowed
+                    && kind.is(Kinds.ROLE_BINDING)
+                    && object.path("subjects").isEmpty()) {
+                return;
+            }
+            // While it keeps somebody out, it is not left to the user.
+            boolean once = entry.policy() == ProfileClassSpec.Policy.CREATE_ONCE && !narrowed;
+            var resource = new DesiredResource(kind, object, DesiredResource.Clash.REPORT, "", once);
             if (placeholders.usedOwner() && KindPolicy.grantsAccess(kind)) {
                 resource.metadata()
                         .withObjectProperty("annotations")

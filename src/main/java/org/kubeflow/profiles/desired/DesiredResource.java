@@ -8,6 +8,7 @@ import org.kubeflow.profiles.api.Kinds;
 import org.kubeflow.profiles.api.Profile;
 import org.kubeflow.profiles.api.ResourceKind;
 import org.kubeflow.profiles.api.WellKnown;
+import org.kubeflow.profiles.config.Settings;
 
 /**
  * One object that should exist.
@@ -73,6 +74,18 @@ public record DesiredResource(ResourceKind kind, ObjectNode object, Clash clash,
             if (!kept()) {
                 metadata().putArray("ownerReferences").add(DesiredState.ownerReference(profile));
             }
+        }
+        return this;
+    }
+
+    /** Under a deletion delay, what protects the namespace must be out of the garbage collector's reach. */
+    public DesiredResource labelFor(Profile profile, Settings settings) {
+        labelFor(profile);
+        if (settings.delaysDeletion()
+                && !kept()
+                && (step() == Step.GUARDRAILS || Members.isOwnerPolicy(kind, name()))) {
+            metadata().remove("ownerReferences");
+            metadata().withObjectProperty("annotations").put(WellKnown.MADE_AS, name());
         }
         return this;
     }

@@ -1,10 +1,13 @@
 package org.kubeflow.profiles.desired;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.kubeflow.profiles.api.Json;
 import org.kubeflow.profiles.api.Kinds;
 import org.kubeflow.profiles.api.Notice;
@@ -20,6 +23,7 @@ import org.kubeflow.profiles.api.Profile;
  * @param pending objects of which only the kind and name are known, and for which permissions are needed all the same
  * @param knownRoles the roles that its bindings refer to and whose rules are known without asking
  * @param blocksNewNamespace whether one of the problems forbids making or importing a namespace
+ * @param changesAt when this changes by itself, as something expires
  */
 public record DesiredState(
         Map<String, String> namespaceLabels,
@@ -31,7 +35,9 @@ public record DesiredState(
         Unresolved unresolved,
         List<Problem> problems,
         boolean blocksNewNamespace,
-        List<Notice> notices) {
+        List<Notice> notices,
+        Membership membership,
+        @Nullable Instant changesAt) {
     public static DesiredState of(Inputs inputs) {
         var builder = new StateBuilder(inputs);
         ProfileRules.check(inputs, builder);
@@ -41,9 +47,19 @@ public record DesiredState(
         inputs.sccs().add(inputs, builder);
         NetworkIsolation.add(inputs, builder);
         ClassContent.add(inputs, builder);
+        Expiry.add(inputs, builder);
+        ImportedContent.apply(inputs, builder);
         // Last, since a quota must leave room for the other guardrails.
         Limits.add(inputs, builder);
+        QuotaWarnings.add(builder);
         return builder.build();
+    }
+
+    /** The Profile's own quota. */
+    public Optional<DesiredResource> quota() {
+        return objects.stream()
+                .filter(resource -> Limits.isOwnQuota(resource.kind(), resource.name()))
+                .findFirst();
     }
 
     public Stream<DesiredResource> objectsAndPending() {

@@ -2,16 +2,20 @@ package org.kubeflow.profiles.desired;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.math.BigDecimal;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.kubeflow.profiles.api.FieldPath;
 import org.kubeflow.profiles.api.Json;
 import org.kubeflow.profiles.api.Kinds;
 import org.kubeflow.profiles.api.LimitRangeSpec;
 import org.kubeflow.profiles.api.Problem;
+import org.kubeflow.profiles.api.Profile;
+import org.kubeflow.profiles.api.ProfileClass;
 import org.kubeflow.profiles.api.QuotaSpec;
 import org.kubeflow.profiles.api.ResourceKind;
 import org.kubeflow.profiles.api.Syntax;
@@ -31,6 +35,14 @@ public final class Limits {
             LIMIT_RANGE,
             Kinds.LIMIT_RANGE,
             NetworkIsolation.POLICY,
+            Kinds.NETWORK_POLICY,
+            QUOTA + ImportedContent.SUFFIX,
+            Kinds.RESOURCE_QUOTA,
+            CEILING + ImportedContent.SUFFIX,
+            Kinds.RESOURCE_QUOTA,
+            LIMIT_RANGE + ImportedContent.SUFFIX,
+            Kinds.LIMIT_RANGE,
+            NetworkIsolation.POLICY + ImportedContent.SUFFIX,
             Kinds.NETWORK_POLICY);
 
     private static final Map<String, ResourceKind> GUARDRAIL_COUNTS = Map.of(
@@ -53,7 +65,11 @@ public final class Limits {
     /** The field that describes the quota or the LimitRange of this name. */
     public static String fieldOf(String name) {
         return Map.of(QUOTA, "spec.resourceQuotaSpec", CEILING, "spec.maxQuota", LIMIT_RANGE, "spec.limitRangeSpec")
-                .getOrDefault(name, "spec.resources");
+                .getOrDefault(BuiltInNames.original(name), "spec.resources");
+    }
+
+    public static boolean isOwnQuota(ResourceKind kind, String name) {
+        return kind.is(Kinds.RESOURCE_QUOTA) && BuiltInNames.original(name).equals(QUOTA);
     }
 
     static void add(Inputs inputs, StateBuilder builder) {
@@ -90,6 +106,10 @@ public final class Limits {
             if (layer.scopeSelector() != null) {
                 spec.set("scopeSelector", Json.tree(layer.scopeSelector()));
             }
+        }
+        if (inputs.namespaceState().heldQuota() instanceof ObjectNode held) {
+            spec.removeAll().setAll(held);
+            valid = !held.isEmpty();
         }
         finish(Kinds.RESOURCE_QUOTA, QUOTA, "hard");
     }
@@ -145,5 +165,22 @@ public final class Limits {
             }
             parent.withObjectProperty(key).put(resource, amount);
         });
+    }
+
+    /** What a Profile's quota would hold every pod to in this class. */
+    public static Map<String, BigDecimal> askedBy(Profile profile, ProfileClass profileClass) {
+        Map<String, String> hard = new HashMap<>();
+        for (QuotaSpec layer : Stream.of(
+                        profileClass.spec().resourceQuotaSpec(), profile.spec().resourceQuotaSpec())
+                .filter(Objects::nonNull)
+                .toList()) {
+            if (!layer.scopes().isEmpty()
+                    || (layer.scopeSelector() != null
+                            && !layer.scopeSelector().matchExpressions().isEmpty())) {
+                return Map.of();
+            }
+            hard.putAll(layer.hard());
+        }
+        return Amounts.of(hard);
     }
 }

@@ -1,18 +1,19 @@
 package org.kubeflow.profiles.desired;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.EnumMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.kubeflow.profiles.api.Contributor;
-import org.kubeflow.profiles.api.FieldPath;
 import org.kubeflow.profiles.api.Kinds;
-import org.kubeflow.profiles.api.Problem;
+import org.kubeflow.profiles.api.Notice;
 import org.kubeflow.profiles.api.ResourceKind;
 import org.kubeflow.profiles.api.Subject;
 import org.kubeflow.profiles.api.SubjectKind;
@@ -23,16 +24,66 @@ public final class Members {
     public static final String OWNER_BINDING = "namespaceAdmin";
     public static final String OWNER_POLICY = "ns-owner-access-istio";
 
+    /** One for the members of all groups, as there is one binding for each role, so that neither grows in number. */
+    static final String GROUPS_POLICY = "profile-group-members";
+
+    private static final String GROUPS_BINDING = "profile:members:";
     private static final int LONGEST_STEM = 240;
     private static final Pattern NOT_IN_NAMES = Pattern.compile("[^A-Za-z0-9]+");
 
     private Members() {}
 
-    static void add(Inputs inputs, StateBuilder builder) {
+    public static boolean isOwnerBinding(ResourceKind kind, String name) {
+        return kind.is(Kinds.ROLE_BINDING) && BuiltInNames.original(name).equals(OWNER_BINDING);
+    }
 
-        Subject owner = inputs.profile().spec().owner();
+    public static boolean isOwnerPolicy(ResourceKind kind, String name) {
+        return kind.is(Kinds.AUTHORIZATION_POLICY)
+                && BuiltInNames.original(name).equals(OWNER_POLICY);
+    }
+
+    /** The name that Kubeflow's kfam gives to a contributor's binding and policy. Several users' can be the same. */
+    public static String kfamName(String kind, String name, String role) {
+        return NOT_IN_NAMES
+                .matcher(kind + "-" + name + "-clusterrole-" + role)
+                .replaceAll("-")
+                .toLowerCase(Locale.ROOT);
+    }
+
+    static void add(Inputs inputs, StateBuilder builder) {
         ResourceKind policy = MeshPolicies.kindToMake(inputs, builder);
-        if (owner != null && ProfileRules.subjectFault(owner).isEmpty()) {
+        addOwner(policy, inputs, builder);
+        // A group that has grown too large is no fault of the Profile's, and must not keep it from its namespace.
+        builder.membership.problems().forEach(problem -> {
+            if (problem.field() == null) {
+                builder.report(problem);
+            } else {
+                builder.block(problem);
+            }
+        });
+        Set<String> seen = new HashSet<>();
+        builder.membership
+                .active()
+                .filter(member ->
+                        member.source() != Member.Source.OWNER && member.group().isEmpty())
+                .forEach(member -> {
+                    String identity = Bindings.subject(member.subject(), inputs.namespace())
+                            + member.role().text();
+                    if (seen.add(identity)) {
+                        addContributor(
+                                member.subject(), member.role(), ContentHash.brief(identity), policy, inputs, builder);
+                    }
+                });
+        addGroupMembers(policy, inputs, builder);
+    }
+
+    private static void addOwner(@Nullable ResourceKind policy, Inputs inputs, StateBuilder builder) {
+        Subject owner = builder.membership
+                .owner()
+                .filter(Member::active)
+                .map(Member::subject)
+                .orElse(null);
+        if (owner != null) {
             ObjectNode binding = Bindings.of(
                     inputs.namespace(), OWNER_BINDING, inputs.settings().roles().admin(), owner);
             builder.add(Kinds.ROLE_BINDING, forKfam(binding, owner.name(), Contributor.Role.ADMIN));
@@ -45,22 +96,47 @@ public final class Members {
             // With no ALLOW policy left, Istio would admit everybody.
             builder.add(policy, MeshPolicies.forNobody(builder.newObject(policy, OWNER_POLICY), inputs));
         }
-        List<Contributor> contributors = inputs.profile().spec().contributors();
-        Set<String> seen = new HashSet<>();
-        for (int i = 0; i < contributors.size(); i++) {
-            Contributor contributor = contributors.get(i);
-            Contributor.Role role = contributor.role();
-            Optional<String> fault = ProfileRules.subjectFault(contributor.subject());
-            if (fault.isPresent() || role == null) {
-                builder.block(Problem.invalid(
-                        FieldPath.of("spec.contributors[" + i + "]"),
-                        fault.orElse("give a role: admin, edit or view")));
-                continue;
+        builder.membership
+                .owner()
+                .filter(member -> member.subject().kind() != SubjectKind.GROUP)
+                .map(member -> member.nameIn(inputs.namespace()))
+                .filter(inputs.groups().blocked()::contains)
+                .ifPresent(name -> builder.notice(
+                        Notice.Topic.OWNER_BLOCKED,
+                        "The owner " + name
+                                + " is blocked, and has no access. Name another owner, or run: profile-operator unblock "
+                                + Syntax.shellWord(name)));
+    }
+
+    /** These bindings have no annotations for kfam, whose lists fail on one with several subjects. */
+    private static void addGroupMembers(@Nullable ResourceKind policy, Inputs inputs, StateBuilder builder) {
+        Map<Contributor.Role, Set<String>> byRole = new EnumMap<>(Contributor.Role.class);
+        builder.membership.active().forEach(member -> {
+            if (!member.group().isEmpty()) {
+                byRole.computeIfAbsent(member.role(), role -> new TreeSet<>())
+                        .add(member.subject().name());
+            } else if (member.subject().kind() == SubjectKind.GROUP
+                    && !inputs.groups().known()) {
+                builder.leave(Kinds.ROLE_BINDING, GROUPS_BINDING + member.role().text());
+                builder.leave(Kinds.AUTHORIZATION_POLICY, GROUPS_POLICY);
             }
-            String identity = Bindings.subject(contributor.subject(), inputs.namespace()) + role.text();
-            if (seen.add(identity)) {
-                addContributor(contributor.subject(), role, ContentHash.brief(identity), policy, inputs, builder);
-            }
+        });
+        byRole.forEach((role, users) -> builder.add(
+                Kinds.ROLE_BINDING,
+                Bindings.of(
+                        inputs.namespace(),
+                        GROUPS_BINDING + role.text(),
+                        Kinds.CLUSTER_ROLE,
+                        inputs.settings().roles().of(role),
+                        users.stream().map(Subject::user).toList())));
+        if (policy != null) {
+            List<String> users = byRole.values().stream()
+                    .flatMap(Set::stream)
+                    .distinct()
+                    .sorted()
+                    .toList();
+            MeshPolicies.forUsers(builder.newObject(policy, GROUPS_POLICY), users, inputs, builder)
+                    .ifPresent(object -> builder.add(policy, object));
         }
     }
 
@@ -71,9 +147,7 @@ public final class Members {
             @Nullable ResourceKind policy,
             Inputs inputs,
             StateBuilder builder) {
-        String words =
-                Objects.requireNonNull(subject.kind()).text() + "-" + subject.name() + "-clusterrole-" + role.text();
-        String plain = NOT_IN_NAMES.matcher(words).replaceAll("-").toLowerCase(Locale.ROOT);
+        String plain = kfamName(Objects.requireNonNull(subject.kind()).text(), subject.name(), role.text());
         String unique = plain.substring(0, Math.min(plain.length(), LONGEST_STEM)) + "-" + suffix;
         boolean plainIsFree = Syntax.isDnsSubdomain(plain) && !builder.has(Kinds.ROLE_BINDING.id() + "/" + plain);
         String name = plainIsFree ? plain : unique;
@@ -85,7 +159,7 @@ public final class Members {
         builder.add(new DesiredResource(
                 Kinds.ROLE_BINDING, user ? forKfam(binding, subject.name(), role) : binding, clash, unique, false));
         if (user && policy != null) {
-            MeshPolicies.forContributor(builder.newObject(policy, name), subject.name(), inputs, builder)
+            MeshPolicies.forUsers(builder.newObject(policy, name), List.of(subject.name()), inputs, builder)
                     .ifPresent(object -> builder.add(
                             new DesiredResource(policy, forKfam(object, subject.name(), role), clash, unique, false)));
         }

@@ -2,6 +2,7 @@ package org.kubeflow.profiles.desired;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.kubeflow.profiles.api.Json;
@@ -42,14 +43,14 @@ final class MeshPolicies {
     }
 
     static ObjectNode forOwner(ObjectNode policy, String owner, Inputs inputs, StateBuilder builder) {
-        userRule(owner, inputs, builder).ifPresent(policy.withArray("/spec/rules")::add);
+        userRule(List.of(owner), inputs, builder).ifPresent(policy.withArray("/spec/rules")::add);
         return forNobody(policy, inputs);
     }
 
     /** Adds the rules that name no user. */
     static ObjectNode forNobody(ObjectNode policy, Inputs inputs) {
         ArrayNode rules = policy.withArray("/spec/rules");
-        when(rules.addObject(), "source.namespace", inputs.namespace());
+        when(rules.addObject(), "source.namespace", List.of(inputs.namespace()));
         operation(rules.addObject())
                 .putArray("paths")
                 .add("/healthz")
@@ -63,24 +64,34 @@ final class MeshPolicies {
         return policy;
     }
 
-    static Optional<ObjectNode> forContributor(ObjectNode policy, String user, Inputs inputs, StateBuilder builder) {
-        return userRule(user, inputs, builder).map(rule -> {
+    static Optional<ObjectNode> forUsers(ObjectNode policy, List<String> users, Inputs inputs, StateBuilder builder) {
+        return userRule(users, inputs, builder).map(rule -> {
             policy.putObject("spec").putArray("rules").add(rule);
             return policy;
         });
     }
 
-    private static Optional<ObjectNode> userRule(String user, Inputs inputs, StateBuilder builder) {
-        if (user.contains("*")) {
-            builder.notice(
-                    Notice.Topic.ISTIO_SUBJECT_SKIPPED,
-                    "\"" + user + "\" has no mesh access, because Istio would read its * as a wildcard");
+    static String userKey(Settings settings) {
+        return "request.headers[" + settings.istio().useridHeader() + "]";
+    }
+
+    private static Optional<ObjectNode> userRule(List<String> users, Inputs inputs, StateBuilder builder) {
+        users.stream()
+                .filter(user -> user.contains("*"))
+                .forEach(user -> builder.notice(
+                        Notice.Topic.ISTIO_SUBJECT_SKIPPED,
+                        "\"" + user + "\" has no mesh access, because Istio would read its * as a wildcard"));
+        Settings.Istio istio = inputs.settings().istio();
+        List<String> values = users.stream()
+                .filter(user -> !user.contains("*"))
+                .map(user -> istio.useridPrefix() + user)
+                .toList();
+        if (values.isEmpty()) {
             return Optional.empty();
         }
-        Settings.Istio istio = inputs.settings().istio();
         ObjectNode rule = Json.object();
         principals(rule).add(istio.ingressGateway()).add(istio.pipelinesUi());
-        when(rule, "request.headers[" + istio.useridHeader() + "]", istio.useridPrefix() + user);
+        when(rule, userKey(inputs.settings()), values);
         return Optional.of(rule);
     }
 
@@ -92,7 +103,7 @@ final class MeshPolicies {
         return rule.putArray("to").addObject().putObject("operation");
     }
 
-    private static void when(ObjectNode rule, String key, String value) {
-        rule.putArray("when").addObject().put("key", key).putArray("values").add(value);
+    private static void when(ObjectNode rule, String key, List<String> values) {
+        rule.putArray("when").addObject().put("key", key).set("values", Json.array(values));
     }
 }

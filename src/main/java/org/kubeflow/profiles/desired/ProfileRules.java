@@ -23,6 +23,8 @@ public final class ProfileRules {
             FieldPath.of("metadata.name"),
             "must be " + Syntax.DNS_LABEL_RULE + "; create the Profile again under such a name");
 
+    static final String TIME_RULE = "must be a time such as 2027-03-01T00:00:00Z";
+
     private ProfileRules() {}
 
     /** The problems that leave no way to choose or label a namespace. */
@@ -50,6 +52,10 @@ public final class ProfileRules {
                 || !profile.unreadable().isEmpty();
         builder.metadataUnresolved = builder.classUnresolved;
 
+        if (!profile.spec().expiresAt().isEmpty()
+                && Syntax.time(profile.spec().expiresAt()).isEmpty()) {
+            builder.block(Problem.invalid(FieldPath.of("spec.expiresAt"), TIME_RULE));
+        }
         String asked = profile.namespaceSpec().name();
         if (!asked.isEmpty() && !asked.equals(inputs.namespace())) {
             if (inputs.settings().namespaces().allowUserDefined()) {

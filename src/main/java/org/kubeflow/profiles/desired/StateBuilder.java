@@ -1,17 +1,21 @@
 package org.kubeflow.profiles.desired;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableSet;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.kubeflow.profiles.api.Kinds;
 import org.kubeflow.profiles.api.Notice;
 import org.kubeflow.profiles.api.Problem;
@@ -36,8 +40,38 @@ public final class StateBuilder {
     private final List<Notice> notices = new ArrayList<>();
     private boolean blocksNewNamespace;
 
+    final Membership membership;
+
+    private final NavigableSet<Instant> changesAt = new TreeSet<>();
+
     StateBuilder(Inputs inputs) {
         this.inputs = inputs;
+        membership = inputs.membership();
+    }
+
+    /** Notes a time at which the desired state changes by itself. */
+    void changesAt(Instant time) {
+        changesAt.add(time);
+    }
+
+    Stream<DesiredResource> objectsOf(ResourceKind kind) {
+        return objects.values().stream().filter(resource -> resource.kind().is(kind));
+    }
+
+    /** Gives the names of the objects that it has taken out. */
+    List<String> removeIf(Predicate<DesiredResource> undesired) {
+        List<String> names = objects.values().stream()
+                .filter(undesired)
+                .map(DesiredResource::name)
+                .toList();
+        objects.values().removeIf(undesired);
+        return names;
+    }
+
+    private String nameBesideImported(ResourceKind kind, String name) {
+        return inputs.namespaceState().keptAtImport().contains(kind.id() + "/" + name)
+                ? name + ImportedContent.SUFFIX
+                : name;
     }
 
     public ObjectNode newObject(ResourceKind kind, String name) {
@@ -49,9 +83,7 @@ public final class StateBuilder {
     }
 
     long count(ResourceKind kind) {
-        return objects.values().stream()
-                .filter(resource -> resource.kind().is(kind))
-                .count();
+        return objectsOf(kind).count();
     }
 
     public Optional<String> namespaceLabel(String key) {
@@ -64,7 +96,8 @@ public final class StateBuilder {
     }
 
     public DesiredResource add(DesiredResource resource) {
-        objects.put(resource.id(), resource.labelFor(inputs.profile()));
+        resource.metadata().put("name", nameBesideImported(resource.kind(), resource.name()));
+        objects.put(resource.id(), resource.labelFor(inputs.profile(), inputs.settings()));
         if (resource.object().has("rules") && resource.kind().group().equals(Kinds.RBAC)) {
             knownRoles.add(resource);
         }
@@ -88,7 +121,7 @@ public final class StateBuilder {
 
     /** Leaves an object as it is, since its desired state is not known. */
     public void leave(ResourceKind kind, String name) {
-        unresolvedIds.add(kind.id() + "/" + name);
+        unresolvedIds.add(kind.id() + "/" + nameBesideImported(kind, name));
     }
 
     /** A problem that holds up only its own part. */
@@ -123,6 +156,8 @@ public final class StateBuilder {
                         metadataUnresolved),
                 List.copyOf(problems),
                 blocksNewNamespace,
-                List.copyOf(notices));
+                List.copyOf(notices),
+                membership,
+                changesAt.higher(inputs.now()));
     }
 }

@@ -1,6 +1,7 @@
 package org.kubeflow.profiles.desired;
 
 import java.util.Set;
+import org.kubeflow.profiles.api.Kinds;
 import org.kubeflow.profiles.api.ResourceKind;
 
 /**
@@ -29,6 +30,11 @@ public record Unresolved(Set<String> ids, Set<String> classKinds, boolean wholeC
         return Limits.GUARDRAILS.entrySet().stream()
                 .anyMatch(guardrail -> classKinds.contains(guardrail.getValue().kind())
                         || ids.contains(guardrail.getValue().id() + "/" + guardrail.getKey()));
+    }
+
+    public boolean hasOwnQuota() {
+        return ids.stream()
+                .anyMatch(id -> BuiltInNames.original(id).equals(Kinds.RESOURCE_QUOTA.id() + "/" + Limits.QUOTA));
     }
 
     public boolean hasObjects() {

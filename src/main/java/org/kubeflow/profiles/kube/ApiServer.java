@@ -8,12 +8,10 @@ import jakarta.inject.Singleton;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
@@ -27,8 +25,6 @@ import org.kubeflow.profiles.api.WellKnown;
 /** The requests that we make, on plain JSON. Every method throws {@link ApiException} on a failure. */
 @Singleton
 public class ApiServer {
-    private static final int PAGE = 250;
-    private static final int SMALL_PAGE = 10;
 
     private static final String JSON = "application/json";
     private static final String MANAGER = "?fieldManager=" + WellKnown.OPERATOR;
@@ -116,57 +112,22 @@ public class ApiServer {
 
     /** Hands over the objects one at a time. An empty namespace means all of them, an empty selector everything. */
     public void forEach(ResourceKind kind, String namespace, String labelSelector, Consumer<JsonNode> action) {
-        Set<String> delivered = new HashSet<>();
-        forEach(
-                kind,
-                namespace,
-                labelSelector,
-                "",
-                object -> {
-                    if (delivered.add(object.at("/metadata/namespace").asText() + "/"
-                            + object.at("/metadata/name").asText())) {
-                        action.accept(object);
-                    }
-                },
-                () -> {});
+        paged(kind, namespace, labelSelector, "", false).forEach(action);
     }
 
-    /**
-     * @param action may be handed an object twice
-     * @param startOver called when the list begins again, from a later state of the cluster
-     * @return the version from which a watch goes on
-     */
-    String forEach(
-            ResourceKind kind,
-            String namespace,
-            String labelSelector,
-            String fieldSelector,
-            Consumer<JsonNode> action,
-            Runnable startOver) {
-        String what = "list " + describe(kind, namespace, "");
-        String path = path(kind, namespace, "") + "?labelSelector=" + encode(labelSelector) + "&fieldSelector="
-                + encode(fieldSelector);
-        int limit = PAGE;
-        String from = "";
-        while (true) {
-            try {
-                ListPage page = transport.list(what, path + "&limit=" + limit + from, action);
-                if (page.continuation().isEmpty()) {
-                    return page.resourceVersion();
-                }
-                from = "&continue=" + encode(page.continuation());
+    /** The same with nothing of each object but its metadata. */
+    public void forEachMetadata(ResourceKind kind, String namespace, String labelSelector, Consumer<JsonNode> action) {
+        paged(kind, namespace, labelSelector, "", true).forEach(action);
+    }
 
-            } catch (ApiException e) {
-                // A page of large objects may take longer than any request is given.
-                if (e.code() != ApiException.NO_ANSWER || limit == SMALL_PAGE) {
-                    throw e;
-                }
-                limit = SMALL_PAGE;
-                if (from.isEmpty()) {
-                    startOver.run();
-                }
-            }
-        }
+    PagedList paged(
+            ResourceKind kind, String namespace, String labelSelector, String fieldSelector, boolean metadataOnly) {
+        return new PagedList(
+                transport,
+                "list " + describe(kind, namespace, ""),
+                path(kind, namespace, "") + "?labelSelector=" + encode(labelSelector) + "&fieldSelector="
+                        + encode(fieldSelector),
+                metadataOnly);
     }
 
     /** Only for kinds that no tenant writes, since it holds every object whole. */
@@ -185,7 +146,8 @@ public class ApiServer {
     public List<JsonNode> listNamed(ResourceKind kind, String name, boolean latest, UnaryOperator<JsonNode> summary) {
         String query = "?fieldSelector=" + encode("metadata.name=" + name) + (latest ? "" : "&resourceVersion=0");
         List<JsonNode> found = new ArrayList<>();
-        transport.list("list " + kind.kind(), path(kind, "", "") + query, object -> found.add(summary.apply(object)));
+        transport.list(
+                "list " + kind.kind(), path(kind, "", "") + query, false, object -> found.add(summary.apply(object)));
         return found;
     }
 
@@ -267,6 +229,21 @@ public class ApiServer {
         }
     }
 
+    /** Deletes the object only while it is as it was read. Says whether it did. */
+    public boolean deleteVersion(ResourceKind kind, String name, String uid, String version) {
+        ObjectNode options = Json.object().put("apiVersion", "v1").put("kind", "DeleteOptions");
+        options.putObject("preconditions").put("uid", uid).put("resourceVersion", version);
+        try {
+            return unlessMissing(() -> send("delete", "DELETE", kind, "", name, "", JSON, options))
+                    .isPresent();
+        } catch (ApiException e) {
+            if (e.conflict()) {
+                return false;
+            }
+            throw e;
+        }
+    }
+
     private JsonNode send(
             String verb,
             String method,
@@ -334,7 +311,7 @@ public class ApiServer {
                 + (name.isEmpty() ? "" : "/" + encode(name));
     }
 
-    private static String encode(String text) {
+    static String encode(String text) {
         return URLEncoder.encode(text, StandardCharsets.UTF_8).replace("+", "%20");
     }
 }

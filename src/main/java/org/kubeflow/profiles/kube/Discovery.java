@@ -60,6 +60,15 @@ public class Discovery {
         return find(kind.apiVersion(), kind.kind()).isPresent();
     }
 
+    /** An aggregated API that gives no answer is there, only not now. */
+    public boolean mayServe(ResourceKind kind) {
+        try {
+            return serves(kind);
+        } catch (ApiException e) {
+            return true;
+        }
+    }
+
     /** Like {@link #serves}, but an "absent" is confirmed now, for a decision that cannot be taken back. */
     public boolean servesNow(ResourceKind kind) {
         return serves(kind) || hasAppeared(kind);

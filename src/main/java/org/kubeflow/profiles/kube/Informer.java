@@ -128,18 +128,17 @@ public final class Informer {
 
         private String list() {
             Set<String> gone = mirror.keys().collect(Collectors.toCollection(HashSet::new));
-            String listed = server.forEach(
-                    source.kind(),
-                    source.namespace(),
-                    source.labelSelector(),
-                    source.fieldSelector(),
-                    object -> {
-                        String namespace = object.at("/metadata/namespace").asText();
-                        gone.remove((namespace.isEmpty() ? "" : namespace + "/")
-                                + object.at("/metadata/name").asText());
-                        whileCurrent(() -> mirror.replace(object));
-                    },
-                    () -> mirror.keys().forEach(gone::add));
+            String listed = server.paged(
+                            source.kind(), source.namespace(), source.labelSelector(), source.fieldSelector(), false)
+                    .read(
+                            object -> {
+                                String namespace =
+                                        object.at("/metadata/namespace").asText();
+                                gone.remove((namespace.isEmpty() ? "" : namespace + "/")
+                                        + object.at("/metadata/name").asText());
+                                whileCurrent(() -> mirror.replace(object));
+                            },
+                            () -> mirror.keys().forEach(gone::add));
             whileCurrent(() -> gone.forEach(key -> mirror.remove(
                     key.substring(0, Math.max(key.indexOf('/'), 0)), key.substring(key.indexOf('/') + 1))));
             return listed;

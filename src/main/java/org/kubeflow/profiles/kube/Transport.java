@@ -48,6 +48,10 @@ public class Transport {
 
     private static final long LONGEST_PAUSE_SECONDS = 60;
 
+    private static final String METADATA_ONLY =
+            "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json";
+    private static final ThreadLocal<Boolean> ON_ANY_REPLICA = ThreadLocal.withInitial(() -> false);
+
     private final HttpClient http;
     private final String base;
     private final Semaphore inFlight;
@@ -100,6 +104,16 @@ public class Transport {
         }
     }
 
+    /** The same for a user's request, whose writes need no Lease. */
+    public static void onAnyReplica(Runnable work) {
+        ON_ANY_REPLICA.set(true);
+        try {
+            beyondTheBound(work);
+        } finally {
+            ON_ANY_REPLICA.remove();
+        }
+    }
+
     /** @param what the request in words, for the error message */
     JsonNode send(String what, String method, String path, String contentType, @Nullable JsonNode body) {
         boolean writes = body != null && !path.contains(".k8s.io/v1/selfsubject");
@@ -115,10 +129,15 @@ public class Transport {
     }
 
     /** @param items takes each object as it arrives, and must make no request itself */
-    ListPage list(String what, String path, Consumer<JsonNode> items) {
+    ListPage list(String what, String path, boolean metadataOnly, Consumer<JsonNode> items) {
         return bounded(what, () -> {
-            HttpResponse<InputStream> response =
-                    exchange(what, request(path, false).build(), false, InputStream.class);
+            HttpResponse<InputStream> response = exchange(
+                    what,
+                    request(path, false)
+                            .setHeader("Accept", metadataOnly ? METADATA_ONLY : "application/json")
+                            .build(),
+                    false,
+                    InputStream.class);
             try (InputStream body = closedOnlyIfUnread(response.body())) {
                 if (!response.isSuccessful()) {
                     decode(what, response, body);
@@ -184,7 +203,7 @@ public class Transport {
     private <T> HttpResponse<T> exchange(String what, HttpRequest request, boolean writes, Class<T> type)
             throws InterruptedException, ExecutionException, TimeoutException, IOException {
         for (int attempt = 1; ; attempt++) {
-            if (writes && !mayWrite.getAsBoolean()) {
+            if (writes && !ON_ANY_REPLICA.get() && !mayWrite.getAsBoolean()) {
                 throw new ApiException(
                         what, ApiException.NO_ANSWER, "not sent, as this replica does not hold the Lease");
             }

@@ -29,6 +29,9 @@ public class OperatorMetrics {
     private final Counter ownerChanges;
     private final Map<List<String>, AtomicLong> profiles = new ConcurrentHashMap<>();
     private final Map<String, AtomicLong> missingPermissions = new ConcurrentHashMap<>();
+    private final AtomicLong pendingDeletions;
+    private final AtomicLong expiring;
+    private final AtomicLong failingCloudRequests;
     private final AtomicLong managedSccs = new AtomicLong();
     private final AtomicLong labelsFileValid = new AtomicLong(1);
 
@@ -48,6 +51,12 @@ public class OperatorMetrics {
         Gauge.builder("profile_operator.labels.file.valid", labelsFileValid::get)
                 .description("0 while the labels file is broken.")
                 .register(registry);
+        pendingDeletions =
+                gauge("profile_operator.pending.deletions", "Namespaces that wait for the deletion delay to end.");
+        expiring = gauge("profile_operator.expiring", "Profiles that expire within the setting expiry-warning.");
+        failingCloudRequests = gauge(
+                "profile_operator.cloud.failures", "Grants and revocations that a cloud has refused or not answered.");
+        Stream.of(true, false).forEach(granted -> accessChanged(granted, 0));
         // A series that is born at 1 shows no increase, so the usual ones start at 0.
         KindPolicy.inAnyProfile(Kinds.AUTHORIZATION_POLICY).forEach(this::driftRepairs);
         driftRepairs(Kinds.NAMESPACE);
@@ -73,6 +82,26 @@ public class OperatorMetrics {
 
     public void profileDeleted() {
         kubeflow.profileDeleted();
+    }
+
+    public void accessChanged(boolean granted, int count) {
+        Counter.builder("profile_operator.access.changes")
+                .description("Roles that subjects were given, or lost.")
+                .tag("change", granted ? "granted" : "revoked")
+                .register(registry)
+                .increment(count);
+    }
+
+    public void pendingDeletions(long count) {
+        pendingDeletions.set(count);
+    }
+
+    public void expiring(long count) {
+        expiring.set(count);
+    }
+
+    public void failingCloudRequests(long count) {
+        failingCloudRequests.set(count);
     }
 
     public void ownerChanged() {

@@ -38,11 +38,6 @@ public class QueueMetrics implements Metrics {
         return waiting.size();
     }
 
-    /** The same question as whether {@link #waiting} is above 0, without going through a long queue. */
-    public boolean anyWaiting() {
-        return waiting.stream().anyMatch(name -> profiles.summary(name).isPresent());
-    }
-
     @Override
     public void reconciliationSubmitted(HasMetadata resource, RetryInfo retry, Map<String, Object> metadata) {
         waiting.add(resource.getMetadata().getName());

@@ -14,6 +14,7 @@ import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.kubeflow.profiles.api.Json;
+import org.kubeflow.profiles.api.Kinds;
 import org.kubeflow.profiles.api.ResourceKind;
 import org.kubeflow.profiles.api.WellKnown;
 import org.kubeflow.profiles.desired.KindPolicy;
@@ -74,9 +75,11 @@ public final class BodyMerge {
     /** The body that the live object has once it is updated. */
     public static ObjectNode of(ResourceKind kind, JsonNode live, JsonNode desired) {
         ObjectNode body = Bodies.of(kind, desired);
-        return KindPolicy.isOwnedWhole(kind)
-                ? body
-                : fields(Bodies.of(kind, live), body, FieldRecord.on(live), Managers.of(live), Also.NONE);
+        if (KindPolicy.isOwnedWhole(kind)) {
+            return body;
+        }
+        ObjectNode merged = fields(Bodies.of(kind, live), body, FieldRecord.on(live), Managers.of(live), Also.NONE);
+        return kind.is(Kinds.SERVICE_ACCOUNT) ? PullSecrets.keepOthers(live, merged) : merged;
     }
 
     private static JsonNode merge(JsonNode live, JsonNode desired, JsonNode record, Managers managers, Also also) {

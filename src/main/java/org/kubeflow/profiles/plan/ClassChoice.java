@@ -73,6 +73,7 @@ record ClassChoice(
         }
         Map<ProfileClassSpec.Copy, JsonNode> sources = new HashMap<>();
         profileClass.spec().copies().stream()
+                .map(ProfileClassSpec.Copy::source)
                 .filter(copy -> Syntax.isDnsSubdomain(copy.name()))
                 .forEach(
                         copy -> reads.find(() -> view.copySource(copy)).ifPresent(source -> sources.put(copy, source)));

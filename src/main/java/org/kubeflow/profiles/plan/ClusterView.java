@@ -1,6 +1,7 @@
 package org.kubeflow.profiles.plan;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -8,12 +9,15 @@ import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.kubeflow.profiles.api.ApiException;
+import org.kubeflow.profiles.api.CloudGrant;
 import org.kubeflow.profiles.api.Kinds;
+import org.kubeflow.profiles.api.Profile;
 import org.kubeflow.profiles.api.ProfileClass;
 import org.kubeflow.profiles.api.ProfileClassSpec;
 import org.kubeflow.profiles.api.ResourceKind;
 import org.kubeflow.profiles.config.Settings;
 import org.kubeflow.profiles.desired.DesiredPart;
+import org.kubeflow.profiles.desired.Groups;
 
 /** All that the planner knows of a cluster: from caches, live reads or files. A read that fails throws {@link ApiException}. */
 public interface ClusterView {
@@ -39,6 +43,21 @@ public interface ClusterView {
 
     Collection<ProfileClass> classes();
 
+    Groups groups();
+
+    Instant now();
+
+    /** What the namespaces of Profiles take of any budget, or are about to. */
+    Collection<Charge> charges();
+
+    /** The Profiles whose status says that they wait for room in a budget. */
+    Stream<Profile> waitingForBudget();
+
+    /** What the cloud has said to the request that this grant be there, or be gone. None until it has answered. */
+    default Optional<CloudPlan.Outcome> cloudOutcome(CloudGrant grant, boolean present) {
+        return Optional.empty();
+    }
+
     /** The object in the operator's namespace that a class copies. */
     Optional<JsonNode> copySource(ProfileClassSpec.Copy copy);
 
@@ -53,6 +72,12 @@ public interface ClusterView {
 
     /** Never from a cache. An empty selector means every object. */
     List<LiveResource> list(ResourceKind kind, String namespace, String labelSelector, Predicate<LiveResource> keep);
+
+    /** The same for objects of which no body is needed, and which are given without one. */
+    default List<LiveResource> listMetadata(
+            ResourceKind kind, String namespace, String labelSelector, Predicate<LiveResource> keep) {
+        return list(kind, namespace, labelSelector, keep);
+    }
 
     /** The namespaces that have the label of this Profile. */
     List<LiveResource> namespacesLabelled(String profile);

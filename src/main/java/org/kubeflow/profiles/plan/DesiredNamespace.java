@@ -21,6 +21,7 @@ import org.kubeflow.profiles.desired.NetworkIsolation;
  *
  * @param policyKnown false while the class that may decide the deletion policy is missing, which leaves the recorded one
  * @param mayBeCollected whether the settings let the garbage collector delete a namespace whose policy is Delete
+ * @param commitments the annotations that record what is about to be done, and so are written only with the whole
  */
 public record DesiredNamespace(
         Profile profile,
@@ -29,7 +30,8 @@ public record DesiredNamespace(
         Retention retention,
         boolean policyKnown,
         boolean mayBeCollected,
-        NamespaceInventory inventory) {
+        NamespaceInventory inventory,
+        Map<String, String> commitments) {
     /** The annotations that are the operator's own records, and that a suspension does not hold back. */
     private static final Set<String> RECORDS = Set.of(
             WellKnown.DELETION_POLICY,
@@ -40,7 +42,23 @@ public record DesiredNamespace(
             WellKnown.MANAGED_LABELS);
 
     public DesiredNamespace with(NamespaceInventory other) {
-        return new DesiredNamespace(profile, placement, desired, retention, policyKnown, mayBeCollected, other);
+        return new DesiredNamespace(
+                profile, placement, desired, retention, policyKnown, mayBeCollected, other, commitments);
+    }
+
+    /** @param record empty for none */
+    DesiredNamespace committedTo(String annotation, String record) {
+        return record.isEmpty()
+                ? this
+                : new DesiredNamespace(
+                        profile,
+                        placement,
+                        desired,
+                        retention,
+                        policyKnown,
+                        mayBeCollected,
+                        inventory,
+                        new KeyEdit(Map.of(annotation, record), Set.of()).appliedTo(commitments));
     }
 
     public DesiredResource resource() {
@@ -57,7 +75,7 @@ public record DesiredNamespace(
         desired.namespaceLabels().entrySet().stream()
                 .filter(label -> label.getValue().isEmpty())
                 .forEach(label -> labels.remove(label.getKey()));
-        Stream.of(desired.namespaceAnnotations(), identity(profile, placement), records())
+        Stream.of(desired.namespaceAnnotations(), identity(profile, placement), records(), commitments)
                 .forEach(some -> some.forEach(annotations::put));
         if (isReferenced()) {
             resource.metadata().putArray("ownerReferences").add(DesiredState.ownerReference(profile));
@@ -80,6 +98,10 @@ public record DesiredNamespace(
                 .filter(key -> live.annotations().containsKey(key)
                         && !difference.annotations().set().containsKey(key))
                 .forEach(difference.annotations().remove()::add);
+        if (!contributorsOf(placement).isEmpty()) {
+            // Only kfam writes this one.
+            difference.annotations().remove().remove(WellKnown.CONTRIBUTORS);
+        }
         // Git would put a consent back for ever. One by UID is a command's, and goes with the import.
         if (placement.ours() || live.annotation(WellKnown.IMPORT).equals(profile.name())) {
             difference.annotations().remove().remove(WellKnown.IMPORT);
@@ -90,6 +112,14 @@ public record DesiredNamespace(
             }
         });
         return difference;
+    }
+
+    /** None on a namespace that no Profile has had, where the annotation was not ours. */
+    static String contributorsOf(Placement placement) {
+        LiveResource live = placement.live();
+        return live != null && (placement.ours() || live.labels().containsKey(WellKnown.PROFILE))
+                ? placement.annotation(WellKnown.CONTRIBUTORS)
+                : "";
     }
 
     boolean differsInMoreThanRecords(LiveResource live) {

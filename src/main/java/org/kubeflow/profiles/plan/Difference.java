@@ -102,10 +102,14 @@ public record Difference(KeyEdit labels, KeyEdit annotations, boolean reference,
     /** The same for an object that is no longer desired. A cloud identity is access, and must not stay on an account. */
     static Difference releasing(LiveResource live) {
         Difference difference = unlabelling(live);
-        if (live.kind().is(Kinds.SERVICE_ACCOUNT)) {
-            difference.annotations().remove().addAll(WellKnown.split(live.annotation(WellKnown.MANAGED_ANNOTATIONS)));
+        if (!live.kind().is(Kinds.SERVICE_ACCOUNT)) {
+            return difference;
         }
-        return difference;
+        difference.annotations().remove().addAll(WellKnown.split(live.annotation(WellKnown.MANAGED_ANNOTATIONS)));
+        // Merging an empty body takes our pull secrets out. What a class made once is the user's.
+        boolean hasPullSecrets = live.annotations().containsKey(WellKnown.MANAGED_FIELDS)
+                && !live.annotations().containsKey(WellKnown.CLASS);
+        return new Difference(difference.labels(), difference.annotations(), difference.reference(), hasPullSecrets);
     }
 
     public static Difference unreferencing(LiveResource live) {

@@ -19,6 +19,7 @@ import org.kubeflow.profiles.desired.KindPolicy;
  *
  * @param annotations in the form of {@link CachedMetadata}
  * @param fields the names of the body's top-level fields, where the body is ours whole
+ * @param grants of a RoleBinding, in the form of {@link RoleGrant#cachedForm}
  */
 public record LiveResource(
         ResourceKind kind,
@@ -31,6 +32,7 @@ public record LiveResource(
         Map<String, String> annotations,
         @Nullable Reference reference,
         List<String> fields,
+        List<String> grants,
         long fingerprint) {
 
     /** An ownerReference to a Profile. It is exact when it is the only one, and has the flags that we set. */
@@ -74,6 +76,7 @@ public record LiveResource(
                                 .map(Map.Entry::getKey)
                                 .toList()
                         : List.of(),
+                kind.is(Kinds.ROLE_BINDING) ? RoleGrant.cachedForm(object) : List.of(),
                 Fingerprint.ofLive(kind, object));
     }
 
@@ -125,11 +128,22 @@ public record LiveResource(
     public LiveResource withoutAnnotations(Set<String> keys) {
         Map<String, String> rest = new KeyEdit(Map.of(), keys).appliedTo(annotations);
         return new LiveResource(
-                kind, namespace, name, uid, version, deleting, labels, rest, reference, fields, fingerprint);
+                kind, namespace, name, uid, version, deleting, labels, rest, reference, fields, grants, fingerprint);
     }
 
     public LiveResource atVersion(String other) {
         return new LiveResource(
-                kind, namespace, name, uid, other, deleting, labels, annotations, reference, fields, fingerprint);
+                kind,
+                namespace,
+                name,
+                uid,
+                other,
+                deleting,
+                labels,
+                annotations,
+                reference,
+                fields,
+                grants,
+                fingerprint);
     }
 }

@@ -9,6 +9,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.kubeflow.profiles.api.Condition;
+import org.kubeflow.profiles.api.Kinds;
 import org.kubeflow.profiles.api.Profile;
 import org.kubeflow.profiles.api.ResourceKind;
 import org.kubeflow.profiles.api.WellKnown;
@@ -29,6 +30,7 @@ record LiveState(Map<String, LiveResource> objects, Set<String> unreadKinds) {
      * one whose label was removed is not in the cache.
      *
      * @param expected the objects that should exist, which are looked for by name where a list may have missed them
+     * @param closed whether the Profile is locked or expired, so that the bindings of others are to be reported
      */
     static LiveState read(
             ClusterView view,
@@ -36,6 +38,7 @@ record LiveState(Map<String, LiveResource> objects, Set<String> unreadKinds) {
             Placement placement,
             List<ResourceKind> kinds,
             List<DesiredResource> expected,
+            boolean closed,
             Reads reads) {
         var state = new LiveState(new LinkedHashMap<>(), new HashSet<>());
         LiveResource namespace = placement.live();
@@ -59,27 +62,42 @@ record LiveState(Map<String, LiveResource> objects, Set<String> unreadKinds) {
                 continue;
             }
             Optional<List<LiveResource>> cached = view.cached(kind, placement.name());
-            if (trustCaches && cached.isPresent() && (profile.ready() || !KindPolicy.grantsAccess(kind))) {
+            if (trustCaches && cached.isPresent() && ((profile.ready() && !closed) || !KindPolicy.grantsAccess(kind))) {
                 state.add(cached.get());
                 continue;
             }
             boolean all = KindPolicy.of(kind).has(KindPolicy.Trait.IN_ANY_PROFILE);
             Optional<List<LiveResource>> listed = !all && cached.isPresent()
                     ? cached
-                    : reads.attempt(() -> view.list(
-                            kind, placement.name(), all ? "" : WellKnown.PROFILE, new ListBudget(expected.stream())));
+                    : reads.attempt(() -> list(view, kind, placement.name(), all ? "" : WellKnown.PROFILE, expected));
             state.add(listed.or(() -> cached).orElse(List.of()));
             if (listed.isEmpty()) {
                 state.unreadKinds.add(kind.id());
                 // A former owner loses access even where bindings or policies may not be listed.
-                ofKind.filter(resource -> Set.of(Members.OWNER_BINDING, Members.OWNER_POLICY)
-                                .contains(resource.name()))
+                ofKind.filter(resource -> Members.isOwnerBinding(kind, resource.name())
+                                || Members.isOwnerPolicy(kind, resource.name()))
                         .forEach(binding -> state.findByName(binding, view, reads));
             } else if (!all) {
                 ofKind.forEach(resource -> state.findByName(resource, view, reads));
             }
         }
         return new LiveState(Collections.unmodifiableMap(state.objects), Set.copyOf(state.unreadKinds));
+    }
+
+    /** A tenant chooses how large their accounts are, and only those in which we set a field have a body to compare. */
+    private static List<LiveResource> list(
+            ClusterView view, ResourceKind kind, String namespace, String selector, List<DesiredResource> expected) {
+        var budget = new ListBudget(expected.stream());
+        if (!kind.is(Kinds.SERVICE_ACCOUNT)) {
+            return view.list(kind, namespace, selector, budget);
+        }
+        return view.listMetadata(kind, namespace, selector, budget).stream()
+                .flatMap(account -> account.annotations().containsKey(WellKnown.MANAGED_FIELDS)
+                                && expected.stream()
+                                        .anyMatch(resource -> resource.id().equals(account.id()))
+                        ? view.fresh(kind, namespace, account.name()).stream()
+                        : Stream.of(account))
+                .toList();
     }
 
     /** Whether it is known that no such object exists. */

@@ -1,5 +1,7 @@
 package org.kubeflow.profiles.plan;
 
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -14,6 +16,7 @@ import org.kubeflow.profiles.api.DeletionPolicy;
 import org.kubeflow.profiles.api.Kinds;
 import org.kubeflow.profiles.api.Profile;
 import org.kubeflow.profiles.api.ProfileClass;
+import org.kubeflow.profiles.api.ResourceKind;
 import org.kubeflow.profiles.api.WellKnown;
 import org.kubeflow.profiles.desired.DesiredResource;
 import org.kubeflow.profiles.desired.KindPolicy;
@@ -28,6 +31,8 @@ public record NamespaceCleanup(ClusterView view) {
     /** What becomes of the namespace. */
     public enum Disposition {
         DELETE("deleted"),
+        /** Ends all access, and leaves the rest until the deletion delay is over. */
+        DELAY("deleted"),
         /** Removes the access, objects, labels and annotations that we added. */
         RELEASE("released, with its content"),
         /** Leaves everything, so that a Profile of the same name and owner attaches again. */
@@ -49,20 +54,24 @@ public record NamespaceCleanup(ClusterView view) {
     /** @throws ApiException when something that decides the namespace's fate, or that is to be kept, cannot be read */
     ProfilePlan planDeletion(Profile profile) {
         if (!profile.finalizers().contains(WellKnown.FINALIZER)) {
-            return plan(profile, new ProfilePlan.NoNamespace(), List.of());
+            return plan(profile, new ProfilePlan.NoNamespace(), List.of(), CloudPlan.NONE);
         }
         ProfilePlan cleanup = planCleanup(profile, profile.annotations().get(WellKnown.RELEASE));
-        return plan(
-                profile,
-                cleanup.goal(),
-                Stream.concat(cleanup.actions().stream(), Stream.of(new Action.RemoveFinalizer()))
-                        .toList());
+        // The namespace holds the record of the cloud's grants, so only access goes before they have.
+        List<Action> actions = cleanup.cloud().problems().isEmpty()
+                ? Stream.concat(cleanup.actions().stream(), Stream.of(new Action.RemoveFinalizer()))
+                        .toList()
+                : cleanup.actions().stream()
+                        .filter(action -> action.step() == Step.REVOKE)
+                        .toList();
+        return plan(profile, cleanup.goal(), actions, cleanup.cloud());
     }
 
     /** Plans the whole cleanup, so that whatever cannot be read stops the release before its first write. */
     ProfilePlan planRelease(Profile profile, boolean keepObjects) {
         String how = keepObjects ? WellKnown.RELEASE_KEEP_OBJECTS : WellKnown.RELEASE_NAMESPACE;
-        ProfilePlan.Goal goal = planCleanup(profile, how).goal();
+        ProfilePlan whole = planCleanup(profile, how);
+        ProfilePlan.Goal goal = whole.goal();
         List<Action> actions = new ArrayList<>();
         // Kubeflow's controller, if it still runs, clears the finalizer at once and leaves the rest to the garbage
         // collector.
@@ -76,29 +85,36 @@ public record NamespaceCleanup(ClusterView view) {
                             false)));
         }
         actions.add(new Action.ReleaseProfile(how));
-        return plan(profile, goal, actions);
+        return plan(profile, goal, actions, whole.cloud());
     }
 
     /** @param release how a command has asked for the namespace to be kept, if one has */
     private ProfilePlan planCleanup(Profile profile, @Nullable String release) {
         Placement placement = new NamespaceResolver(view).held(profile).orElse(null);
         if (placement == null || placement.live() == null) {
-            return plan(profile, new ProfilePlan.NoNamespace(), List.of());
+            return plan(
+                    profile,
+                    new ProfilePlan.NoNamespace(),
+                    List.of(),
+                    CloudPlan.ofDeletion(profile, null, WellKnown.RELEASE_KEEP_OBJECTS.equals(release), view));
         }
         LiveResource namespace = placement.live();
-        List<DesiredResource> desired = new ProfilePlanner(view).desiredObjects(profile, placement);
+        // What the Profile would have if it were not being deleted, as far as that can be told.
+        Optional<DesiredNamespace> design = new Reads()
+                .attempt(() -> NamespaceDesign.of(profile, placement, view, new Reads())
+                        .namespace());
+        List<DesiredResource> desired =
+                design.map(found -> found.desired().objects()).orElse(List.of());
         List<LiveResource> present = new ArrayList<>();
         KindPolicy.inAnyProfile(view.authorizationPolicy().orElse(null))
-                .forEach(kind ->
-                        present.addAll(view.list(kind, namespace.name(), "", new ListBudget(desired.stream()))));
+                .forEach(kind -> present.addAll(list(kind, namespace, "", desired)));
         // A class's kind may be out of reach for long, as behind a conversion webhook that is down.
         var reads = new Reads();
         var readsOfData = new Reads();
         NamespaceInventory.of(placement)
                 .servedKinds(view, reads)
                 .forEach(kind -> (KindPolicy.of(kind).has(KindPolicy.Trait.HOLDS_DATA) ? readsOfData : reads)
-                        .attempt(() ->
-                                view.list(kind, namespace.name(), WellKnown.PROFILE, new ListBudget(desired.stream())))
+                        .attempt(() -> list(kind, namespace, WellKnown.PROFILE, desired))
                         .ifPresent(present::addAll));
 
         var ownership = new ResourceOwnership(profile, placement.created(), (uid, profileUid) -> false);
@@ -126,14 +142,33 @@ public record NamespaceCleanup(ClusterView view) {
                 .filter(object -> ownership.owns(object)
                         || object.refersTo(profile)
                         || object.labelledFor(profile)
-                        || object.id().equals(Kinds.ROLE_BINDING.id() + "/" + Members.OWNER_BINDING))
+                        || (Members.isOwnerBinding(object.kind(), object.name())
+                                && !WellKnown.split(placement.annotation(WellKnown.KEPT_AT_IMPORT))
+                                        .contains(object.id())))
                 .sorted(Comparator.comparing(object -> !KindPolicy.grantsAccess(object.kind())))
                 .toList();
+        CloudPlan cloud = CloudPlan.ofDeletion(profile, placement, keepsObjects, view);
+        if (disposition == Disposition.DELAY) {
+            return plan(
+                    profile,
+                    goal,
+                    DelayedCleanup.actions(profile, placement, goal, objects, design.orElse(null), view),
+                    cloud);
+        }
         List<Action> actions =
                 new ArrayList<>(disposition == Disposition.UNLABEL ? setSharedObjectsAside(objects) : List.of());
         objects.forEach(object -> onObject(object, goal, ownership).ifPresent(actions::add));
         onNamespace(namespace, disposition, profile).ifPresent(actions::add);
-        return plan(profile, goal, actions);
+        return plan(profile, goal, actions, cloud);
+    }
+
+    /** Metadata decides what goes. Of a binding, the subjects are told in Events. */
+    private List<LiveResource> list(
+            ResourceKind kind, LiveResource namespace, String selector, List<DesiredResource> desired) {
+        var budget = new ListBudget(desired.stream());
+        return kind.is(Kinds.ROLE_BINDING)
+                ? view.list(kind, namespace.name(), selector, budget)
+                : view.listMetadata(kind, namespace.name(), selector, budget);
     }
 
     private ProfilePlan.Cleanup decide(
@@ -141,8 +176,12 @@ public record NamespaceCleanup(ClusterView view) {
             Placement placement,
             LiveResource namespace,
             OrphanDetection.Evidence orphaning) {
-        Profile profile = ownership.profile();
-
+        Profile profile = FormerTerms.of(ownership.profile(), placement).applyTo(ownership.profile());
+        Optional<Instant> deadline = PendingDeletion.deadlineOf(namespace);
+        if (deadline.isPresent() && profile.spec().deletionPolicy() != DeletionPolicy.RETAIN) {
+            // An earlier attempt has decided, and has since taken the references off the objects.
+            return new ProfilePlan.Cleanup(namespace, Disposition.DELAY, "", deadline.get());
+        }
         if (orphaning == OrphanDetection.Evidence.CLEAR || wasDeletedByUninstall(profile)) {
             return new ProfilePlan.Cleanup(namespace, Disposition.ORPHAN, "");
         }
@@ -163,6 +202,17 @@ public record NamespaceCleanup(ClusterView view) {
         boolean deletes = doubt.isEmpty()
                 && Retention.atDeletion(profile, placement, chosen, classKnown, view.settings())
                         == DeletionPolicy.DELETE;
+        if (deletes && view.settings().delaysDeletion() && !namespace.deleting()) {
+            // Rounded up to a second.
+            return new ProfilePlan.Cleanup(
+                    namespace,
+                    Disposition.DELAY,
+                    "",
+                    view.now()
+                            .plus(view.settings().deletionDelay())
+                            .plusMillis(999)
+                            .truncatedTo(ChronoUnit.SECONDS));
+        }
         return new ProfilePlan.Cleanup(namespace, deletes ? Disposition.DELETE : Disposition.RELEASE, doubt);
     }
 
@@ -207,7 +257,7 @@ public record NamespaceCleanup(ClusterView view) {
         Optional<Action> delete = Optional.of(new Action.Delete(step, object, object.reference() != null));
         return switch (goal.disposition()) {
             // A namespace can take long to go, and its bindings work until it has.
-            case DELETE -> delete.filter(action -> access);
+            case DELETE, DELAY -> delete.filter(action -> access);
             case RELEASE -> {
                 boolean ours = access || ownership.owns(object);
                 // A tenant can raise this doubt, and must not get rid of a ceiling by it.
@@ -228,6 +278,7 @@ public record NamespaceCleanup(ClusterView view) {
                 namespace.deleting()
                         ? Optional.empty()
                         : Optional.of(new Action.Delete(Step.NAMESPACE, namespace, false));
+            case DELAY -> Optional.empty();
             case RELEASE -> release(Step.NAMESPACE, namespace, live -> releasing(live, profile));
             case ORPHAN -> release(Step.NAMESPACE, namespace, NamespaceCleanup::orphaning);
             case UNLABEL -> release(Step.NAMESPACE, namespace, Difference::unlabelling);
@@ -238,12 +289,12 @@ public record NamespaceCleanup(ClusterView view) {
         return edit.apply(object).isEmpty() ? Optional.empty() : Optional.of(new Action.Edit(step, object, edit, true));
     }
 
-    /** A consent by name would let in a Profile of that name with any owner. */
+    /** A consent by name would let in a Profile of that name with any owner, and only Profiles count against a budget. */
     private static Difference orphaning(LiveResource namespace) {
         Difference difference = Difference.unreferencing(namespace);
-        if (namespace.annotations().containsKey(WellKnown.IMPORT)) {
-            difference.annotations().remove().add(WellKnown.IMPORT);
-        }
+        Stream.of(WellKnown.IMPORT, WellKnown.GRANTED)
+                .filter(namespace.annotations()::containsKey)
+                .forEach(difference.annotations().remove()::add);
         return difference;
     }
 
@@ -267,7 +318,7 @@ public record NamespaceCleanup(ClusterView view) {
         return difference;
     }
 
-    private static ProfilePlan plan(Profile profile, ProfilePlan.Goal goal, List<Action> actions) {
-        return new ProfilePlan(profile, goal, List.copyOf(actions), List.of(), List.of());
+    private static ProfilePlan plan(Profile profile, ProfilePlan.Goal goal, List<Action> actions, CloudPlan cloud) {
+        return new ProfilePlan(profile, goal, List.copyOf(actions), List.of(), List.of(), cloud);
     }
 }

@@ -13,6 +13,7 @@ import java.util.stream.Stream;
 import org.kubeflow.profiles.api.Kinds;
 import org.kubeflow.profiles.api.ResourceKind;
 import org.kubeflow.profiles.api.WellKnown;
+import org.kubeflow.profiles.desired.BuiltInNames;
 import org.kubeflow.profiles.desired.DesiredResource;
 import org.kubeflow.profiles.desired.DesiredState;
 import org.kubeflow.profiles.desired.KindPolicy;
@@ -135,7 +136,7 @@ public record NamespaceInventory(
     private static Map<String, String> alwaysRecorded(DesiredState desired) {
         return desired.objects().stream()
                 .filter(resource -> resource.kind().is(Kinds.NETWORK_POLICY)
-                        && resource.name().equals(NetworkIsolation.POLICY))
+                        && BuiltInNames.original(resource.name()).equals(NetworkIsolation.POLICY))
                 .collect(Collectors.toMap(
                         DesiredResource::name,
                         resource -> resource.object().path("spec").toString()));

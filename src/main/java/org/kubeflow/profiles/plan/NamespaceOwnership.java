@@ -27,7 +27,7 @@ public record NamespaceOwnership(
     static final String CHE_SELECTOR =
             "app.kubernetes.io/part-of=che.eclipse.org,app.kubernetes.io/component=workspaces-namespace";
 
-    static final String REQUESTER = "openshift.io/requester";
+    public static final String REQUESTER = "openshift.io/requester";
     private static final String CHE_USERNAME = "che.eclipse.org/username";
     private static final String DESCRIPTION_START = "Namespace of Profile ";
 
@@ -83,7 +83,9 @@ public record NamespaceOwnership(
         if (requestedByUs(profile, namespace)) {
             return Placement.of(Placement.State.OURS, namespace, true);
         }
-        if (consents(profile, namespace)) {
+        boolean registered = profile.annotations().containsKey(WellKnown.REGISTERED);
+        if (consents(profile, namespace)
+                && (!registered || namespace.annotation(WellKnown.IMPORT).equals(profile.uid()))) {
             return Placement.of(Placement.State.CLAIMABLE, namespace, false);
         }
         boolean importing = profile.annotations().containsKey(WellKnown.IMPORT_FROM);
@@ -93,7 +95,7 @@ public record NamespaceOwnership(
                     namespace,
                     !importing && namespace.annotation(WellKnown.ORIGIN).equals(Placement.CREATED));
         }
-        if (settings.importByOwner() && namesOwner(profile, namespace) && !importing) {
+        if (settings.importByOwner() && namesOwner(profile, namespace) && !importing && !registered) {
             return Placement.of(Placement.State.CLAIMABLE, namespace, false);
         }
         return Placement.refused(
@@ -180,10 +182,17 @@ public record NamespaceOwnership(
         return !isCopy(namespace)
                 && owner != null
                 && owner.kind() == SubjectKind.USER
-                && namespace.annotation(CHE_USERNAME).equals(owner.name())
-                && WellKnown.split(CHE_SELECTOR).stream()
+                && !owner.name().isEmpty()
+                && cheUserOf(namespace).equals(owner.name());
+    }
+
+    /** Empty unless the namespace has Che's labels. */
+    public static String cheUserOf(LiveResource namespace) {
+        return WellKnown.split(CHE_SELECTOR).stream()
                         .map(term -> term.split("=", 2))
-                        .allMatch(term -> namespace.label(term[0]).equals(term[1]));
+                        .allMatch(term -> namespace.label(term[0]).equals(term[1]))
+                ? namespace.annotation(CHE_USERNAME)
+                : "";
     }
 
     /** Git puts a consent by name back on the original, so on a copy that one may have been copied too. */

@@ -18,6 +18,7 @@ import org.kubeflow.profiles.api.ResourceKind;
 import org.kubeflow.profiles.api.WellKnown;
 import org.kubeflow.profiles.desired.BuiltInNames;
 import org.kubeflow.profiles.desired.DesiredResource;
+import org.kubeflow.profiles.desired.Expiry;
 import org.kubeflow.profiles.desired.KindPolicy;
 import org.kubeflow.profiles.desired.Limits;
 import org.kubeflow.profiles.desired.Step;
@@ -86,8 +87,7 @@ final class ObjectPlanner {
     private void planWrite(DesiredResource desired, @Nullable LiveResource current) {
         Action revocation = current == null
                 ? null
-                : Revocations.of(desired, current, ownership.profile().ownerName())
-                        .orElse(null);
+                : Revocations.of(desired, current, ownerWithAccess()).orElse(null);
         if (lacksFoundation(desired)) {
             unwritable.add(desired);
             Stream.ofNullable(revocation)
@@ -112,7 +112,11 @@ final class ObjectPlanner {
     /** Whether it needs an object that cannot be written: the role that it grants, or for the first access a guardrail. */
     private boolean lacksFoundation(DesiredResource desired) {
         boolean needsGuardrails = firstProvisioning && desired.step() != Step.GUARDRAILS;
-        return (needsGuardrails && namespace.desired().unresolved().hasGuardrail())
+        // While the groups cannot be read, any user may be blocked.
+        boolean mayBeBlocked = !namespace.desired().membership().groups().known()
+                && desired.metadata().path("annotations").has("user");
+        return mayBeBlocked
+                || (needsGuardrails && namespace.desired().unresolved().hasGuardrail())
                 || unwritable.stream()
                         .anyMatch(other -> desired.grants(other.kind(), other.name())
                                 || (needsGuardrails && other.step() == Step.GUARDRAILS));
@@ -156,8 +160,18 @@ final class ObjectPlanner {
     }
 
     private boolean isToBeRemoved(LiveResource object) {
-        if (!object.kind().namespaced() || !ownership.owns(object)) {
+        if (!object.kind().namespaced()) {
             return false;
+        }
+        if (!ownership.owns(object)) {
+            // Another contributor has the name that it would be adopted under.
+            return BuiltInNames.isContributors(object.name())
+                    && namespace.desired().objects().stream()
+                            .anyMatch(desired -> ResourceOwnership.isKfamsFor(desired, object)
+                                    && live.objects().containsKey(desired.id()));
+        }
+        if (namespace.desired().membership().lifetime().closed() && Expiry.ends(object.kind(), object.name())) {
+            return true;
         }
         Unresolved unresolved = namespace.desired().unresolved();
         boolean mayBeDesired = unresolved.ids().contains(object.id())
@@ -165,8 +179,18 @@ final class ObjectPlanner {
                         && !BuiltInNames.isContributors(object.name())
                         && unresolved.coversClassObject(object.kind(), object.name()))
                 || (unresolved.wholeClass() && object.kind().is(Kinds.SERVICE_ACCOUNT));
-        return !mayBeDesired
-                || Revocations.isForFormerOwner(object, ownership.profile().ownerName());
+        return !mayBeDesired || Revocations.isForFormerOwner(object, ownerWithAccess());
+    }
+
+    private String ownerWithAccess() {
+        return namespace
+                        .desired()
+                        .membership()
+                        .owner()
+                        .filter(owner -> !owner.active())
+                        .isPresent()
+                ? ""
+                : ownership.profile().ownerName();
     }
 
     private void planRemoval(LiveResource object) {
@@ -188,7 +212,8 @@ final class ObjectPlanner {
         }
         LiveResource first = live.objects().get(desired.id());
         LiveResource other = live.objects().get(desired.kind().id() + "/" + desired.otherName());
-        boolean renamed = (other != null && ownership.owns(other))
+        boolean adopts = first != null && !ownership.owns(first) && ResourceOwnership.isKfamsFor(desired, first);
+        boolean renamed = (other != null && ownership.owns(other) && !adopts)
                 || (first != null && ownership.claim(desired, first).isEmpty());
         return renamed ? desired.renamed() : desired;
     }

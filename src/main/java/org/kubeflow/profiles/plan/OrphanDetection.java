@@ -4,9 +4,12 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.kubeflow.profiles.api.Kinds;
+import org.kubeflow.profiles.api.WellKnown;
 import org.kubeflow.profiles.desired.Accounts;
 import org.kubeflow.profiles.desired.DesiredResource;
+import org.kubeflow.profiles.desired.KindPolicy;
 import org.kubeflow.profiles.desired.Members;
+import org.kubeflow.profiles.desired.Step;
 
 /**
  * Recognises {@code --cascade=orphan}. The collector's finalizer can be gone before we look, and objects that exist
@@ -29,7 +32,7 @@ final class OrphanDetection {
     /** @param desired the Profile's objects. Any other in the namespace may be forged, and is no evidence. */
     static Evidence evidence(ResourceOwnership ownership, List<DesiredResource> desired, List<LiveResource> live) {
         Set<String> named = desired.stream()
-                .filter(resource -> !resource.kept())
+                .filter(resource -> resource.metadata().has("ownerReferences"))
                 .map(DesiredResource::id)
                 .collect(Collectors.toSet());
         List<LiveResource> present = live.stream()
@@ -54,9 +57,10 @@ final class OrphanDetection {
                         (object.kind().is(Kinds.RESOURCE_QUOTA) || object.kind().is(Kinds.LIMIT_RANGE))
                                 && object.refersTo(ownership.profile()));
         // A release that stopped halfway has deleted the owner's binding, and may have left only what was stripped.
-        boolean ownerIsBound = present.stream()
-                .anyMatch(object ->
-                        object.kind().is(Kinds.ROLE_BINDING) && object.name().equals(Members.OWNER_BINDING));
+        boolean ownerIsBound = present.stream().anyMatch(object -> Members.isOwnerBinding(object.kind(), object.name()))
+                || (!desired.isEmpty()
+                        && desired.stream()
+                                .noneMatch(resource -> Members.isOwnerBinding(resource.kind(), resource.name())));
         return stripped > referring && ownerIsBound && !quotaRefers && !finalizers.contains("foregroundDeletion")
                 ? Evidence.CLEAR
                 : Evidence.SOME;
@@ -64,7 +68,11 @@ final class OrphanDetection {
 
     /** Our labels alone do not say so: a user's copy has them too, and must not stop a deletion. */
     private static boolean hadReference(ResourceOwnership ownership, LiveResource object) {
-        if (object.kept()) {
+        // Under a deletion delay some objects are made without one, and say so with their name.
+        if (object.kept()
+                || (object.annotations().containsKey(WellKnown.MADE_AS)
+                        && (object.kind().is(Kinds.AUTHORIZATION_POLICY)
+                                || KindPolicy.of(object.kind()).step() == Step.GUARDRAILS))) {
             return false;
         }
 

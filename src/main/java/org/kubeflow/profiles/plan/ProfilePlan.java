@@ -1,10 +1,12 @@
 package org.kubeflow.profiles.plan;
 
+import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.kubeflow.profiles.api.ApiException;
+import org.kubeflow.profiles.api.DashboardContributor;
 import org.kubeflow.profiles.api.Kinds;
 import org.kubeflow.profiles.api.Notice;
 import org.kubeflow.profiles.api.Problem;
@@ -14,6 +16,7 @@ import org.kubeflow.profiles.api.ResourceKind;
 import org.kubeflow.profiles.api.WellKnown;
 import org.kubeflow.profiles.desired.DesiredResource;
 import org.kubeflow.profiles.desired.DesiredState;
+import org.kubeflow.profiles.desired.Limits;
 import org.kubeflow.profiles.desired.Step;
 
 /**
@@ -25,7 +28,12 @@ import org.kubeflow.profiles.desired.Step;
  * @param failedReads what the planner could not see, and planned around
  */
 public record ProfilePlan(
-        Profile profile, Goal goal, List<Action> actions, List<Problem> problems, List<ApiException> failedReads) {
+        Profile profile,
+        Goal goal,
+        List<Action> actions,
+        List<Problem> problems,
+        List<ApiException> failedReads,
+        CloudPlan cloud) {
     public sealed interface Goal {}
 
     /**
@@ -35,6 +43,7 @@ public record ProfilePlan(
      * @param live its objects, as far as they were read
      * @param firstProvisioning whether nobody has been given access to the namespace yet
      * @param leftToUser a sentence for each create-once object that the user already has
+     * @param accessUnread whether bindings or policies could not be listed, so that some may be left to revoke
      */
     public record Provision(
             DesiredNamespace namespace,
@@ -43,7 +52,10 @@ public record ProfilePlan(
             Collection<LiveResource> live,
             boolean firstProvisioning,
             List<Notice> notices,
-            List<String> leftToUser)
+            List<String> leftToUser,
+            BudgetVerdict budget,
+            List<DashboardContributor> dashboardContributors,
+            boolean accessUnread)
             implements Goal {
         public Placement placement() {
             return namespace.placement();
@@ -59,10 +71,19 @@ public record ProfilePlan(
      *
      * @param doubt why the namespace is kept, where no policy says so plainly; otherwise empty
      */
-    public record Cleanup(LiveResource namespace, NamespaceCleanup.Disposition disposition, String doubt)
-            implements Goal {
+    public record Cleanup(
+            LiveResource namespace,
+            NamespaceCleanup.Disposition disposition,
+            String doubt,
+            @Nullable Instant deadline) implements Goal {
+
+        public Cleanup(LiveResource namespace, NamespaceCleanup.Disposition disposition, String doubt) {
+            this(namespace, disposition, doubt, null);
+        }
+
         public String describe() {
             return "namespace " + namespace.name() + " is " + disposition.result()
+                    + (deadline == null ? "" : " at " + deadline + ", unless the Profile is created again by then")
                     + (doubt.isEmpty() ? "" : ", since " + doubt);
         }
 
@@ -93,6 +114,15 @@ public record ProfilePlan(
         return goal instanceof Provision provision && !provision.placement().ours();
     }
 
+    /** What must be reserved in a budget before this plan is executed. */
+    public Optional<BudgetRequest> budgetRequest() {
+        return provision()
+                .map(provision -> provision.budget().request())
+                .filter(request -> actions.stream()
+                        .anyMatch(action ->
+                                action instanceof Action.CreateNamespace || action instanceof Action.UpdateNamespace));
+    }
+
     /** The same plan with only the actions that take access away. */
     public ProfilePlan revocationsOnly() {
         List<Action> revocations = actions.stream()
@@ -100,7 +130,7 @@ public record ProfilePlan(
                         && action instanceof Action.OnLive
                         && (goal instanceof Provision || action instanceof Action.Delete))
                 .toList();
-        return new ProfilePlan(profile, goal, revocations, problems, failedReads);
+        return new ProfilePlan(profile, goal, revocations, problems, failedReads, cloud);
     }
 
     /** Whether an action must wait, because an earlier one is not done. Nothing else holds an action up. */
@@ -121,6 +151,12 @@ public record ProfilePlan(
                     && removal.live().annotations().containsKey(WellKnown.CLASS)
                     && notDone instanceof Action.Create
                     && notDone.kind().is(removal.kind());
+        }
+        if (notDone instanceof Action.UpdateNamespace
+                && provision.budget().request() != null
+                && Limits.isOwnQuota(written.kind(), written.name())) {
+            // The grant is recorded first, so that the next leader counts it.
+            return true;
         }
         boolean foundationMissing = notDone.step() == Step.NAMESPACE || notDone.step() == Step.GUARDRAILS;
         boolean accountMissing =

@@ -5,8 +5,11 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.kubeflow.profiles.api.CloudGrant;
 import org.kubeflow.profiles.api.Condition;
+import org.kubeflow.profiles.api.DashboardContributor;
 import org.kubeflow.profiles.api.Kinds;
 import org.kubeflow.profiles.api.Notice;
 import org.kubeflow.profiles.api.Problem;
@@ -16,16 +19,18 @@ import org.kubeflow.profiles.api.ProfileStatus;
 import org.kubeflow.profiles.api.Reason;
 import org.kubeflow.profiles.api.ResourceKind;
 import org.kubeflow.profiles.api.Syntax;
-import org.kubeflow.profiles.config.Settings;
+import org.kubeflow.profiles.api.WellKnown;
 import org.kubeflow.profiles.desired.DesiredResource;
 import org.kubeflow.profiles.desired.DesiredState;
-import org.kubeflow.profiles.desired.Inputs;
 import org.kubeflow.profiles.desired.KindPolicy;
-import org.kubeflow.profiles.desired.Members;
+import org.kubeflow.profiles.desired.Lifetime;
+import org.kubeflow.profiles.desired.Membership;
 import org.kubeflow.profiles.desired.SampleProfile;
 
 /** Decides what is to be written for a Profile. It sees the cluster only through a view, and writes nothing. */
 public record ProfilePlanner(ClusterView view) {
+    private static final int MOST_NAMED = 20;
+
     /** @throws ApiException when the view cannot even tell which namespace is the Profile's */
     public ProfilePlan plan(Profile profile) {
         return profile.deleting() ? new NamespaceCleanup(view).planDeletion(profile) : planProvisioning(profile);
@@ -40,61 +45,87 @@ public record ProfilePlanner(ClusterView view) {
     public ProfilePlan planSample(ProfileClass profileClass) {
         var placement = new Placement(Placement.State.TO_CREATE, SampleProfile.NAME, null, true, null);
         ClassChoice choice = ClassChoice.of(profileClass, view);
-        DesiredNamespace namespace = desiredNamespace(SampleProfile.plain(), placement, choice, new Reads());
-        var goal = new ProfilePlan.Provision(namespace, profileClass, List.of(), List.of(), true, List.of(), List.of());
+        NamespaceDesign design = NamespaceDesign.of(
+                SampleProfile.plain(), placement, choice, new FormerTerms(Map.of()), view, new Reads());
+        DesiredNamespace namespace = design.namespace();
+        var goal = new ProfilePlan.Provision(
+                namespace,
+                profileClass,
+                List.of(),
+                List.of(),
+                true,
+                List.of(),
+                List.of(),
+                design.budget(),
+                List.of(),
+                false);
         return new ProfilePlan(
-                namespace.profile(), goal, List.of(), namespace.desired().problems(), choice.failedReads());
+                namespace.profile(),
+                goal,
+                List.of(),
+                Stream.concat(
+                                namespace.desired().problems().stream(),
+                                Stream.ofNullable(design.budget().problem()))
+                        .toList(),
+                choice.failedReads(),
+                CloudPlan.NONE);
     }
 
-    /** What the Profile would have if it were not being deleted, as far as that can be told. */
-    List<DesiredResource> desiredObjects(Profile profile, Placement placement) {
-        ClassChoice choice =
-                ClassChoice.of(profile, NamespaceInventory.of(placement).defaultClass(), view);
-        var reads = new Reads();
-        return reads.attempt(() -> desiredNamespace(profile, placement, choice, reads)
-                        .desired()
-                        .objects())
-                .orElse(List.of());
+    /** Everybody whom the Profile names in a namespace that it holds, without a look at any object there. */
+    public Membership membership(Profile stored, LiveResource namespace) {
+        Placement placement = Placement.of(Placement.State.OURS, namespace, false);
+        Profile profile = FormerTerms.of(stored, placement).applyTo(stored);
+        ProfileClass profileClass =
+                ProfileClass.chosenBy(profile, view.classes()).orElse(null);
+        return Membership.of(
+                profile,
+                namespace.name(),
+                DashboardContributor.read(DesiredNamespace.contributorsOf(placement)),
+                view.groups(),
+                Lifetime.of(profile, profileClass, profileClass != null, view.now()));
     }
 
     private ProfilePlan planProvisioning(Profile profile) {
         Placement placement = new NamespaceResolver(view).resolve(profile);
-        ClassChoice choice =
-                ClassChoice.of(profile, NamespaceInventory.of(placement).defaultClass(), view);
         var reads = new Reads();
-        DesiredNamespace namespace = desiredNamespace(profile, placement, choice, reads);
+        NamespaceDesign design = NamespaceDesign.of(profile, placement, view, reads);
+        boolean terminating =
+                placement.ours() && placement.live() != null && placement.live().deleting();
+        boolean blocked = placement.ours()
+                ? terminating || !Syntax.isLabelValue(profile.name())
+                : placement.refusal() != null || design.blocked();
+        boolean inFull = !blocked && !profile.spec().suspend();
+        CloudPlan cloud = CloudPlan.of(profile, placement, inFull, view);
+        DesiredNamespace namespace =
+                design.namespace().committedTo(WellKnown.CLOUD_GRANTS, CloudGrant.write(cloud.grants()));
         DesiredState desired = namespace.desired();
-        // So far the only read was for the owner's policy. Without its answer, no policy is known to be undesired.
-        boolean policiesKnown = reads.failures().isEmpty();
+
         List<ResourceKind> kinds = placement.refusal() != null
                 ? List.of()
                 : kinds(namespace, reads).stream()
-                        .filter(kind -> policiesKnown || !kind.is(Kinds.AUTHORIZATION_POLICY))
+                        .filter(kind -> design.policiesKnown() || !kind.is(Kinds.AUTHORIZATION_POLICY))
                         .toList();
-        List<DesiredResource> expected = desired.objects().stream()
-                .filter(resource ->
-                        !resource.once() || !namespace.inventory().createdOnce().contains(resource.onceKey()))
-                .toList();
-        LiveState live = LiveState.read(view, profile, placement, kinds, expected, reads);
-
+        LiveState live = readLive(profile, namespace, kinds, reads);
         var ownership = new ResourceOwnership(profile, placement.created(), view::wasOurs);
         boolean first = isFirstProvisioning(profile, placement, live, ownership);
         ObjectPlanner.Result objects = ObjectPlanner.plan(namespace, live, ownership, first);
         var schedule = new Schedule(
                 view, namespace, objects.actions(), reads.failures().isEmpty());
 
-        Set<Problem> problems = new LinkedHashSet<>(desired.problems());
-        problems.addAll(choice.problems());
+        Set<Problem> problems = new LinkedHashSet<>();
+        desired.membership()
+                .lifetime()
+                .problem()
+                .filter(closed -> placement.refusal() == null)
+                .ifPresent(closed -> problems.add(withOthersBindings(closed, live, ownership)));
+        problems.addAll(desired.problems());
+        problems.addAll(design.choice().problems());
         Stream.ofNullable(placement.refusal()).forEach(problems::add);
-        boolean terminating =
-                placement.ours() && placement.live() != null && placement.live().deleting();
         if (terminating) {
             problems.add(NamespaceOwnership.terminating(placement.name()));
         }
-        boolean blocked = placement.ours()
-                ? terminating || !Syntax.isLabelValue(profile.name())
-                : placement.refusal() != null || desired.blocksNewNamespace() || !choice.known();
-        boolean inFull = !blocked && !profile.spec().suspend();
+        // After all that would keep the Profile from using the room, since others leave room to one with this reason.
+        Stream.ofNullable(design.budget().problem()).forEach(problems::add);
         if (inFull) {
             problems.addAll(objects.problems());
         } else if (!blocked
@@ -102,78 +133,66 @@ public record ProfilePlanner(ClusterView view) {
             problems.add(new Problem(
                     Reason.SUSPENDED, "There are changes to make, which wait until spec.suspend is removed"));
         }
-
-        List<Notice> notices = Stream.concat(
+        List<Notice> notices = Stream.of(
                         desired.notices().stream(),
+                        design.terms().notice().stream(),
                         Stream.of(LostFields.NOTICE).filter(notice -> LostFields.of(profile, placement)))
+                .flatMap(some -> some)
                 .toList();
         return new ProfilePlan(
                 profile,
                 new ProfilePlan.Provision(
                         namespace,
-                        choice.source(),
+                        design.choice().source(),
                         kinds,
                         live.objects().values(),
                         first,
                         notices,
-                        inFull ? objects.leftToUser() : List.of()),
+                        inFull ? objects.leftToUser() : List.of(),
+                        design.budget(),
+                        design.contributors(),
+                        kinds.stream()
+                                .anyMatch(kind -> KindPolicy.grantsAccess(kind)
+                                        && live.unreadKinds().contains(kind.id()))),
                 inFull ? schedule.inFull() : schedule.protectionOnly(!blocked),
                 List.copyOf(problems),
-                Stream.concat(choice.failedReads().stream(), reads.failures().stream())
-                        .toList());
+                Stream.concat(design.choice().failedReads().stream(), reads.failures().stream())
+                        .toList(),
+                cloud);
     }
 
-    private DesiredNamespace desiredNamespace(Profile profile, Placement placement, ClassChoice choice, Reads reads) {
-        Settings settings = view.settings();
-        var namespaceState = new Inputs.NamespaceState(
-                placement.live() == null ? Map.of() : placement.live().labels(),
-                placement.createdByOperator(profile),
-                settings.sparesImportsIstioPolicies()
-                        && !placement.created()
-                        && placement.refusal() == null
-                        && !hasOwnerPolicy(profile, placement, reads));
-        DesiredState desired = DesiredState.of(new Inputs(
+    private LiveState readLive(Profile profile, DesiredNamespace namespace, List<ResourceKind> kinds, Reads reads) {
+        List<DesiredResource> expected = namespace.desired().objects().stream()
+                .filter(resource ->
+                        !resource.once() || !namespace.inventory().createdOnce().contains(resource.onceKey()))
+                .toList();
+        LiveState live = LiveState.read(
+                view,
                 profile,
-                placement.name(),
-                settings,
-                view.fileLabels(),
-                choice.resolved(),
-                choice.known(),
-                view.authorizationPolicy().orElse(null),
-                view.sccGrants(),
-                namespaceState));
-
-        NamespaceInventory inventory = NamespaceInventory.of(placement);
-        ProfileClass profileClass = choice.source();
-        String chosenByDefault =
-                profileClass != null && profile.spec().className().isEmpty() ? profileClass.name() : "";
-        return new DesiredNamespace(
-                profile,
-                placement,
-                desired,
-                Retention.of(profile, placement, profileClass, settings),
-                choice.known() || profile.spec().deletionPolicy() != null,
-                settings.namespaces().ownerReference(),
-                inventory.during(desired, choice.known() ? chosenByDefault : inventory.defaultClass()));
+                namespace.placement(),
+                kinds,
+                expected,
+                namespace.desired().membership().lifetime().closed(),
+                reads);
+        expected.stream()
+                .filter(resource -> resource.kind().is(Kinds.SERVICE_ACCOUNT))
+                .forEach(account -> Stream.ofNullable(live.objects().get(account.id()))
+                        .forEach(found -> PullSecrets.noteOthers(account, found, view, reads)));
+        return live;
     }
 
-    /** A cache miss is confirmed with the server, until the status has reported it. */
-    private boolean hasOwnerPolicy(Profile profile, Placement placement, Reads reads) {
-        Notice.Topic topic = Notice.Topic.ISTIO_IMPORTED;
-        boolean reported = profile.ready()
-                && profile.status()
-                        .condition(topic.conditionType())
-                        .filter(condition -> condition.reason().equals(topic.reason()))
-                        .isPresent();
-        ResourceKind kind = view.authorizationPolicy().orElse(null);
-        if (kind == null || placement.live() == null) {
-            return false;
-        }
-        return view.cached(kind, placement.name()).orElse(List.of()).stream()
-                        .anyMatch(policy -> policy.name().equals(Members.OWNER_POLICY))
-                || (!reported
-                        && reads.find(() -> view.read(kind, placement.name(), Members.OWNER_POLICY))
-                                .isPresent());
+    private static Problem withOthersBindings(Problem closed, LiveState live, ResourceOwnership ownership) {
+        String others = live.objects().values().stream()
+                .filter(object -> object.kind().is(Kinds.ROLE_BINDING) && !ownership.owns(object))
+                .map(LiveResource::name)
+                .sorted()
+                .limit(MOST_NAMED)
+                .collect(Collectors.joining(", "));
+        return others.isEmpty()
+                ? closed
+                : new Problem(
+                        closed.reason(),
+                        closed.detail() + ". RoleBindings that others made still give access: " + others);
     }
 
     private List<ResourceKind> kinds(DesiredNamespace namespace, Reads reads) {

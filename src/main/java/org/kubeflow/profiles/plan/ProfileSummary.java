@@ -1,15 +1,27 @@
 package org.kubeflow.profiles.plan;
 
+import java.time.Instant;
 import java.util.List;
+import java.util.stream.Stream;
+import org.kubeflow.profiles.api.Condition;
+import org.kubeflow.profiles.api.Contributor;
 import org.kubeflow.profiles.api.Profile;
 import org.kubeflow.profiles.api.ProfileStatus;
+import org.kubeflow.profiles.api.Reason;
 import org.kubeflow.profiles.api.SccRequest;
+import org.kubeflow.profiles.api.Subject;
+import org.kubeflow.profiles.api.SubjectKind;
+import org.kubeflow.profiles.api.Syntax;
+import org.kubeflow.profiles.api.WellKnown;
 
 /**
  * What other Profiles need to know of one.
  *
  * @param sccs the names of the SCCs that its own spec asks for
  * @param settled whether the status already speaks of this generation
+ * @param chargedClass the class that its status names
+ * @param groups the names of the Group subjects in its spec
+ * @param expiries the times at which access ends, by its spec and its status
  */
 public record ProfileSummary(
         String name,
@@ -20,7 +32,13 @@ public record ProfileSummary(
         List<String> sccs,
         long generation,
         boolean deleting,
-        boolean settled) {
+        boolean settled,
+        String chargedClass,
+        boolean ready,
+        boolean overBudget,
+        boolean registered,
+        List<String> groups,
+        List<Instant> expiries) {
     public static ProfileSummary of(Profile profile) {
         ProfileStatus status = profile.status();
         return new ProfileSummary(
@@ -35,6 +53,28 @@ public record ProfileSummary(
                         .toList()),
                 profile.generation(),
                 profile.deleting(),
-                !profile.deleting() && status.observedGeneration() == profile.generation());
+                !profile.deleting() && status.observedGeneration() == profile.generation(),
+                status.className().equals(profile.spec().className())
+                        ? profile.spec().className()
+                        : status.className(),
+                profile.ready(),
+                status.condition(Condition.READY)
+                        .filter(ready -> ready.reason().equals(Reason.BUDGET_EXCEEDED.text()))
+                        .isPresent(),
+                profile.annotations().containsKey(WellKnown.REGISTERED),
+                List.copyOf(Stream.concat(
+                                Stream.ofNullable(profile.spec().owner()),
+                                profile.spec().contributors().stream().map(Contributor::subject))
+                        .filter(subject -> subject.kind() == SubjectKind.GROUP)
+                        .map(Subject::name)
+                        .distinct()
+                        .toList()),
+                List.copyOf(Stream.concat(
+                                Stream.of(status.expiresAt()),
+                                profile.spec().contributors().stream().map(Contributor::expiresAt))
+                        .filter(text -> !text.isEmpty())
+                        .distinct()
+                        .flatMap(text -> Syntax.time(text).stream())
+                        .toList()));
     }
 }

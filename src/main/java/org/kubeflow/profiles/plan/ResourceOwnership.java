@@ -3,12 +3,15 @@ package org.kubeflow.profiles.plan;
 import java.util.Optional;
 import java.util.function.BiPredicate;
 import java.util.stream.Stream;
+import org.kubeflow.profiles.api.Kinds;
 import org.kubeflow.profiles.api.Profile;
+import org.kubeflow.profiles.api.SubjectKind;
 import org.kubeflow.profiles.api.WellKnown;
 import org.kubeflow.profiles.desired.Accounts;
 import org.kubeflow.profiles.desired.BuiltInNames;
 import org.kubeflow.profiles.desired.DesiredResource;
 import org.kubeflow.profiles.desired.KindPolicy;
+import org.kubeflow.profiles.desired.Members;
 
 /**
  * Decides which objects in a Profile's namespace are that Profile's.
@@ -33,7 +36,8 @@ public record ResourceOwnership(Profile profile, boolean madeByUs, BiPredicate<S
         }
         boolean corroborated = KindPolicy.grantsAccess(live.kind())
                 || live.annotations().containsKey(WellKnown.KEEP)
-                || live.annotations().containsKey(WellKnown.CLASS);
+                || live.annotations().containsKey(WellKnown.CLASS)
+                || live.annotations().containsKey(WellKnown.MADE_AS);
         return (live.refersTo(profile) && isRecognized(live))
                 || (live.labelledFor(profile) && corroborated)
                 || wasOurs.test(live.uid(), profile.uid());
@@ -41,6 +45,24 @@ public record ResourceOwnership(Profile profile, boolean madeByUs, BiPredicate<S
 
     static boolean isBuiltInAccess(LiveResource live) {
         return KindPolicy.grantsAccess(live.kind()) && BuiltInNames.include(live.name());
+    }
+
+    /** Whether it is what Kubeflow's kfam made for the same user and role as that contributor's object. */
+    static boolean isKfamsFor(DesiredResource resource, LiveResource live) {
+        String user = resource.metadata().at("/annotations/user").asText();
+        String role = resource.metadata().at("/annotations/role").asText();
+        return !user.isEmpty()
+                && live.kind().is(resource.kind())
+                && live.annotation("role").equals(role)
+                && live.annotation("user").equals(CachedMetadata.form("user", user))
+                && BuiltInNames.isContributors(resource.name())
+                && live.name().equals(Members.kfamName(SubjectKind.USER.text(), user, role))
+                // One that also names somebody else is theirs to keep.
+                && (!live.kind().is(Kinds.ROLE_BINDING)
+                        || RoleGrant.in(live)
+                                .filter(grants -> grants.size() == 1
+                                        && grants.get(0).name().equals(user))
+                                .isPresent());
     }
 
     private static boolean isRecognized(LiveResource live) {
@@ -62,7 +84,8 @@ public record ResourceOwnership(Profile profile, boolean madeByUs, BiPredicate<S
         }
         return switch (resource.clash()) {
             case TAKE_OVER -> Optional.of(resource);
-            case RENAME, REPORT -> ours ? Optional.of(resource) : Optional.empty();
+            case RENAME -> ours || isKfamsFor(resource, live) ? Optional.of(resource) : Optional.empty();
+            case REPORT -> ours ? Optional.of(resource) : Optional.empty();
             case BORROW -> {
                 boolean standard = madeByUs
                         && (live.name().equals(Accounts.EDITOR) || live.name().equals(Accounts.VIEWER));

@@ -6,8 +6,10 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.kubeflow.profiles.api.Json;
 import org.kubeflow.profiles.api.Kinds;
 import org.kubeflow.profiles.api.WellKnown;
 import org.kubeflow.profiles.desired.CloudIdentity;
@@ -48,9 +50,14 @@ public final class Revocations {
         boolean binding = desired.kind().is(Kinds.ROLE_BINDING);
         ObjectNode narrowed = object.deepCopy();
         String list = binding ? "/subjects" : "/spec/rules";
-        Function<JsonNode, Object> identity = binding ? ContentHash::identity : rule -> rule;
-        Set<Object> allowed =
-                desired.object().at(list).valueStream().map(identity).collect(Collectors.toSet());
+        Set<String> subjects = desired.object()
+                .path("subjects")
+                .valueStream()
+                .map(ContentHash::identity)
+                .collect(Collectors.toSet());
+        Predicate<JsonNode> allowed = binding
+                ? subject -> subjects.contains(ContentHash.identity(subject))
+                : rule -> desired.object().at(list).valueStream().anyMatch(each -> isWithin(rule, each));
 
         // A class that names another role withdraws the former. A changed setting must not lock every owner out.
         boolean otherRole = binding
@@ -58,14 +65,47 @@ public final class Revocations {
                 && !ContentHash.identity(object.path("roleRef"))
                         .equals(ContentHash.identity(desired.object().path("roleRef")));
         if (narrowed.at(list) instanceof ArrayNode entries) {
-            entries.removeIf(entry -> otherRole || !allowed.contains(identity.apply(entry)));
+            if (!binding) {
+                entries.forEach(rule -> narrowUsers(rule, desired.object().at(list)));
+            }
+            entries.removeIf(entry -> otherRole || !allowed.test(entry));
         }
         return narrowed.equals(object) ? Optional.empty() : Optional.of(narrowed);
     }
 
+    /** A rule that differs from a desired one only in its users keeps those that both have. */
+    private static void narrowUsers(JsonNode rule, JsonNode desiredRules) {
+        for (JsonNode desired : desiredRules) {
+            if (rule.at("/when/0/values") instanceof ArrayNode users
+                    && withoutUsers(rule).equals(withoutUsers(desired))) {
+                Set<String> allowed = Set.copyOf(Json.strings(desired.at("/when/0/values")));
+                if (users.valueStream().anyMatch(user -> allowed.contains(user.asText()))) {
+                    users.removeIf(user -> !allowed.contains(user.asText()));
+                    return;
+                }
+            }
+        }
+    }
+
+    private static boolean isWithin(JsonNode rule, JsonNode desired) {
+        return rule.equals(desired)
+                || (withoutUsers(rule).equals(withoutUsers(desired))
+                        && !rule.at("/when/0/values").isEmpty()
+                        && Set.copyOf(Json.strings(desired.at("/when/0/values")))
+                                .containsAll(Json.strings(rule.at("/when/0/values"))));
+    }
+
+    private static JsonNode withoutUsers(JsonNode rule) {
+        JsonNode copy = rule.deepCopy();
+        if (copy.at("/when/0") instanceof ObjectNode condition) {
+            condition.remove("values");
+        }
+        return copy;
+    }
+
     /** Whether deleting it takes access away. Without the owner's policy there may be none, and Istio then admits everybody. */
     public static boolean mayBeDeleted(LiveResource live) {
-        return !(live.kind().is(Kinds.AUTHORIZATION_POLICY) && live.name().equals(Members.OWNER_POLICY));
+        return !Members.isOwnerPolicy(live.kind(), live.name());
     }
 
     /** An empty binding goes, and an empty policy stays. */

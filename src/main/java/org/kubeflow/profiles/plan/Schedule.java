@@ -4,6 +4,8 @@ import java.util.ArrayList;
 import java.util.List;
 import org.kubeflow.profiles.api.Profile;
 import org.kubeflow.profiles.api.WellKnown;
+import org.kubeflow.profiles.desired.BuiltInNames;
+import org.kubeflow.profiles.desired.Expiry;
 import org.kubeflow.profiles.desired.Step;
 
 /**
@@ -57,6 +59,11 @@ record Schedule(ClusterView view, DesiredNamespace namespace, List<Action> onObj
                 .filter(action -> action != null && action.step() == Step.REVOKE && takesSomethingAway(action))
                 .forEach(actions::add);
         if (writable) {
+            // A lock is a kind of revocation.
+            onObjects.stream()
+                    .filter(action -> action.writes().isPresent()
+                            && BuiltInNames.original(action.name()).equals(Expiry.QUOTA))
+                    .forEach(actions::add);
             if (namespace.isCollectableThoughRetained(live)
                     && !namespace.profile().finalizers().contains(WellKnown.FINALIZER)) {
                 actions.add(new Action.AddFinalizer());

@@ -1,6 +1,7 @@
 package org.kubeflow.profiles.plan;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import java.time.Instant;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -16,10 +17,13 @@ import org.kubeflow.profiles.api.Kinds;
 import org.kubeflow.profiles.api.Profile;
 import org.kubeflow.profiles.api.ProfileClass;
 import org.kubeflow.profiles.api.ProfileClassSpec;
+import org.kubeflow.profiles.api.ProfileGroup;
 import org.kubeflow.profiles.api.ResourceKind;
 import org.kubeflow.profiles.api.WellKnown;
 import org.kubeflow.profiles.config.Settings;
 import org.kubeflow.profiles.desired.DesiredPart;
+import org.kubeflow.profiles.desired.Groups;
+import org.kubeflow.profiles.desired.Limits;
 import org.kubeflow.profiles.desired.ResolvedClass;
 
 /** A cluster that is a set of objects in memory, as from files. It serves every kind that is not declared absent. */
@@ -31,13 +35,15 @@ public final class SnapshotView implements ClusterView {
             Kinds.CRD,
             Kinds.SCC,
             Kinds.PROFILE,
-            Kinds.PROFILE_CLASS);
+            Kinds.PROFILE_CLASS,
+            Kinds.PROFILE_GROUP);
 
     private final Settings settings;
     private final Map<String, String> fileLabels;
     private final String operatorNamespace;
     private final List<ResourceKind> absent;
     private final DesiredPart sccGrants;
+    private final Instant now;
     private final NavigableMap<String, JsonNode> objects = new TreeMap<>();
     private final Map<String, Set<String>> namespacesByProfile = new HashMap<>();
 
@@ -46,7 +52,9 @@ public final class SnapshotView implements ClusterView {
             Map<String, String> fileLabels,
             String operatorNamespace,
             List<ResourceKind> absent,
-            DesiredPart sccGrants) {
+            DesiredPart sccGrants,
+            Instant now) {
+        this.now = now;
         this.settings = settings;
         this.fileLabels = fileLabels;
         this.operatorNamespace = operatorNamespace;
@@ -115,6 +123,36 @@ public final class SnapshotView implements ClusterView {
     @Override
     public Collection<ProfileClass> classes() {
         return all(Kinds.PROFILE_CLASS, "").map(ProfileClass::read).toList();
+    }
+
+    @Override
+    public Groups groups() {
+        return Groups.of(all(Kinds.PROFILE_GROUP, "").map(ProfileGroup::read).toList(), List.of());
+    }
+
+    @Override
+    public Instant now() {
+        return now;
+    }
+
+    @Override
+    public Collection<Charge> charges() {
+        return all(Kinds.NAMESPACE, "")
+                .flatMap(namespace -> Charge.of(LiveResource.of(Kinds.NAMESPACE, namespace)).stream())
+                .map(charge -> all(Kinds.RESOURCE_QUOTA, charge.namespace())
+                        .filter(quota -> Limits.isOwnQuota(
+                                Kinds.RESOURCE_QUOTA, quota.at("/metadata/name").asText()))
+                        .findFirst()
+                        .map(quota -> charge.with(Charge.Quota.of(quota)))
+                        .orElse(charge))
+                .toList();
+    }
+
+    @Override
+    public Stream<Profile> waitingForBudget() {
+        return all(Kinds.PROFILE, "")
+                .map(Profile::read)
+                .filter(profile -> ProfileSummary.of(profile).overBudget());
     }
 
     @Override

@@ -7,7 +7,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.kubeflow.profiles.api.ApiException;
 import org.kubeflow.profiles.api.Kinds;
 import org.kubeflow.profiles.api.PermissionRule;
 import org.kubeflow.profiles.api.Profile;
@@ -33,7 +32,8 @@ public final class OperatorPermissions {
     /** Permissions that are granted only on request. */
     public enum Extra {
         SCC_CREATION,
-        SECRET_COPIES
+        SECRET_COPIES,
+        KFAM
     }
 
     /** Which optional APIs count. */
@@ -43,27 +43,22 @@ public final class OperatorPermissions {
             boolean sccs,
             boolean projects,
             boolean users,
-            boolean serviceMonitors) {
+            boolean serviceMonitors,
+            boolean groups,
+            boolean openshiftGroups) {
         /** For manifests that must serve any cluster. */
-        public static final Apis ALL = new Apis(Kinds.AUTHORIZATION_POLICY, true, true, true, true, true);
+        public static final Apis ALL = new Apis(Kinds.AUTHORIZATION_POLICY, true, true, true, true, true, true, true);
 
         public static Apis served(Discovery discovery) {
             return new Apis(
                     discovery.authorizationPolicy().orElse(null),
                     discovery.serves(Kinds.PROFILE_CLASS),
                     discovery.serves(Kinds.SCC),
-                    mayServe(discovery, Kinds.PROJECT_REQUEST),
-                    mayServe(discovery, Kinds.OPENSHIFT_USER),
-                    discovery.serves(Kinds.SERVICE_MONITOR));
-        }
-
-        /** An aggregated API that gives no answer is there, only not now. */
-        private static boolean mayServe(Discovery discovery, ResourceKind kind) {
-            try {
-                return discovery.serves(kind);
-            } catch (ApiException e) {
-                return true;
-            }
+                    discovery.mayServe(Kinds.PROJECT_REQUEST),
+                    discovery.mayServe(Kinds.OPENSHIFT_USER),
+                    discovery.serves(Kinds.SERVICE_MONITOR),
+                    discovery.serves(Kinds.PROFILE_GROUP),
+                    discovery.mayServe(Kinds.OPENSHIFT_GROUP));
         }
     }
 
@@ -135,6 +130,18 @@ public final class OperatorPermissions {
         }
         if (apis.classes()) {
             operations.add(Operation.on(status(Kinds.PROFILE_CLASS), "", "", "patch"));
+        }
+        if (apis.groups()) {
+            operations.add(Operation.toWatch(Kinds.PROFILE_GROUP));
+        }
+        if (settings.openshiftGroups() && apis.openshiftGroups()) {
+            operations.add(Operation.toWatch(Kinds.OPENSHIFT_GROUP));
+        }
+        if (settings.kfam().enabled() || extras.contains(Extra.KFAM)) {
+            operations.add(Operation.on(Kinds.PROFILE, "", "", "delete"));
+        }
+        if ((settings.kfam().enabled() && settings.kfam().registration()) || extras.contains(Extra.KFAM)) {
+            operations.add(Operation.on(Kinds.PROFILE, "", "", "create"));
         }
         if (settings.serviceMonitor() && apis.serviceMonitors()) {
             operations.add(Operation.on(Kinds.SERVICE, ownNamespace, Settings.METRICS_SERVICE, "get"));

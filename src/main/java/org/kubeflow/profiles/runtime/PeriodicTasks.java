@@ -7,11 +7,14 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
 import org.jboss.logging.Logger;
+import org.kubeflow.profiles.cache.BudgetLedger;
 import org.kubeflow.profiles.cache.ClassCatalog;
 import org.kubeflow.profiles.cache.CopySources;
 import org.kubeflow.profiles.cache.NamespaceWaiters;
+import org.kubeflow.profiles.cloud.CloudGrants;
 import org.kubeflow.profiles.config.ActiveSettings;
 import org.kubeflow.profiles.controller.ClassStatuses;
+import org.kubeflow.profiles.controller.DelayedDeletions;
 import org.kubeflow.profiles.controller.ProfileStates;
 import org.kubeflow.profiles.controller.ReconcileQueue;
 import org.kubeflow.profiles.controller.Watches;
@@ -39,6 +42,9 @@ class PeriodicTasks {
     private final ProfileStates states;
     private final ReconcileQueue queue;
     private final OperatorMetrics metrics;
+    private final BudgetLedger budgets;
+    private final DelayedDeletions deletions;
+    private final CloudGrants clouds;
 
     PeriodicTasks(
             ActiveSettings settings,
@@ -53,7 +59,13 @@ class PeriodicTasks {
             ServiceMonitorInstaller serviceMonitor,
             ProfileStates states,
             ReconcileQueue queue,
-            OperatorMetrics metrics) {
+            OperatorMetrics metrics,
+            BudgetLedger budgets,
+            DelayedDeletions deletions,
+            CloudGrants clouds) {
+        this.budgets = budgets;
+        this.deletions = deletions;
+        this.clouds = clouds;
         this.settings = settings;
         this.discovery = discovery;
         this.prerequisites = prerequisites;
@@ -77,6 +89,8 @@ class PeriodicTasks {
 
         BooleanSupplier leading = () -> cachesAreFull.getAsBoolean() && isLeader.getAsBoolean();
         every(Duration.ofMillis(250), leading, "watch for namespaces", waiters::watchWhileNeeded);
+        every(Duration.ofMillis(500), leading, "share out the budgets", () -> queue.later(budgets.toLookAgain()));
+        every(Duration.ofSeconds(1), leading, "delete the namespaces whose delay is over", deletions::deleteDue);
         every(Duration.ofSeconds(1), leading, "remove unused SCCs", this::sweepSccs);
         every(Duration.ofSeconds(1), leading, "write the classes' status", classStatuses::update);
         every(Duration.ofSeconds(5), leading, "stop unneeded informers", this::stopUnneeded);
@@ -123,6 +137,9 @@ class PeriodicTasks {
                         .distinct()
                         .count());
         metrics.missingPermissions("classes", classStatuses.missingPermissions());
+        metrics.expiring(
+                states.all().stream().filter(ProfileStates.State::expiring).count());
+        metrics.failingCloudRequests(clouds.failing());
     }
 
     private void sweepSccs() {

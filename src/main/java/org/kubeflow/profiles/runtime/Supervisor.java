@@ -3,6 +3,7 @@ package org.kubeflow.profiles.runtime;
 import io.javaoperatorsdk.operator.Operator;
 import io.javaoperatorsdk.operator.OperatorException;
 import jakarta.inject.Singleton;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -11,12 +12,14 @@ import org.jboss.logging.Logger;
 import org.kubeflow.profiles.api.ApiException;
 import org.kubeflow.profiles.api.Kinds;
 import org.kubeflow.profiles.apply.CrdGuard;
-import org.kubeflow.profiles.cache.ProfileStore;
+import org.kubeflow.profiles.cache.BudgetLedger;
+import org.kubeflow.profiles.cloud.CloudGrants;
 import org.kubeflow.profiles.config.InvalidSettingException;
 import org.kubeflow.profiles.controller.CacheSync;
 import org.kubeflow.profiles.controller.OverdueRevocations;
 import org.kubeflow.profiles.controller.ProfileStates;
 import org.kubeflow.profiles.controller.ReconcileQueue;
+import org.kubeflow.profiles.kfam.KfamServer;
 import org.kubeflow.profiles.kube.Informers;
 import org.kubeflow.profiles.kube.Transport;
 
@@ -40,7 +43,10 @@ public class Supervisor {
     private final Informers informers;
     private final PeriodicTasks periodicTasks;
     private final Resync resync;
-    private final ProfileStore profiles;
+    private final BudgetLedger budgets;
+    private final CloudGrants clouds;
+    private final KfamServer kfam;
+    private final Clock clock;
     private final OverdueRevocations revocations;
     private final WriteGate gate;
     private final Scheduler scheduler = new Scheduler();
@@ -50,11 +56,11 @@ public class Supervisor {
     private final Scheduler.Task checking = scheduler.task("check the operator's permissions and watches", this::check);
     private final Scheduler.Task looking = scheduler.task("look for other controllers", this::lookForOthers);
     private final Scheduler.Task leading = scheduler.task("start the controller", this::followLeadership);
+    private final Scheduler.Task serving = scheduler.task("fill the cache of kfam", this::serveKfam);
     private volatile String obstacle = "Starting";
     private volatile boolean wasLeader;
     private volatile boolean controllerStarted;
     private boolean reachable = true;
-    private boolean profilesListed;
 
     Supervisor(
             Prerequisites prerequisites,
@@ -69,10 +75,16 @@ public class Supervisor {
             Informers informers,
             PeriodicTasks periodicTasks,
             Resync resync,
-            ProfileStore profiles,
-            OverdueRevocations revocations) {
+            OverdueRevocations revocations,
+            BudgetLedger budgets,
+            CloudGrants clouds,
+            KfamServer kfam,
+            Clock clock) {
         this.resync = resync;
-        this.profiles = profiles;
+        this.budgets = budgets;
+        this.clouds = clouds;
+        this.kfam = kfam;
+        this.clock = clock;
         this.revocations = revocations;
         this.prerequisites = prerequisites;
         this.cacheSync = cacheSync;
@@ -91,6 +103,7 @@ public class Supervisor {
     /** Returns once {@link #stop} has been called. */
     public void run() {
         transport.writeOnlyWhile(gate::admits);
+        kfam.listen();
         CompletableFuture<Void> periodic =
                 periodicTasks.start(cacheSync::isComplete, () -> wasLeader && controllerStarted);
         scheduler.every(Duration.ofSeconds(1), checking);
@@ -104,6 +117,9 @@ public class Supervisor {
                     }
                 }));
         revocationScheduler.every(Duration.ofSeconds(1), resync::tick);
+        revocationScheduler.every(
+                Duration.ofMillis(100), revocationScheduler.task("call the clouds", clouds::startDue));
+        scheduler.every(Duration.ofSeconds(1), serving);
         scheduler.every(Duration.ofMillis(250), this::publishReadiness);
         try {
             CompletableFuture.anyOf(scheduler.end(), periodic).join();
@@ -138,7 +154,7 @@ public class Supervisor {
     }
 
     private void wakeUp() {
-        scheduler.runNow(looking, leading, this::publishReadiness);
+        scheduler.runNow(looking, leading, serving, this::publishReadiness);
     }
 
     private void publishReadiness() {
@@ -146,8 +162,19 @@ public class Supervisor {
                 others.hasLookedIn(leadership.term()) || looking.failure().isEmpty()
                         ? leading.failure()
                         : looking.failure();
-        obstacle =
-                prerequisites.obstacle().orElse(cacheSync.isComplete() ? failure : "Starting. " + checking.failure());
+        obstacle = prerequisites
+                .obstacle()
+                .orElse(
+                        cacheSync.isComplete() && !kfam.isStarting()
+                                ? failure
+                                : "Starting. " + checking.failure() + serving.failure());
+    }
+
+    private void serveKfam() {
+        if (kfam.isStarting() && cacheSync.isComplete()) {
+            cacheSync.awaitProfiles();
+            kfam.fill();
+        }
     }
 
     private void lookForOthers() {
@@ -175,6 +202,7 @@ public class Supervisor {
         } else if (reopened) {
             // A Lease that lapsed may be the only sign that etcd was away.
             resync.noteOutage();
+            budgets.startOver();
             queue.everyoneLater();
         }
         if (leader != wasLeader && !scheduler.end().isDone()) {
@@ -184,6 +212,7 @@ public class Supervisor {
                             : "This replica has stopped writing, and stands by");
             if (!leader) {
                 states.forgetAll();
+                clouds.forgetAll();
             }
         }
         wasLeader = leader;
@@ -191,15 +220,11 @@ public class Supervisor {
 
     private void startController() {
         try {
-            if (!profilesListed) {
-                informers.start(Kinds.PROFILE, "", profiles).filled().join();
-                profilesListed = true;
-            }
+            cacheSync.awaitProfiles();
+            budgets.startOver();
             operator.start();
-            queue.open();
+            queue.open(clock.instant());
             controllerStarted = true;
-        } catch (CompletionException e) {
-            throw e.getCause() instanceof ApiException cause ? cause : e;
         } catch (OperatorException e) {
             throw Informers.failureToWatch(Kinds.PROFILE, e);
         }

@@ -1,18 +1,28 @@
 package org.kubeflow.profiles.runtime;
 
+import com.fasterxml.jackson.databind.node.TextNode;
 import jakarta.inject.Singleton;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.Set;
+import java.util.stream.Stream;
 import org.kubeflow.profiles.api.Kinds;
 import org.kubeflow.profiles.api.WellKnown;
 import org.kubeflow.profiles.cache.Caches;
 import org.kubeflow.profiles.cache.ClassCatalog;
 import org.kubeflow.profiles.cache.CopySources;
+import org.kubeflow.profiles.cache.GroupCatalog;
 import org.kubeflow.profiles.cache.NamespaceWaiters;
 import org.kubeflow.profiles.cache.ProfileStore;
 import org.kubeflow.profiles.cache.ResourceReader;
+import org.kubeflow.profiles.cloud.CloudGrants;
 import org.kubeflow.profiles.controller.PendingRevocations;
 import org.kubeflow.profiles.controller.ReconcileQueue;
+import org.kubeflow.profiles.kube.Transport;
 import org.kubeflow.profiles.plan.LiveResource;
 import org.kubeflow.profiles.plan.ProfileSummary;
+import org.kubeflow.profiles.preflight.Grants;
 import org.kubeflow.profiles.scc.SccProvisioner;
 
 /** Turns watch events into reconciliations.  */
@@ -26,21 +36,68 @@ record WatchEvents(
         SccProvisioner sccs,
         ResourceReader reader,
         PendingRevocations revocations,
-        ReconcileQueue queue) {
+        ReconcileQueue queue,
+        GroupCatalog groups,
+        CloudGrants clouds,
+        Transport transport) {
+    /** For more blocked users at once, a search of every Profile costs more than a reconciliation. */
+    private static final int MOST_SEARCHED = 16;
+
     void connect() {
         caches.onChange(object -> {
             if (object.kind().namespaced()) {
                 queue.drifted(holderOf(object));
             } else if (object.kind().is(Kinds.NAMESPACE)) {
+                if (object.annotations().containsKey(WellKnown.CONTRIBUTORS)) {
+                    suspect(Stream.of(object.label(WellKnown.PROFILE)));
+                }
                 queue.drifted(object.label(WellKnown.PROFILE));
             } else {
                 sccs.askingFor(object.name()).forEach(queue::drifted);
             }
         });
-        catalog.onChange(queue::everyoneLater);
+        catalog.onChange(mayEndAccess -> {
+            suspect(mayEndAccess ? profiles.keys() : Stream.empty());
+            queue.everyoneLater();
+        });
+        groups.onChange(this::onGroups);
+        clouds.onChange(queue::now);
         copySources.onChange(queue::everyoneLater);
         waiters.onChange(queue::now);
         profiles.onEvent(this::onProfile);
+    }
+
+    private void onGroups(GroupCatalog.GroupChange change) {
+        Set<String> changed = new HashSet<>(change.groups());
+        Set<String> concerned = new LinkedHashSet<>();
+        if (change.users().size() > MOST_SEARCHED || change.users().stream().anyMatch(this::isNamedByAClass)) {
+            profiles.keys().forEach(concerned::add);
+        } else {
+            change.users().forEach(user -> {
+                changed.addAll(groups.snapshot().groupsOf(user));
+                profiles.mentioning(Grants.subjectOf(user).name()).forEach(concerned::add);
+            });
+        }
+        if (change.watched() || !change.users().isEmpty()) {
+            profiles.summaries()
+                    .filter(profile -> !Collections.disjoint(profile.groups(), changed))
+                    .forEach(profile -> concerned.add(profile.name()));
+            suspect(concerned.stream());
+            queue.later(concerned);
+        }
+    }
+
+    private boolean isNamedByAClass(String user) {
+        String name = TextNode.valueOf(Grants.subjectOf(user).name()).toString().substring(1);
+        return catalog.all().stream()
+                .flatMap(each -> each.spec().resources().stream())
+                .anyMatch(resource -> String.valueOf(resource.object()).contains(name));
+    }
+
+    private void suspect(Stream<String> names) {
+        if (transport.mayWrite()) {
+            names.flatMap(name -> profiles.summary(name).stream()).forEach(revocations::suspect);
+        }
     }
 
     private void onProfile(ProfileSummary profile, boolean removed) {

@@ -23,6 +23,7 @@ import org.kubeflow.profiles.apply.ObjectWriter;
 import org.kubeflow.profiles.apply.PlanExecutor;
 import org.kubeflow.profiles.apply.ProfileWriter;
 import org.kubeflow.profiles.apply.ResourceWriter;
+import org.kubeflow.profiles.apply.SideBySide;
 import org.kubeflow.profiles.cache.Caches;
 import org.kubeflow.profiles.cache.ProfileStore;
 import org.kubeflow.profiles.cache.ResourceReader;
@@ -47,6 +48,7 @@ public final class InMemoryCluster {
     private static final List<ResourceKind> KINDS = List.of(
             Kinds.PROFILE,
             Kinds.PROFILE_CLASS,
+            Kinds.PROFILE_GROUP,
             Kinds.NAMESPACE,
             Kinds.SERVICE_ACCOUNT,
             Kinds.ROLE_BINDING,
@@ -87,7 +89,10 @@ public final class InMemoryCluster {
         Clock clock = ((InstantSource) () -> now).withZone(ZoneOffset.UTC);
         profiles = new ProfileWriter(server, store, guard, clock);
         executor = new PlanExecutor(
-                profiles, new NamespaceWriter(server, reader, writer), new ObjectWriter(server, writer, clock));
+                profiles,
+                new NamespaceWriter(server, reader, writer),
+                new ObjectWriter(server, writer, clock),
+                new SideBySide(Settings.read(Map.of("PROFILE_OPERATOR_MAX_REQUESTS_IN_FLIGHT", "1"))));
     }
 
     /** Creates the object, or merges into it, as somebody other than the operator. */
@@ -136,15 +141,25 @@ public final class InMemoryCluster {
         return this;
     }
 
+    public InMemoryCluster at(String time) {
+        now = Instant.parse(time);
+        return this;
+    }
+
     public ProfilePlan plan(String profile) {
+        return new ProfilePlanner(view()).plan(Profile.read(get("Profile " + profile)));
+    }
+
+    public SnapshotView view() {
         var view = new SnapshotView(
                 settings,
                 Map.of(),
                 "operator",
                 List.of(Kinds.PROJECT_REQUEST, Kinds.OPENSHIFT_USER),
-                new SccGrants(true, scc -> true));
+                new SccGrants(true, scc -> true),
+                now);
         server.objects.values().forEach(view::put);
-        return new ProfilePlanner(view).plan(Profile.read(get("Profile " + profile)));
+        return view;
     }
 
     /** Executes the plan and writes the status. Gives the plan's writes, each as {@code verb Kind name}. */

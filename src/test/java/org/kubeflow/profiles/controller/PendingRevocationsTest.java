@@ -54,6 +54,20 @@ class PendingRevocationsTest {
 
     private static ProfileSummary profile(long generation, boolean settled) {
         return new ProfileSummary(
-                "vision", "uid", "vision", "namespace-uid", "", List.of(), generation, false, settled);
+                "vision",
+                "uid",
+                "vision",
+                "namespace-uid",
+                "",
+                List.of(),
+                generation,
+                false,
+                settled,
+                "",
+                settled,
+                false,
+                false,
+                List.of(),
+                List.of());
     }
 }

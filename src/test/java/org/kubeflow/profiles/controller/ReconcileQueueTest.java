@@ -2,6 +2,7 @@ package org.kubeflow.profiles.controller;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashSet;
@@ -26,7 +27,7 @@ class ReconcileQueueTest {
                 event -> submitted.add(event.getRelatedCustomResourceID().getName()));
 
         queue.later(List.of("gone", "gone too"));
-        queue.open();
+        queue.open(Instant.EPOCH);
         queue.drifted("p99");
         assertThat(submitted).hasSizeLessThanOrEqualTo(8).endsWith("p99");
 

@@ -131,15 +131,20 @@ class BundleTest {
     void ownsAndDescribesEachBundledCrd() {
         assertThat(OWNED)
                 .extracting(api -> api.path("name").asText())
-                .containsExactlyInAnyOrder("profiles.kubeflow.org", "profileclasses.kubeflow.org");
+                .containsExactlyInAnyOrder(
+                        "profiles.kubeflow.org", "profileclasses.kubeflow.org", "profilegroups.kubeflow.org");
         assertThat(MANIFESTS.ofKind("CustomResourceDefinition")).zipSatisfy(OWNED, (crd, api) -> {
             assertThat(Kustomization.nameOf(crd)).isEqualTo(api.path("name").asText());
             assertThat(crd.at("/spec/versions/0/name")).isEqualTo(api.path("version"));
             assertThat(api.path("description").asText()).isNotBlank();
-            assertThat(api.path("specDescriptors").findValuesAsText("path"))
-                    .contains("resourceQuotaSpec", "deletionPolicy");
-            assertThat(api.path("statusDescriptors").toString())
-                    .contains("urn:alm:descriptor:io.kubernetes.conditions");
+            if (api.path("kind").asText().equals("ProfileGroup")) {
+                assertThat(api.path("specDescriptors").findValuesAsText("path")).contains("members");
+            } else {
+                assertThat(api.path("specDescriptors").findValuesAsText("path"))
+                        .contains("resourceQuotaSpec", "deletionPolicy");
+                assertThat(api.path("statusDescriptors").toString())
+                        .contains("urn:alm:descriptor:io.kubernetes.conditions");
+            }
         });
     }
 
@@ -293,7 +298,7 @@ class BundleTest {
         assertThat(catalog.get(3).path("image").asText()).isEqualTo("profile-operator-bundle:1.2.3");
         assertThat(catalog.get(3).path("properties"))
                 .extracting(property -> property.path("type").asText())
-                .containsExactly("olm.package", "olm.gvk", "olm.gvk", "olm.csv.metadata");
+                .containsExactly("olm.package", "olm.gvk", "olm.gvk", "olm.gvk", "olm.csv.metadata");
     }
 
     @ParameterizedTest

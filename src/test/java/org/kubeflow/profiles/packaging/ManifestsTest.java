@@ -6,7 +6,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
@@ -41,7 +40,7 @@ class ManifestsTest {
 
     @Test
     void everyFieldHasADescriptionAndNoDefault() {
-        for (ObjectNode crd : List.of(Crds.profile(), Crds.profileClass())) {
+        for (ObjectNode crd : Crds.all()) {
             assertFieldsDescribed(crd.at("/spec/versions/0/schema/openAPIV3Schema"));
         }
     }

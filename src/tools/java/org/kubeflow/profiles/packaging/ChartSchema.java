@@ -72,11 +72,12 @@ final class ChartSchema {
                                     : List.of("string", "boolean", "integer", "array")));
         }
         settings.withObjectProperty("properties").set(name, value);
-        int dot = name.indexOf('.');
-        if (dot > 0) {
-            closed(settings.withObject("/properties/" + name.substring(0, dot)))
-                    .withObjectProperty("properties")
-                    .set(name.substring(dot + 1), value);
+        ObjectNode holder = settings;
+        for (String rest = name; rest.contains("."); rest = rest.substring(rest.indexOf('.') + 1)) {
+            holder = closed(holder.withObject("/properties/" + rest.substring(0, rest.indexOf('.'))));
+            if (rest.indexOf('.') == rest.lastIndexOf('.')) {
+                holder.withObjectProperty("properties").set(rest.substring(rest.indexOf('.') + 1), value);
+            }
         }
     }
 

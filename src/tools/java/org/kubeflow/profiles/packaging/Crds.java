@@ -16,12 +16,13 @@ import java.util.List;
 import org.kubeflow.profiles.api.Json;
 import org.kubeflow.profiles.api.ProfileClassSpec;
 import org.kubeflow.profiles.api.ProfileClassStatus;
+import org.kubeflow.profiles.api.ProfileGroupSpec;
 import org.kubeflow.profiles.api.ProfileSpec;
 import org.kubeflow.profiles.api.ProfileStatus;
 import org.kubeflow.profiles.api.Syntax;
 import org.kubeflow.profiles.api.WellKnown;
 
-/** The two CustomResourceDefinitions, from the records in {@code api}. */
+/** The CustomResourceDefinitions, from the records in {@code api}. */
 final class Crds {
     private static final String READY = ".status.conditions[?(@.type==\"Ready\")]";
 
@@ -37,7 +38,36 @@ final class Crds {
     @Plural("profileclasses")
     public static final class ProfileClassResource extends CustomResource<ProfileClassSpec, ProfileClassStatus> {}
 
+    @Group("kubeflow.org")
+    @Version("v1alpha1")
+    @Kind("ProfileGroup")
+    @Plural("profilegroups")
+    public static final class ProfileGroupResource extends CustomResource<ProfileGroupSpec, Void> {}
+
     private Crds() {}
+
+    static List<ObjectNode> all() {
+        return List.of(profile(), profileClass(), profileGroup());
+    }
+
+    private static ObjectNode profileGroup() {
+        ObjectNode crd = generate(ProfileGroupResource.class);
+        ObjectNode version = crd.withObject("/spec/versions/0");
+        ObjectNode schema = version.withObject("/schema/openAPIV3Schema");
+        schema.put(
+                "description",
+                "A ProfileGroup gives the members of a Group, so that each gets access by name, or is blocked.");
+        schema.withObjectProperty("properties").remove("status");
+        version.remove("subresources");
+        SchemaMarkers.apply(
+                ProfileGroupSpec.class, schema.withObject("/properties/spec").put("description", "The group."));
+        version.putArray("additionalPrinterColumns")
+                .add(column("Group", "string", ".spec.groupName"))
+                .add(column("Blocked", "boolean", ".spec.blocked"))
+                .add(column("First-Member", "string", ".spec.members[0]"))
+                .add(column("Age", "date", ".metadata.creationTimestamp"));
+        return crd;
+    }
 
     static ObjectNode profile() {
         ObjectNode crd = generate(ProfileResource.class);
@@ -61,6 +91,7 @@ final class Crds {
                 .add(column("Reason", "string", READY + ".reason"))
                 .add(column("On-Delete", "string", ".status.deletionPolicy"))
                 .add(column("Class", "string", ".spec.className").put("priority", 1))
+                .add(column("Expires", "string", ".status.expiresAt").put("priority", 1))
                 .add(column("Message", "string", READY + ".message").put("priority", 1))
                 .add(column("Age", "date", ".metadata.creationTimestamp"));
         // Kubeflow's access-management service still writes v1beta1.

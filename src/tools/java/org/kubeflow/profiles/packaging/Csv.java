@@ -149,7 +149,8 @@ final class Csv {
                 switch (schema.path("type").asText() + " " + name) {
                     case "array conditions" -> "io.kubernetes.conditions";
                     case "string namespace" -> "io.kubernetes:Namespace";
-                    case "boolean suspend", "boolean networkIsolation" -> "com.tectonic.ui:booleanSwitch";
+                    case "boolean suspend", "boolean locked", "boolean blocked", "boolean networkIsolation" ->
+                        "com.tectonic.ui:booleanSwitch";
                     default -> null;
                 });
     }

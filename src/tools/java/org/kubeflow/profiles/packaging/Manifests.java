@@ -21,7 +21,7 @@ import org.kubeflow.profiles.preflight.Rules;
 public final class Manifests {
     /** The components that add permissions, by the name of their folder. */
     private static final Map<String, Extra> COMPONENTS =
-            Map.of("scc", Extra.SCC_CREATION, "secrets", Extra.SECRET_COPIES);
+            Map.of("scc", Extra.SCC_CREATION, "secrets", Extra.SECRET_COPIES, "kfam", Extra.KFAM);
 
     private Manifests() {}
 
@@ -31,7 +31,7 @@ public final class Manifests {
 
     static Map<Path, String> files() {
         Map<Path, String> files = new TreeMap<>();
-        for (ObjectNode crd : List.of(Crds.profile(), Crds.profileClass())) {
+        for (ObjectNode crd : Crds.all()) {
             files.put(
                     Kustomization.ROOT.resolve("crds/" + Kustomization.nameOf(crd) + ".yaml"), generated(List.of(crd)));
         }
@@ -69,7 +69,7 @@ public final class Manifests {
         return OperatorPermissions.rules(Settings.read(installed.environment()), extras);
     }
 
-    private static List<PermissionRule> difference(List<PermissionRule> all, List<PermissionRule> base) {
+    static List<PermissionRule> difference(List<PermissionRule> all, List<PermissionRule> base) {
         List<Permission> held = split(base);
         return Rules.compact(split(all).stream()
                 .filter(permission -> !held.contains(permission))

@@ -35,6 +35,8 @@ final class SchemaMarkers {
             types.addObject().put("type", "integer");
             types.addObject().put("type", "string");
             quantity.put("pattern", QUANTITY).put("x-kubernetes-int-or-string", true);
+        } else if (field.isAnnotationPresent(Schema.Time.class)) {
+            schema.put("format", "date-time");
         } else if (field.getType() == JsonNode.class) {
             schema.retain("description").put("type", "object").put("x-kubernetes-preserve-unknown-fields", true);
         } else if (field.getType() == List.class) {

@@ -1,0 +1,172 @@
+package org.kubeflow.profiles.cache;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import jakarta.inject.Singleton;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.kubeflow.profiles.api.Kinds;
+import org.kubeflow.profiles.api.ProfileGroup;
+import org.kubeflow.profiles.api.ResourceKind;
+import org.kubeflow.profiles.config.Settings;
+import org.kubeflow.profiles.desired.Groups;
+import org.kubeflow.profiles.kube.ApiServer;
+import org.kubeflow.profiles.kube.Discovery;
+import org.kubeflow.profiles.kube.Informer;
+import org.kubeflow.profiles.kube.Informers;
+
+/** Every ProfileGroup, and where the settings ask for them OpenShift's Groups. */
+@Singleton
+public class GroupCatalog {
+    private final Informers informers;
+    private final ApiServer server;
+    private final Discovery discovery;
+    private final Settings settings;
+    private final Source profileGroups = new Source(Kinds.PROFILE_GROUP);
+    private final Source openshifts = new Source(Kinds.OPENSHIFT_GROUP);
+    private volatile Consumer<GroupChange> listener = change -> {};
+    private @Nullable Groups snapshot;
+
+    /**
+     * @param groups the Group subjects whose members have changed
+     * @param users those who have been blocked or unblocked
+     * @param watched false for what a first list finds
+     */
+    public record GroupChange(Set<String> groups, Set<String> users, boolean watched) {}
+
+    public GroupCatalog(Informers informers, ApiServer server, Discovery discovery, Settings settings) {
+        this.informers = informers;
+        this.server = server;
+        this.discovery = discovery;
+        this.settings = settings;
+    }
+
+    public static boolean holds(ResourceKind kind) {
+        return kind.is(Kinds.PROFILE_GROUP) || kind.is(Kinds.OPENSHIFT_GROUP);
+    }
+
+    public void onChange(Consumer<GroupChange> listener) {
+        this.listener = listener;
+    }
+
+    /** Those that count on this cluster. */
+    public List<ResourceKind> kinds() {
+        return Stream.of(Kinds.PROFILE_GROUP, Kinds.OPENSHIFT_GROUP)
+                .filter(kind ->
+                        (kind.is(Kinds.PROFILE_GROUP) || settings.openshiftGroups()) && discovery.mayServe(kind))
+                .toList();
+    }
+
+    public CompletableFuture<?> start(ResourceKind kind) {
+        Source source = sourceOf(kind);
+        Informer informer = informers.start(kind, "", source);
+        return informer.filled().thenRun(() -> source.stop = informer::stop);
+    }
+
+    /** For commands, which list the groups once and watch nothing. A kind that cannot be listed counts as empty afterwards. */
+    public void load() {
+        kinds().forEach(kind -> sourceOf(kind).stop = () -> {});
+        kinds().forEach(kind -> server.forEach(kind, "", "", sourceOf(kind)::put));
+    }
+
+    public void stop(ResourceKind kind) {
+        Source source = sourceOf(kind);
+        Stream.ofNullable(source.stop).forEach(Runnable::run);
+        source.stop = null;
+        source.groups.clear();
+        forgetSnapshot();
+    }
+
+    public boolean isLoaded(ResourceKind kind) {
+        return sourceOf(kind).stop != null;
+    }
+
+    /** @throws ApiException when a kind is not watched, and cannot be listed */
+    public Groups groups() {
+        return kinds().stream().allMatch(this::isLoaded)
+                ? snapshot()
+                : Groups.of(profileGroups.read(), openshifts.read());
+    }
+
+    /** As far as the watches have told. */
+    public synchronized Groups snapshot() {
+        if (snapshot == null) {
+            snapshot = Groups.of(profileGroups.groups.values(), openshifts.groups.values());
+        }
+        return snapshot;
+    }
+
+    /** For a plan of files: in place of the stored group of that name. */
+    public void propose(JsonNode profileGroup) {
+        profileGroups.put(profileGroup);
+    }
+
+    private synchronized void forgetSnapshot() {
+        snapshot = null;
+    }
+
+    private Source sourceOf(ResourceKind kind) {
+        return kind.is(Kinds.PROFILE_GROUP) ? profileGroups : openshifts;
+    }
+
+    private final class Source implements Informer.Mirror {
+        private final ResourceKind kind;
+        private final Map<String, ProfileGroup> groups = new ConcurrentHashMap<>();
+        private volatile @Nullable Runnable stop;
+
+        Source(ResourceKind kind) {
+            this.kind = kind;
+        }
+
+        Collection<ProfileGroup> read() {
+            return stop != null || !kinds().contains(kind)
+                    ? groups.values()
+                    : server.list(kind, "", "").stream().map(ProfileGroup::read).toList();
+        }
+
+        @Override
+        public void put(JsonNode object) {
+            ProfileGroup now = ProfileGroup.read(object);
+            changed(groups.put(now.name(), now), now);
+        }
+
+        @Override
+        public void remove(String namespace, String name) {
+            changed(groups.remove(name), null);
+        }
+
+        @Override
+        public Stream<String> keys() {
+            return groups.keySet().stream();
+        }
+
+        private void changed(@Nullable ProfileGroup before, @Nullable ProfileGroup now) {
+            if (Objects.equals(before, now)) {
+                return;
+            }
+            forgetSnapshot();
+            Set<String> wasBlocked = blockedBy(before);
+            Set<String> isBlocked = blockedBy(now);
+            listener.accept(new GroupChange(
+                    Stream.concat(Stream.ofNullable(before), Stream.ofNullable(now))
+                            .map(ProfileGroup::groupName)
+                            .collect(Collectors.toSet()),
+                    Stream.concat(wasBlocked.stream(), isBlocked.stream())
+                            .filter(user -> wasBlocked.contains(user) != isBlocked.contains(user))
+                            .collect(Collectors.toSet()),
+                    stop != null));
+        }
+
+        private static Set<String> blockedBy(@Nullable ProfileGroup group) {
+            return group != null && group.blocked() ? Set.copyOf(group.members()) : Set.of();
+        }
+    }
+}

@@ -1,0 +1,247 @@
+package org.kubeflow.profiles.cloud;
+
+import io.fabric8.kubernetes.client.utils.Utils;
+import io.micrometer.core.instrument.MeterRegistry;
+import jakarta.inject.Singleton;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.Executor;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
+import org.kubeflow.profiles.api.CloudGrant;
+import org.kubeflow.profiles.config.Settings;
+import org.kubeflow.profiles.desired.CloudIdentity;
+import org.kubeflow.profiles.kube.OwnToken;
+import org.kubeflow.profiles.kube.Transport;
+import org.kubeflow.profiles.plan.CloudPlan;
+
+/**
+ * Carries out the plans' requests to the clouds, on threads of its own, and keeps checking them. Each identity is edited
+ * by one thread at a time, for all its Profiles at once, since AWS has no compare-and-swap.
+ */
+@Singleton
+public class CloudGrants {
+    private static final Logger LOG = Logger.getLogger(CloudGrants.class);
+    private static final int THREADS_FOR_EACH_CLOUD = 4;
+    /** A write may have been made on a stale read, or be undone by a rival's, so the checks after one begin soon. */
+    private static final Duration FIRST_CHECK = Duration.ofSeconds(2);
+
+    private static final Duration LONGEST_CHECK = Duration.ofMinutes(5);
+    private static final Duration LONGEST_RETRY = Duration.ofSeconds(20);
+    private static final Duration BETWEEN_ROUTINE_CHECKS = Duration.ofMillis(500);
+    private static final Duration REVOCATION_REMEMBERED = Duration.ofMinutes(1);
+
+    private final Settings settings;
+    private final OwnToken token;
+    private final Transport transport;
+    private final Clock clock;
+    private final MeterRegistry registry;
+    private final Map<String, Cloud> clouds = new HashMap<>();
+    private final Map<CloudGrant, Identity> identities = new HashMap<>();
+    private final Map<String, List<CloudGrant>> byProfile = new HashMap<>();
+    private volatile Consumer<String> listener = profile -> {};
+    private Instant nextRoutineCheck = Instant.MIN;
+
+    private record Cloud(Iam iam, Executor threads) {}
+
+    private static final class Identity {
+        final Map<String, Wish> wishes = new LinkedHashMap<>();
+        Instant due = Instant.MIN;
+        Duration pause = FIRST_CHECK;
+        boolean routine = true;
+        boolean running;
+    }
+
+    /** @param until when to forget a revocation that no plan asks for any more */
+    private record Wish(String profile, boolean present, CloudPlan.@Nullable Outcome outcome, Instant until) {}
+
+    CloudGrants(Settings settings, OwnToken token, Transport transport, Clock clock, MeterRegistry registry) {
+        this.settings = settings;
+        this.token = token;
+        this.transport = transport;
+        this.clock = clock;
+        this.registry = registry;
+    }
+
+    /** To be told of each Profile for which a cloud's answer has changed. */
+    public void onChange(Consumer<String> listener) {
+        this.listener = listener;
+    }
+
+    public synchronized Optional<CloudPlan.Outcome> outcome(CloudGrant grant, boolean present) {
+        return Optional.ofNullable(identities.get(identityOf(grant)))
+                .map(identity -> identity.wishes.get(grant.subject()))
+                .filter(wish -> wish.present() == present)
+                .map(Wish::outcome);
+    }
+
+    /** Takes these in place of the Profile's earlier requests. A grant that is no longer named is left as it is. */
+    public synchronized void follow(String profile, List<CloudPlan.Request> requests) {
+        List<CloudGrant> grants =
+                requests.stream().map(CloudPlan.Request::grant).toList();
+        List<CloudGrant> former = grants.isEmpty() ? byProfile.remove(profile) : byProfile.put(profile, grants);
+        Objects.requireNonNullElse(former, List.<CloudGrant>of()).stream()
+                .filter(grant -> !grants.contains(grant))
+                .forEach(grant -> drop(profile, grant));
+        for (CloudPlan.Request request : requests) {
+            Identity identity = identities.computeIfAbsent(identityOf(request.grant()), key -> new Identity());
+            Wish before = identity.wishes.get(request.grant().subject());
+            boolean same = before != null && before.present() == request.present();
+            identity.wishes.put(
+                    request.grant().subject(),
+                    new Wish(
+                            profile, request.present(), before != null && same ? before.outcome() : null, Instant.MAX));
+            if (!same && (before != null || !request.settled())) {
+                identity.due = Instant.MIN;
+                identity.pause = FIRST_CHECK;
+                identity.routine = false;
+            }
+        }
+    }
+
+    /** For a replica that no longer leads. */
+    public synchronized void forgetAll() {
+        identities.clear();
+        byProfile.clear();
+    }
+
+    public synchronized long failing() {
+        return identities.values().stream()
+                .flatMap(identity -> identity.wishes.values().stream())
+                .filter(wish ->
+                        wish.outcome() != null && !wish.outcome().failure().isEmpty())
+                .count();
+    }
+
+    /** Starts the edits and checks whose time has come. */
+    public synchronized void startDue() {
+        Instant now = clock.instant();
+        identities.values().removeIf(identity -> {
+            identity.wishes.values().removeIf(wish -> now.isAfter(wish.until()));
+            return identity.wishes.isEmpty() && !identity.running;
+        });
+        identities.entrySet().stream()
+                .filter(entry ->
+                        !entry.getValue().running && !entry.getValue().due.isAfter(now))
+                .sorted(Comparator.comparing(entry -> entry.getValue().due))
+                .forEach(entry -> {
+                    Identity identity = entry.getValue();
+                    if (identity.routine && now.isBefore(nextRoutineCheck)) {
+                        return;
+                    }
+                    nextRoutineCheck = identity.routine ? now.plus(BETWEEN_ROUTINE_CHECKS) : nextRoutineCheck;
+                    identity.running = true;
+                    Cloud cloud = clouds.computeIfAbsent(entry.getKey().provider(), this::connect);
+                    cloud.threads().execute(() -> edit(cloud.iam(), entry.getKey(), identity));
+                });
+    }
+
+    private void edit(Iam iam, CloudGrant key, Identity identity) {
+        Map<String, Boolean> asked = new LinkedHashMap<>();
+        synchronized (this) {
+            identity.wishes.forEach((subject, wish) -> asked.put(subject, wish.present()));
+            identity.due = Instant.MAX;
+        }
+        var result = new PolicyEdit.Result(Map.of(), false);
+        try {
+            if (transport.mayWrite()) {
+                result = new PolicyEdit(iam, key.identity()).apply(asked);
+            }
+        } catch (RuntimeException e) {
+            LOG.errorf(e, "%s: unexpected failure", key.identity());
+            var failure = new CloudPlan.Outcome("the operator failed unexpectedly, and its log has the details", false);
+            result = new PolicyEdit.Result(
+                    asked.keySet().stream().collect(Collectors.toMap(subject -> subject, subject -> failure)), false);
+        } finally {
+            finish(key, identity, asked, result).forEach(listener);
+        }
+    }
+
+    /** Gives the Profiles to tell. */
+    private synchronized Set<String> finish(
+            CloudGrant key, Identity identity, Map<String, Boolean> asked, PolicyEdit.Result result) {
+        Set<String> changed = new HashSet<>();
+        result.outcomes()
+                .forEach((subject, outcome) -> identity.wishes.computeIfPresent(subject, (same, wish) -> {
+                    if (wish.present() != asked.getOrDefault(subject, false) || outcome.equals(wish.outcome())) {
+                        return wish;
+                    }
+                    changed.add(wish.profile());
+                    return new Wish(wish.profile(), wish.present(), outcome, wish.until());
+                }));
+        if (result.wrote()) {
+            LOG.infof("Updated the policy of %s", key.identity());
+            registry.counter("profile_operator.cloud.writes", "provider", key.provider())
+                    .increment();
+        }
+        identity.running = false;
+        if (identity.due.equals(Instant.MAX)) {
+            boolean failed = result.outcomes().isEmpty()
+                    || result.outcomes().values().stream()
+                            .anyMatch(outcome -> !outcome.failure().isEmpty());
+            Duration pause = result.wrote() || (failed && identity.routine)
+                    ? FIRST_CHECK
+                    : identity.routine
+                            ? LONGEST_CHECK
+                            : Collections.min(List.of(identity.pause, failed ? LONGEST_RETRY : LONGEST_CHECK));
+            identity.due = clock.instant().plus(pause);
+            identity.pause = pause.multipliedBy(2);
+            identity.routine = pause.equals(LONGEST_CHECK);
+        }
+        return changed;
+    }
+
+    private void drop(String profile, CloudGrant grant) {
+        Stream.ofNullable(identities.get(identityOf(grant)))
+                .forEach(identity -> identity.wishes.computeIfPresent(
+                        grant.subject(),
+                        (subject, wish) -> !wish.profile().equals(profile)
+                                ? wish
+                                : wish.present()
+                                                || wish.outcome() == null
+                                                || !wish.outcome().failure().isEmpty()
+                                        ? null
+                                        : new Wish(
+                                                profile,
+                                                false,
+                                                wish.outcome(),
+                                                clock.instant().plus(REVOCATION_REMEMBERED))));
+    }
+
+    private Cloud connect(String provider) {
+        var threads = new ThreadPoolExecutor(
+                THREADS_FOR_EACH_CLOUD,
+                THREADS_FOR_EACH_CLOUD,
+                10,
+                TimeUnit.SECONDS,
+                new LinkedBlockingQueue<>(),
+                Utils.daemonThreadFactory(this));
+        threads.allowCoreThreadTimeOut(true);
+        return new Cloud(
+                provider.equals(CloudIdentity.Provider.AWS.text())
+                        ? new AwsIam(settings.clouds().awsProvider(), token)
+                        : new GcpIam(settings.clouds().gcpEndpoint()),
+                threads);
+    }
+
+    private static CloudGrant identityOf(CloudGrant grant) {
+        return new CloudGrant(grant.provider(), grant.identity(), "", "");
+    }
+}

@@ -1,0 +1,41 @@
+package org.kubeflow.profiles.kfam;
+
+import jakarta.inject.Singleton;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+import org.kubeflow.profiles.cache.GroupCatalog;
+import org.kubeflow.profiles.config.Settings;
+import org.kubeflow.profiles.plan.ClusterView;
+
+/** Who may do what through this API. A blocked user may do nothing. */
+@Singleton
+record Authority(Settings settings, GroupCatalog groups) {
+
+    /** From the values of the identity header, which only the mesh vouches for. */
+    String callerIn(List<String> header) {
+        String prefix = settings.istio().useridPrefix();
+        String value = header.size() == 1
+                ? new String(header.get(0).getBytes(StandardCharsets.ISO_8859_1), StandardCharsets.UTF_8)
+                : "";
+        if (!value.startsWith(prefix) || value.substring(prefix.length()).isBlank()) {
+            throw new Refusal("The request does not say who you are; sign in again.");
+        }
+        return value.substring(prefix.length());
+    }
+
+    boolean isClusterAdmin(String user) {
+        return settings.kfam().clusterAdmins().contains(user) && !isBlocked(user);
+    }
+
+    boolean isBlocked(String user) {
+        return groups.groups().blocked().contains(user);
+    }
+
+    /** The same answer whether or not there is such a namespace. */
+    Holding toManage(String namespace, String caller, ClusterView view) {
+        return Holding.read(namespace, view)
+                .filter(holding -> holding.isAdmin(caller) || isClusterAdmin(caller))
+                .orElseThrow(() -> new Refusal(
+                        "Only the owner or an admin of a Profile's namespace can manage its contributors."));
+    }
+}

@@ -1,0 +1,95 @@
+package org.kubeflow.profiles.kfam;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.kubeflow.profiles.api.Contributor;
+import org.kubeflow.profiles.api.Json;
+import org.kubeflow.profiles.api.Kinds;
+import org.kubeflow.profiles.api.SubjectKind;
+import org.kubeflow.profiles.api.Syntax;
+import org.kubeflow.profiles.api.WellKnown;
+import org.kubeflow.profiles.config.Settings;
+import org.kubeflow.profiles.desired.BuiltInNames;
+import org.kubeflow.profiles.desired.Member;
+
+/** One subject's role in one namespace, as kfam spells it. */
+record Binding(String namespace, String kind, String name, String role) {
+
+    /** Only a User and one of the three roles can be added or removed. */
+    static Binding read(RequestBody body) {
+        RequestBody user = body.has("user") ? body.part("user") : body.part("subject");
+        RequestBody role = body.part("RoleRef");
+        if (!role.text("kind").equals(Kinds.CLUSTER_ROLE.kind())
+                || Contributor.Role.named(role.text("name")).isEmpty()) {
+            throw new Refusal("The RoleRef must be the ClusterRole admin, edit or view.");
+        }
+        if (!Syntax.isDnsLabel(body.text("referredNamespace"))) {
+            throw new Refusal("The referredNamespace must be the name of a namespace.");
+        }
+        return new Binding(body.text("referredNamespace"), SubjectKind.USER.text(), user.userName(), role.text("name"));
+    }
+
+    /** None unless it is a RoleBinding that Kubeflow's kfam would list, with its one subject. */
+    static Optional<Binding> of(JsonNode binding, Settings.Roles roles) {
+        JsonNode annotations = binding.at("/metadata/annotations");
+        JsonNode subject = binding.at("/subjects/0");
+        return annotations.has("user")
+                        && annotations.has("role")
+                        && binding.path("subjects").size() == 1
+                        && subject.path("name").asText().length() <= 512
+                ? Optional.of(new Binding(
+                        binding.at("/metadata/namespace").asText(),
+                        subject.path("kind").asText(),
+                        subject.path("name").asText(),
+                        roleOf(binding.path("roleRef"), roles)))
+                : Optional.empty();
+    }
+
+    /** The operator's own bindings are listed from what their Profile says, which is ahead of them. */
+    static boolean isOperators(JsonNode object) {
+        return object.at("/metadata/labels").has(WellKnown.PROFILE)
+                && BuiltInNames.include(object.at("/metadata/name").asText());
+    }
+
+    static Binding of(Member member, String namespace) {
+        return new Binding(
+                namespace, member.kind(), member.subject().name(), member.role().text());
+    }
+
+    boolean isUser(String user) {
+        return kind.equals(SubjectKind.USER.text()) && name.equals(user);
+    }
+
+    /** The lower, the more it allows. */
+    int rank() {
+        return Contributor.Role.named(role)
+                .map(List.of(Contributor.Role.values())::indexOf)
+                .orElse(Integer.MAX_VALUE);
+    }
+
+    ObjectNode toJson() {
+        ObjectNode json = Json.object();
+        json.putObject("user").put("kind", kind).put("name", name);
+        json.put("referredNamespace", namespace)
+                .putObject("RoleRef")
+                .put("apiGroup", "")
+                .put("kind", Kinds.CLUSTER_ROLE.kind())
+                .put("name", role);
+        return json;
+    }
+
+    /** Kubeflow's kfam reports Kubernetes' own roles under its prefix, and any other as empty. */
+    private static String roleOf(JsonNode reference, Settings.Roles roles) {
+        String name = reference.path("kind").asText().equals(Kinds.CLUSTER_ROLE.kind())
+                ? reference.path("name").asText()
+                : "";
+        return Stream.of(Contributor.Role.values())
+                .filter(role -> name.equals(roles.of(role)) || name.equals("kubeflow-" + role.text()))
+                .map(Contributor.Role::text)
+                .findFirst()
+                .orElse(Contributor.Role.named(name).isPresent() ? "kubeflow-" + name : "");
+    }
+}

@@ -1,0 +1,77 @@
+package org.kubeflow.profiles.kfam;
+
+import jakarta.inject.Singleton;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.kubeflow.profiles.api.Kinds;
+import org.kubeflow.profiles.cache.ProfileStore;
+import org.kubeflow.profiles.controller.ClusterViews;
+import org.kubeflow.profiles.kube.ApiServer;
+import org.kubeflow.profiles.plan.ClusterView;
+import org.kubeflow.profiles.plan.LiveResource;
+import org.kubeflow.profiles.plan.ProfileSummary;
+
+/** Answers {@code GET /kfam/v1/bindings}: whom the Profiles name, and the bindings that others made in their namespaces. */
+@Singleton
+record BindingLists(ClusterViews views, ProfileStore profiles, BindingIndex index, ApiServer server) {
+    private static final int MOST_OF_OTHERS = 5000;
+
+    /** An empty filter matches all. */
+    Stream<Binding> list(String user, String namespace, String role) {
+        Predicate<Binding> asked = binding -> (user.isEmpty() || binding.isUser(user))
+                && (role.isEmpty() || binding.role().equals(role));
+        if (!namespace.isEmpty()) {
+            return readLive(namespace).filter(asked).distinct();
+        }
+        ClusterView view = views.cached();
+        Set<String> groups = user.isEmpty() ? Set.of() : view.groups().groupsOf(user);
+        return view.profiles()
+                .filter(profile -> !profile.namespaceUid().isEmpty()
+                        && (user.isEmpty()
+                                || index.mayName(user, profile.namespace())
+                                || !Collections.disjoint(profile.groups(), groups)))
+                .sorted(Comparator.comparing(ProfileSummary::namespace))
+                .flatMap(profile -> {
+                    Stream<Binding> found = cached(profile, view).filter(asked).distinct();
+                    // The dashboard would show the namespace once for each role.
+                    return user.isEmpty() ? found : found.min(Comparator.comparing(Binding::rank)).stream();
+                });
+    }
+
+    /** Read live, so that it shows a write that another replica has just made. */
+    private Stream<Binding> readLive(String namespace) {
+        ClusterView view = views.live();
+        return Holding.read(namespace, view).stream().flatMap(holding -> {
+            List<Binding> others = new ArrayList<>();
+            server.forEach(
+                    Kinds.ROLE_BINDING,
+                    namespace,
+                    "",
+                    object -> Binding.of(object, view.settings().roles())
+                            .filter(binding -> !Binding.isOperators(object) && others.size() < MOST_OF_OTHERS)
+                            .ifPresent(others::add));
+            return Stream.concat(holding.bindings(), others.stream());
+        });
+    }
+
+    /** Registration waits for the owner to show here, so nobody does before they have been let in. */
+    private Stream<Binding> cached(ProfileSummary summary, ClusterView view) {
+        Optional<LiveResource> namespace = view.cached(Kinds.NAMESPACE, summary.namespace())
+                .flatMap(found -> found.stream().findFirst());
+        return namespace
+                .flatMap(live -> profiles.latest(summary.name()).flatMap(profile -> Holding.of(profile, live, view)))
+                .stream()
+                .flatMap(holding -> Stream.concat(
+                        holding.profile().status().accessGranted()
+                                        || holding.profile().ready()
+                                ? holding.bindings()
+                                : Stream.empty(),
+                        index.othersIn(summary.namespace())));
+    }
+}

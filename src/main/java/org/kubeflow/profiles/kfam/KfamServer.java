@@ -1,0 +1,188 @@
+package org.kubeflow.profiles.kfam;
+
+import io.fabric8.kubernetes.client.utils.Utils;
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.prometheus.PrometheusMeterRegistry;
+import io.vertx.core.Vertx;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.HttpServerOptions;
+import io.vertx.core.http.HttpServerRequest;
+import jakarta.inject.Singleton;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.Executor;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
+import org.eclipse.microprofile.config.inject.ConfigProperty;
+import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
+import org.kubeflow.profiles.api.Kinds;
+import org.kubeflow.profiles.config.InvalidSettingException;
+import org.kubeflow.profiles.config.KfamSettings;
+import org.kubeflow.profiles.config.Settings;
+import org.kubeflow.profiles.kube.Informers;
+import org.kubeflow.profiles.kube.Transport;
+
+/** Serves the API on a port of its own, on every replica. Bodies, threads and waiting requests are all bounded. */
+@Singleton
+@SuppressWarnings("deprecation") // Quarkus's Prometheus extension still provides this registry
+public class KfamServer {
+    private static final Logger LOG = Logger.getLogger(KfamServer.class);
+    private static final int MOST_BODY_BYTES = 16 * 1024;
+    private static final int MOST_HEADER_BYTES = 64 * 1024;
+    private static final int THREADS = 4;
+    private static final int MOST_WAITING = 256;
+
+    private final KfamSettings settings;
+    private final Vertx vertx;
+    private final Routes routes;
+    private final BindingIndex index;
+    private final Informers informers;
+    private final PrometheusMeterRegistry registry;
+    private final String host;
+    private final Executor workers = workers(THREADS);
+    /** The list of everything is large, so only one is made at a time, and no other request waits for it. */
+    private final Executor wholeLists = workers(1);
+
+    private volatile @Nullable CompletableFuture<?> filled;
+
+    KfamServer(
+            Settings settings,
+            Vertx vertx,
+            Routes routes,
+            BindingIndex index,
+            Informers informers,
+            PrometheusMeterRegistry registry,
+            @ConfigProperty(name = "quarkus.http.host") String host) {
+        this.settings = settings.kfam();
+        this.vertx = vertx;
+        this.routes = routes;
+        this.index = index;
+        this.informers = informers;
+        this.registry = registry;
+        this.host = host;
+    }
+
+    public void listen() {
+        if (!settings.enabled()) {
+            return;
+        }
+        try {
+            vertx.createHttpServer(new HttpServerOptions()
+                            .setIdleTimeout(120)
+                            .setMaxHeaderSize(MOST_HEADER_BYTES)
+                            .setHttp2ClearTextEnabled(false)
+                            .setHandle100ContinueAutomatically(true))
+                    .requestHandler(this::receive)
+                    .listen(settings.port(), host)
+                    .toCompletionStage()
+                    .toCompletableFuture()
+                    .join();
+        } catch (CompletionException e) {
+            throw new InvalidSettingException(
+                    "profile-operator.kfam.port",
+                    "cannot listen on " + host + ":" + settings.port() + ": " + e.getMessage());
+        }
+    }
+
+    public boolean isStarting() {
+        return settings.enabled() && (filled == null || !filled.isDone() || filled.isCompletedExceptionally());
+    }
+
+    /** Begins to fill the cache of bindings. Throws why the last try has failed, if it has. */
+    public void fill() {
+        CompletableFuture<?> last = filled;
+        if (last == null || last.isCompletedExceptionally()) {
+            filled = informers.start(Kinds.ROLE_BINDING, "", index).filled();
+            try {
+                Stream.ofNullable(last).forEach(CompletableFuture::join);
+            } catch (CompletionException e) {
+                throw Informers.failureToWatch(Kinds.ROLE_BINDING, e);
+            }
+        }
+    }
+
+    private void receive(HttpServerRequest request) {
+        Buffer body = Buffer.buffer();
+        var tooLarge = new AtomicBoolean();
+        request.handler(chunk -> {
+            if (!tooLarge.get() && body.length() + chunk.length() <= MOST_BODY_BYTES) {
+                body.appendBuffer(chunk);
+            }
+            // The rest is read and dropped, since a client that is still sending would not see the answer.
+            else if (!tooLarge.getAndSet(true)) {
+                send(request, Routes.Reply.error(413, "The body is larger than 16 KiB."));
+            }
+        });
+        request.endHandler(end -> {
+            if (!tooLarge.get()) {
+                accept(request, body);
+            }
+        });
+    }
+
+    private void accept(HttpServerRequest request, Buffer body) {
+        if (request.path().equals("/metrics")) {
+            request.response()
+                    .putHeader("Content-Type", "text/plain; version=0.0.4; charset=utf-8")
+                    .end(registry.scrape());
+            return;
+        }
+        if (isStarting()) {
+            send(request, Routes.Reply.error(503, "The operator is starting; try again."));
+            return;
+        }
+        try {
+            var parsed = new Routes.Request(
+                    request.method().name(), request.path(), request.params(true), request.headers(), body.toString());
+            boolean whole = parsed.method().equals("GET")
+                    && Routes.routeOf(parsed.path()).equals("bindings")
+                    && (parsed.parameter("user") + parsed.parameter("namespace")).isEmpty();
+            (whole ? wholeLists : workers).execute(() -> Transport.onAnyReplica(() -> send(request, answer(parsed))));
+        } catch (RejectedExecutionException e) {
+            send(request, Routes.Reply.error(503, "There are too many requests; try again."));
+        } catch (IllegalArgumentException e) {
+            send(request, Routes.Reply.error(403, "The query is not valid."));
+        }
+    }
+
+    private Routes.Reply answer(Routes.Request request) {
+        try {
+            return routes.answer(request);
+        } catch (RuntimeException e) {
+            LOG.errorf(
+                    "kfam: unexpected failure, %s at %s",
+                    e.getClass().getName(),
+                    Stream.of(e.getStackTrace()).findFirst().orElse(null));
+            return Routes.Reply.error(500, "The operator failed unexpectedly, and its log has the details.");
+        }
+    }
+
+    private void send(HttpServerRequest request, Routes.Reply reply) {
+        Counter.builder("profile_operator.kfam.requests")
+                .description("Requests to Kubeflow's access API.")
+                .tags("route", Routes.routeOf(request.path()), "code", String.valueOf(reply.status()))
+                .register(registry)
+                .increment();
+        request.response()
+                .setStatusCode(reply.status())
+                .putHeader("Content-Type", reply.type())
+                .end(reply.body());
+    }
+
+    private static Executor workers(int threads) {
+        var pool = new ThreadPoolExecutor(
+                threads,
+                threads,
+                1,
+                TimeUnit.MINUTES,
+                new LinkedBlockingQueue<>(MOST_WAITING),
+                Utils.daemonThreadFactory(KfamServer.class));
+        pool.allowCoreThreadTimeOut(true);
+        return pool;
+    }
+}

@@ -1,0 +1,108 @@
+package org.kubeflow.profiles.kfam;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import jakarta.inject.Singleton;
+import java.util.Optional;
+import org.kubeflow.profiles.api.ApiException;
+import org.kubeflow.profiles.api.DeletionPolicy;
+import org.kubeflow.profiles.api.Json;
+import org.kubeflow.profiles.api.Kinds;
+import org.kubeflow.profiles.api.Profile;
+import org.kubeflow.profiles.api.Subject;
+import org.kubeflow.profiles.api.SubjectKind;
+import org.kubeflow.profiles.api.Syntax;
+import org.kubeflow.profiles.api.WellKnown;
+import org.kubeflow.profiles.config.Settings;
+import org.kubeflow.profiles.controller.ClusterViews;
+import org.kubeflow.profiles.kube.ApiServer;
+import org.kubeflow.profiles.plan.ClusterView;
+import org.kubeflow.profiles.plan.ProfilePlan;
+import org.kubeflow.profiles.plan.ProfilePlanner;
+import org.kubeflow.profiles.plan.ProfileSummary;
+
+/** Creates and deletes Profiles for the dashboard. */
+@Singleton
+record Registration(Settings settings, Authority authority, ClusterViews views, ApiServer server) {
+
+    /** The dashboard sends no identity with this, so it gives nothing that exists already. */
+    void create(RequestBody body) {
+        if (!settings.kfam().registration()) {
+            throw new Refusal("Registration is turned off; ask an administrator for a namespace.");
+        }
+        ObjectNode object = profileIn(body);
+        Profile profile = Profile.read(object);
+        ClusterView view = views.live();
+        if (authority.isBlocked(profile.ownerName())) {
+            throw new Refusal(profile.ownerName() + " is blocked by an administrator, and cannot register.");
+        }
+        if (view.profiles().filter(ProfileSummary::registered).count()
+                >= settings.kfam().maxRegistrations()) {
+            throw new Refusal("No more namespaces can be registered; ask an administrator for one.");
+        }
+        var taken = new Refusal("The name " + profile.name() + " is taken or reserved; choose another.");
+        ProfilePlan plan = new ProfilePlanner(view).plan(profile);
+        ProfilePlan.Provision goal = plan.provision().orElseThrow();
+        if (view.read(Kinds.PROFILE, "", profile.name()).isPresent()
+                || goal.placement().live() != null
+                || goal.placement().refusal() != null
+                || view.read(Kinds.NAMESPACE, "", profile.name()).isPresent()) {
+            throw taken;
+        }
+        if (goal.budget().problem() != null) {
+            throw new Refusal("There is no room for another namespace; ask an administrator.");
+        }
+        try {
+            server.create(Kinds.PROFILE, object);
+        } catch (ApiException e) {
+            throw e.conflict() ? taken : e;
+        }
+    }
+
+    /** A namespace that outlives its Profile has no ceiling, so as under self-service only an administrator can leave one. */
+    void delete(String name, String caller) {
+        ClusterView view = views.live();
+        boolean administrator = authority.isClusterAdmin(caller);
+        Profile profile = Optional.of(name)
+                .filter(Syntax::isDnsSubdomain)
+                .flatMap(valid -> view.read(Kinds.PROFILE, "", valid))
+                .map(Profile::read)
+                .filter(found -> administrator || isOwner(caller, found, view))
+                .orElseThrow(() -> new Refusal("Only its owner can delete a Profile."));
+        if (!administrator
+                && (profile.spec().deletionPolicy() == DeletionPolicy.RETAIN
+                        || profile.status().deletionPolicy() == DeletionPolicy.RETAIN)) {
+            throw new Refusal("Only an administrator can delete a Profile whose namespace is kept.");
+        }
+        server.delete(Kinds.PROFILE, "", name, profile.uid());
+    }
+
+    private boolean isOwner(String caller, Profile profile, ClusterView view) {
+        return caller.equals(profile.ownerName())
+                && profile.spec().owner() != null
+                && profile.spec().owner().kind() == SubjectKind.USER
+                && !authority.isBlocked(caller)
+                && Holding.read(profile.status().namespace(), view)
+                        .filter(holding -> holding.profile().uid().equals(profile.uid()) && !holding.isAdmin(caller))
+                        .isEmpty();
+    }
+
+    private static ObjectNode profileIn(RequestBody body) {
+        RequestBody owner = body.part("spec").part("owner");
+        if (body.hasMoreThan("apiVersion", "kind", "metadata", "spec")
+                || body.part("metadata").hasMoreThan("name")
+                || body.part("spec").hasMoreThan("owner")
+                || owner.hasMoreThan("kind", "name")
+                || !body.text("kind").matches("|Profile")
+                || !body.text("apiVersion").matches("|kubeflow\\.org/v1(beta1)?")) {
+            throw new Refusal("A registration takes only metadata.name and the kind and name of spec.owner.");
+        }
+        String name = body.part("metadata").text("name");
+        if (!Syntax.isDnsLabel(name)) {
+            throw new Refusal("The name must be " + Syntax.DNS_LABEL_RULE + ".");
+        }
+        ObjectNode profile = Kinds.PROFILE.newObject("", name);
+        profile.withObjectProperty("metadata").putObject("annotations").put(WellKnown.REGISTERED, "true");
+        profile.putObject("spec").set("owner", Json.tree(Subject.user(owner.userName())));
+        return profile;
+    }
+}

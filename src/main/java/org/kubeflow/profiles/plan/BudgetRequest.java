@@ -1,0 +1,55 @@
+package org.kubeflow.profiles.plan;
+
+import java.math.BigDecimal;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import org.kubeflow.profiles.api.Budget;
+import org.kubeflow.profiles.api.Notice;
+import org.kubeflow.profiles.api.Profile;
+import org.kubeflow.profiles.api.ProfileClass;
+import org.kubeflow.profiles.desired.Amounts;
+import org.kubeflow.profiles.desired.Limits;
+
+/** A Profile's wish for a namespace and a quota within its class's budget. */
+public record BudgetRequest(
+        Profile profile, String namespace, ProfileClass profileClass, Budget budget, BudgetGrant grant) {
+    private static final Comparator<Profile> OLDEST_FIRST = Comparator.<Profile, String>comparing(
+                    each -> each.creationTimestamp().isEmpty() ? "9999" : each.creationTimestamp())
+            .thenComparing(Profile::name);
+
+    public Charge charge() {
+        return Charge.of(namespace, profile.name(), grant);
+    }
+
+    public boolean fits(ClusterView view) {
+        return shortfalls(BudgetBook.of(profileClass, budget, view), view).isEmpty();
+    }
+
+    /** Older Profiles that wait, and that fit by now, are served first. One that still does not fit holds up nobody. */
+    List<String> shortfalls(BudgetBook book, ClusterView view) {
+        view.waitingForBudget()
+                .filter(other -> OLDEST_FIRST.compare(other, profile) < 0
+                        && !other.name().equals(profile.name())
+                        && !other.deleting()
+                        && !other.spec().suspend()
+                        && other.status()
+                                .condition(Notice.Topic.TERMS_KEPT.conditionType())
+                                .isEmpty())
+                .filter(other -> ProfileClass.chosenBy(other, view.classes())
+                        .filter(chosen -> chosen.name().equals(profileClass.name()))
+                        .isPresent())
+                .sorted(OLDEST_FIRST)
+                .forEach(other -> {
+                    String key = other.status().namespace().isEmpty()
+                            ? other.name()
+                            : other.status().namespace();
+                    Map<String, BigDecimal> asked = Limits.askedBy(other, profileClass);
+                    if (!key.equals(namespace)
+                            && book.shortfalls(other.ownerName(), key, asked).isEmpty()) {
+                        book.add(other.ownerName(), key, asked);
+                    }
+                });
+        return book.shortfalls(grant.owner(), namespace, Amounts.ofUnscoped(grant.quota()));
+    }
+}

@@ -1,0 +1,58 @@
+package org.kubeflow.profiles.plan;
+
+import java.util.HashSet;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+import org.kubeflow.profiles.api.Kinds;
+import org.kubeflow.profiles.api.Profile;
+import org.kubeflow.profiles.api.WellKnown;
+import org.kubeflow.profiles.desired.DesiredResource;
+import org.kubeflow.profiles.desired.DesiredState;
+import org.kubeflow.profiles.desired.ImportedContent;
+import org.kubeflow.profiles.desired.NetworkIsolation;
+
+/** Looks at a namespace that is about to be imported, for what the Profile's objects must not replace or loosen. */
+final class ImportSurvey {
+    private static final int MOST_POLICIES_READ = 50;
+
+    private ImportSurvey() {}
+
+    /** In the form that {@link ImportedContent} describes. */
+    static Set<String> toKeep(Profile profile, Placement placement, DesiredState desired, ClusterView view) {
+        var ownership = new ResourceOwnership(profile, false, view::wasOurs);
+        Set<String> kept = new TreeSet<>();
+        desired.objects().stream()
+                .filter(resource -> resource.clash() == DesiredResource.Clash.TAKE_OVER
+                        && resource.kind().namespaced())
+                .filter(resource -> view.fresh(resource.kind(), placement.name(), resource.name())
+                        .filter(live -> isOthers(live, ownership) && !live.hasBodyOf(resource))
+                        .isPresent())
+                .forEach(resource -> kept.add(resource.id()));
+        if (desired.objects().stream().anyMatch(resource -> resource.kind().is(Kinds.NETWORK_POLICY))) {
+            view.listMetadata(Kinds.NETWORK_POLICY, placement.name(), "", new ListBudget(Stream.empty())).stream()
+                    .filter(live -> isOthers(live, ownership)
+                            && (!live.name().equals(NetworkIsolation.POLICY) || kept.contains(live.id())))
+                    .limit(MOST_POLICIES_READ)
+                    .flatMap(live -> view.read(live.kind(), live.namespace(), live.name()).stream())
+                    .flatMap(ImportedContent::directionsOf)
+                    .forEach(kept::add);
+        }
+        return kept;
+    }
+
+    /** The keys of the labels that the operator did not put on the namespace. */
+    static Set<String> labelsFromBefore(Placement placement) {
+        LiveResource live = placement.live();
+        if (live == null || placement.created()) {
+            return Set.of();
+        }
+        Set<String> keys = new HashSet<>(live.labels().keySet());
+        keys.removeAll(WellKnown.split(placement.annotation(WellKnown.MANAGED_LABELS)));
+        return keys;
+    }
+
+    private static boolean isOthers(LiveResource live, ResourceOwnership ownership) {
+        return !ownership.owns(live) && !live.label(WellKnown.MANAGED_BY).equals(WellKnown.OPERATOR);
+    }
+}

@@ -1,0 +1,76 @@
+package org.kubeflow.profiles.plan;
+
+import java.time.Instant;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.kubeflow.profiles.api.Json;
+import org.kubeflow.profiles.api.Kinds;
+import org.kubeflow.profiles.api.Profile;
+import org.kubeflow.profiles.api.Syntax;
+import org.kubeflow.profiles.api.WellKnown;
+import org.kubeflow.profiles.config.Settings;
+
+/**
+ * A Namespace's record that its Profile was deleted, and that it is to follow.
+ *
+ * @param namespaceUid that of the namespace on which this was written. No other is deleted for it.
+ * @param terms what a Profile that brings the namespace back keeps, by the name of the field
+ */
+public record PendingDeletion(Instant deadline, String namespaceUid, String chargedClass, Map<String, String> terms) {
+
+    /** None on a copy under another name. One that was restored under its own keeps the terms, and has no deadline. */
+    public static Optional<PendingDeletion> on(LiveResource namespace) {
+        return Optional.ofNullable(namespace.annotations().get(WellKnown.PENDING_DELETION))
+                .filter(text -> !NamespaceOwnership.isCopy(namespace))
+                .flatMap(Json::parseObject)
+                .flatMap(json -> Syntax.time(json.path("deadline").asText())
+                        .map(deadline -> new PendingDeletion(
+                                deadline,
+                                json.path("namespaceUID").asText(),
+                                json.path("chargedClass").asText(),
+                                Json.stringMap(json.path("terms")))));
+    }
+
+    /** None unless the namespace is going to be deleted. */
+    public static Optional<Instant> deadlineOf(LiveResource namespace) {
+        return on(namespace)
+                .filter(pending -> pending.namespaceUid.equals(namespace.uid())
+                        && !namespace.deleting()
+                        && namespace.labels().containsKey(WellKnown.PROFILE))
+                .map(PendingDeletion::deadline);
+    }
+
+    /** Whether to delete it now. A Profile that may yet bring it back, however late, keeps it. */
+    public static boolean isDue(LiveResource namespace, ClusterView view) {
+        if (deadlineOf(namespace)
+                        .filter(deadline -> !deadline.isAfter(view.now()))
+                        .isEmpty()
+                || view.settings().namespaces().strategy() == Settings.Strategy.PRE_CREATED
+                || NamespaceOwnership.reserved(
+                        namespace.name(), view.settings().namespaces(), view.operatorNamespace())) {
+            return false;
+        }
+        String consent = namespace.annotation(WellKnown.IMPORT);
+        return Stream.concat(
+                        Stream.of(namespace.label(WellKnown.PROFILE)),
+                        view.profiles()
+                                .filter(profile -> consent.equals(profile.uid()) || consent.equals(profile.name()))
+                                .map(ProfileSummary::name))
+                .flatMap(name -> view.read(Kinds.PROFILE, "", name).stream())
+                .map(Profile::read)
+                .noneMatch(profile -> NamespaceOwnership.provablyOurs(profile, namespace)
+                        || NamespaceOwnership.restored(profile, namespace)
+                        || NamespaceOwnership.consents(profile, namespace));
+    }
+
+    String write() {
+        return Json.object()
+                .put("deadline", deadline.toString())
+                .put("namespaceUID", namespaceUid)
+                .put("chargedClass", chargedClass)
+                .set("terms", Json.tree(new TreeMap<>(terms)))
+                .toString();
+    }
+}
