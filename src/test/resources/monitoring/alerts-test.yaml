@@ -88,3 +88,23 @@ tests:
     exp_alerts:
     - exp_labels: {severity: warning}
       exp_annotations: {summary: "The namespace labels file cannot be read, so the last good labels stay in force."}
+
+- name: a bad prune and a failing cloud raise alerts, and a lock raises none
+  interval: 1m
+  input_series:
+  - {series: profile_operator_pending_deletions, values: 1x10 40x50}
+  - {series: profile_operator_cloud_failures, values: 2x60}
+  - {series: 'profile_operator_profiles{state="stalled",reason="Locked"}', values: 2x60}
+  alert_rule_test:
+  - {alertname: ProfileNamespacesPendingDeletion, eval_time: 9m, exp_alerts: []}
+  - alertname: ProfileNamespacesPendingDeletion
+    eval_time: 13m
+    exp_alerts:
+    - exp_labels: {severity: warning}
+      exp_annotations: {summary: 40 namespaces will be deleted unless their Profiles come back.}
+  - alertname: ProfileCloudIamFailing
+    eval_time: 16m
+    exp_alerts:
+    - exp_labels: {severity: warning}
+      exp_annotations: {summary: "2 grants or revocations are refused by a cloud, or not answered."}
+  - {alertname: ProfilesStalled, eval_time: 60m, exp_alerts: []}

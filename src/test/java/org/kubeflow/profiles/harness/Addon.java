@@ -11,6 +11,7 @@ public enum Addon {
     /** The API, with the SCCs restricted-v2, nonroot-v2 and anyuid and their ClusterRoles. */
     SCC,
     OPENSHIFT_USERS,
+    OPENSHIFT_GROUPS,
     SERVICE_MONITORS,
     /** The ClusterRoles kubeflow-admin, kubeflow-edit and kubeflow-view. */
     KUBEFLOW_ROLES;
@@ -26,6 +27,7 @@ public enum Addon {
                         either("openshift-securitycontextconstraints.crd.yaml", "crds/securitycontextconstraints.yaml"),
                         either("openshift-sccs", "cluster/built-in-sccs.yaml"));
             case OPENSHIFT_USERS -> List.of(MINIMAL.resolve("crds/users.yaml")); // not a CRD on OpenShift
+            case OPENSHIFT_GROUPS -> List.of(MINIMAL.resolve("crds/groups.yaml"));
             case SERVICE_MONITORS ->
                 List.of(either("prometheus-servicemonitors.crd.yaml", "crds/servicemonitors.yaml"));
             case KUBEFLOW_ROLES -> List.of(either("kubeflow-roles.yaml", "cluster/kubeflow-roles.yaml"));

@@ -13,23 +13,32 @@ public final class Conda {
     private Conda() {}
 
     /** The real Helm of that version. */
-    public static synchronized Path helm(String version) {
-        Path prefix = cache().resolve("helm-" + version);
-        return Io.unchecked(
-                () -> { // Another JVM of the same test run may be installing it.
-                    try (var lock = FileChannel.open(
-                            Io.createFolder(cache()).resolve("helm.lock"),
-                            StandardOpenOption.CREATE,
-                            StandardOpenOption.WRITE)) {
-                        lock.lock();
-                        return Optional.of(prefix.resolve("bin"))
-                                .filter(folder -> Files.isExecutable(folder.resolve("helm")))
-                                .or(() -> install(prefix, "kubernetes-helm=" + version))
-                                .orElseThrow(() -> new IllegalStateException("Helm " + version
-                                        + " could not be installed; install micromamba, mamba or conda"))
-                                .resolve("helm");
-                    }
-                });
+    public static Path helm(String version) {
+        return program("helm", "helm-" + version, "kubernetes-helm=" + version);
+    }
+
+    /** The server that stands in for AWS. */
+    public static Path moto() {
+        return program("moto_server", "moto-5.1.22", "moto=5.1.22", "flask", "flask-cors", "python=3.12");
+    }
+
+    private static synchronized Path program(String name, String folder, String... packages) {
+        Path prefix = cache().resolve(folder);
+        return Io.unchecked(() -> {
+            // Another JVM of the same test run may be installing it.
+            try (var lock = FileChannel.open(
+                    Io.createFolder(cache()).resolve(folder + ".lock"),
+                    StandardOpenOption.CREATE,
+                    StandardOpenOption.WRITE)) {
+                lock.lock();
+                return Optional.of(prefix.resolve("bin"))
+                        .filter(bin -> Files.isExecutable(bin.resolve(name)))
+                        .or(() -> install(prefix, packages))
+                        .orElseThrow(() -> new IllegalStateException(
+                                folder + " could not be installed; install micromamba, mamba or conda"))
+                        .resolve(name);
+            }
+        });
     }
 
     public static boolean isOnPath(String tool) {

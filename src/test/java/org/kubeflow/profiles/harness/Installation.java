@@ -1,8 +1,10 @@
 package org.kubeflow.profiles.harness;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Function;
 import org.kubeflow.profiles.packaging.Olm;
 
 /** The operator's manifests on a cluster. There are no nodes, so its Deployment is run by {@link #newOperator}. */
@@ -34,6 +36,21 @@ public final class Installation {
         cluster.awaitServed();
         cluster.restartControllers();
         return new Installation(cluster, overlay.namespace());
+    }
+
+    /** Applies the overlay again with that component, as an administrator's own kustomization would. */
+    public void addComponent(Overlay overlay, String component) {
+        Path folder = cluster.workspace().file("with-" + component);
+        Function<String, Path> relative =
+                path -> folder.relativize(Path.of(path).toAbsolutePath());
+        Io.write(
+                folder.resolve("kustomization.yaml"),
+                "{namespace: %s, resources: [%s], components: [%s]}"
+                        .formatted(
+                                namespace,
+                                relative.apply(overlay.folder()),
+                                relative.apply("src/main/kubernetes/components/" + component)));
+        cluster.kubectl("apply", "-k", folder.toString());
     }
 
     public String namespace() {

@@ -8,6 +8,7 @@ public record Kind(String apiVersion, String name, String plural) {
 
     public static final Kind PROFILE = of("kubeflow.org/v1", "Profile");
     public static final Kind PROFILE_CLASS = new Kind("kubeflow.org/v1alpha1", "ProfileClass", "profileclasses");
+    public static final Kind PROFILE_GROUP = of("kubeflow.org/v1alpha1", "ProfileGroup");
     public static final Kind NAMESPACE = of("v1", "Namespace");
     public static final Kind SERVICE_ACCOUNT = of("v1", "ServiceAccount");
     public static final Kind RESOURCE_QUOTA = of("v1", "ResourceQuota");

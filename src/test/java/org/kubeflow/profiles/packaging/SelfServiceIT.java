@@ -195,4 +195,21 @@ class SelfServiceIT extends ClusterSuite {
         assertThat(new DryRun(api.as(user)).patch(Kind.PROFILE, "adas", "metadata: {finalizers: null}"))
                 .isEmpty();
     }
+
+    @Test
+    void anOwnerCannotUnlockOrExtend() {
+        api.create(
+                Kind.PROFILE,
+                "ending",
+                "spec: {owner: {kind: User, name: ada}, locked: true, expiresAt: '2030-01-01T00:00:00Z'}");
+
+        assertThat(List.of(
+                        "locked: false", "locked: null", "expiresAt: null", "expiresAt: '2030-01-01T00:00:00-01:00'"))
+                .allSatisfy(edit -> assertThat(ada.patch(Kind.PROFILE, "ending", "spec: {" + edit + "}"))
+                        .contains("only an administrator"));
+        assertThat(ada.patch(Kind.PROFILE, "ending", "spec: {expiresAt: '2029-01-01T00:00:00Z'}"))
+                .isEmpty();
+        assertThat(ada.patch(Kind.PROFILE, "adas", "spec: {locked: true, expiresAt: '2029-01-01T00:00:00Z'}"))
+                .isEmpty();
+    }
 }

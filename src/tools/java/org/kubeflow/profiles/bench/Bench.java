@@ -22,10 +22,13 @@ public final class Bench {
     static {
         SCENARIOS.put("provision", Scenarios::provision);
         SCENARIOS.put("restart", Scenarios::restart);
+        SCENARIOS.put("revocation", Scenarios::revocationAtStart);
         SCENARIOS.put("latency", Scenarios::latency);
         SCENARIOS.put("class", Scenarios::classEdit);
         SCENARIOS.put("foreign", Scenarios::foreignObjects);
         SCENARIOS.put("limits", Scenarios::atTheLimits);
+        SCENARIOS.put("groups", Scenarios::groups);
+        SCENARIOS.put("kfam", Scenarios::kfam);
     }
 
     private Bench() {}

@@ -22,7 +22,8 @@ final class Floor {
     }
 
     double provision(Load load) {
-        try (var observer = new Changes(cluster, Kind.PROFILE, "")) {
+        try (var observer = new Changes(cluster, Kind.PROFILE, "");
+                var events = new Changes(cluster, Kind.EVENT, "default")) {
             return load.forEach(name -> writer.provision(name, user.createProfile(name)));
         }
     }

@@ -1,8 +1,6 @@
 package org.kubeflow.profiles.bench;
 
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -17,7 +15,7 @@ final class Latencies implements AutoCloseable {
     private final String probe;
     private final Changes profiles;
     private final Changes bindings;
-    private final Map<String, List<Double>> milliseconds = new LinkedHashMap<>();
+    private final Map<String, Samples> milliseconds = new LinkedHashMap<>();
     private int round;
 
     /** Makes a Profile of that name to act on. */
@@ -46,15 +44,12 @@ final class Latencies implements AutoCloseable {
     }
 
     void report(String situation) {
-        milliseconds.forEach((action, samples) -> {
-            List<Double> sorted = samples.stream().sorted().toList();
-            Report.row(
-                    action + ", " + situation,
-                    "median %.0f ms, slowest %.0f ms, of %d",
-                    sorted.get(sorted.size() / 2),
-                    sorted.get(sorted.size() - 1),
-                    sorted.size());
-        });
+        milliseconds.forEach((action, samples) -> Report.row(
+                action + ", " + situation,
+                "median %.0f ms, slowest %.0f ms, of %d",
+                samples.median(),
+                samples.percentile(100),
+                samples.size()));
     }
 
     private CompletableFuture<Long> readyWithOwner(String owner) {
@@ -66,7 +61,7 @@ final class Latencies implements AutoCloseable {
         long start = System.nanoTime();
         request.run();
         long end = Io.unchecked(() -> done.get(5, TimeUnit.MINUTES));
-        milliseconds.computeIfAbsent(action, key -> new ArrayList<>()).add((end - start) / 1e6);
+        milliseconds.computeIfAbsent(action, key -> new Samples()).add((end - start) / 1e6);
     }
 
     @Override

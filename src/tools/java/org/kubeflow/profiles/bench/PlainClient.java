@@ -22,11 +22,17 @@ record PlainClient(Api api) {
             {'status':{'observedGeneration':1,'namespace':'%s','conditions':[{'type':'Ready','status':'True',
             'reason':'Provisioned','message':'','observedGeneration':1,'lastTransitionTime':'2026-01-01T00:00:00Z'}]}}""";
 
+    private static final String EVENT = """
+            ,'type':'Normal','reason':'Provisioned','message':'Namespace %1$s is ready','count':1,
+            'firstTimestamp':'2026-01-01T00:00:00Z','lastTimestamp':'2026-01-01T00:00:00Z',
+            'reportingComponent':'profile-operator','source':{'component':'profile-operator'},
+            'involvedObject':{'apiVersion':'kubeflow.org/v1','kind':'Profile','name':'%1$s','uid':'%2$s'}""";
+
     String createProfile(String name) {
         return create(PROFILE, "", name, "", ",'spec':{'owner':" + owner(name) + ",'resourceQuotaSpec':" + QUOTA + "}");
     }
 
-    /** A new Profile's finalizer, its eight objects and its status. */
+    /** A new Profile's finalizer, its eight objects, its status and its Event. */
     void provision(String name, String profile) {
         String uid = Json.parse(profile).at("/metadata/uid").asText();
         patch(PROFILE.path(name), "{'metadata':{'finalizers':['profile-finalizer']}}");
@@ -34,6 +40,7 @@ record PlainClient(Api api) {
                 ,'ownerReferences':[{'apiVersion':'kubeflow.org/v1','kind':'Profile','name':'%s','uid':'%s',
                 'controller':true,'blockOwnerDeletion':true}]""".formatted(name, uid));
         patch(PROFILE.path(name) + "/status", STATUS.formatted(name));
+        create(Kind.EVENT, "default", name + ".provisioned", "", EVENT.formatted(name, uid));
     }
 
     /** The same eight objects, belonging to no Profile. */

@@ -2,22 +2,21 @@ package org.kubeflow.profiles.bench;
 
 import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
+import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
-import org.kubeflow.profiles.harness.Api;
 import org.kubeflow.profiles.harness.AtTheLimits;
 import org.kubeflow.profiles.harness.AuditEvent;
 import org.kubeflow.profiles.harness.AuditLog;
 import org.kubeflow.profiles.harness.Cluster;
-import org.kubeflow.profiles.harness.Eventually;
+import org.kubeflow.profiles.harness.Dashboard;
 import org.kubeflow.profiles.harness.Installation;
 import org.kubeflow.profiles.harness.Io;
-import org.kubeflow.profiles.harness.Json;
 import org.kubeflow.profiles.harness.Kind;
 import org.kubeflow.profiles.harness.Operator;
+import org.kubeflow.profiles.harness.Overlay;
 import org.kubeflow.profiles.harness.Profiles;
 
 /** What is measured on the operator. {@link #provision} comes first, and leaves the Profiles that the others need. */
@@ -27,6 +26,7 @@ final class Scenarios {
     private static final int MEMORY_SAMPLES = 5;
     private static final int IDLE_SAMPLES = 21;
     private static final int RESTART_SAMPLES = 3;
+    private static final int KFAM_SAMPLES = 1000;
 
     private final Cluster cluster;
     private final Installation installation;
@@ -52,10 +52,10 @@ final class Scenarios {
 
         AuditLog audit;
         double reconciliations;
-        try (var profiles = new Changes(cluster, Kind.PROFILE, "")) {
+        try (var profiles = new Changes(cluster, Kind.PROFILE, "");
+                var events = new Changes(cluster, Kind.EVENT, "default")) {
             floor.provision(WARM_UP);
-            provision(WARM_UP, profiles);
-            awaitEvents(1 + WARM_UP.size());
+            provision(WARM_UP, profiles, events);
             audit = installation.audit();
             double serverCpu = cluster.controlPlane().apiServerCpuSeconds();
             double floorCpu = floor.serverCpu();
@@ -63,14 +63,12 @@ final class Scenarios {
             double ownCpu = operator.cpuSeconds();
             double floorSeconds = 0;
             double seconds = 0;
-            double eventSeconds = 0;
+
             for (Load slice : load.slices()) {
                 floorSeconds += floor.provision(slice);
-                seconds += provision(slice, profiles);
-                eventSeconds += Load.seconds(() -> awaitEvents(1 + WARM_UP.size() + slice.first() + slice.size()));
+                seconds += provision(slice, profiles, events);
             }
-            reportTime(load.size() + " Profiles Ready", seconds, floorSeconds);
-            reportTime("  and their Events stored", seconds + eventSeconds, floorSeconds);
+            reportTime(load.size() + " Profiles Ready, with their Events", seconds, floorSeconds);
             Report.row(
                     "  CPU time",
                     "operator %.1f s; API server %.1f s, against %.1f s for the floor",
@@ -84,20 +82,15 @@ final class Scenarios {
         reportMemory("after provisioning");
     }
 
-    private double provision(Load slice, Changes profiles) {
-        var allReady = profiles.expect(slice.size(), Profiles::isReady);
+    private double provision(Load slice, Changes profiles, Changes events) {
+        var allStored = CompletableFuture.allOf(
+                profiles.expect(slice.size(), Profiles::isReady),
+                events.expect(
+                        slice.size(),
+                        event -> slice.has(event.at("/involvedObject/name").asText())));
         return Load.seconds(() -> {
             slice.forEach(client::createProfile);
-            slice.await(allReady);
-        });
-    }
-
-    /** The operator puts Events off while Profiles wait. They must not fall into the floor's turn, and slow it. */
-    private void awaitEvents(int count) {
-        Eventually.await(count + " Events").until(() -> {
-            JsonNode page = Json.parse(
-                    cluster.api().request("GET", Kind.EVENT.collection("default") + "?limit=1", Api.JSON, null));
-            return 1 + page.at("/metadata/remainingItemCount").asInt() >= count;
+            slice.await(allStored);
         });
     }
 
@@ -113,6 +106,55 @@ final class Scenarios {
                 audit.writes().size(),
                 audit.reviews().size());
         reportMemory("after the restart");
+    }
+
+    /** The newest Profile gets a new owner while the operator is down. */
+    void revocationAtStart() {
+        String name = "bench-" + (load.size() - 1);
+        var seconds = new Samples();
+        for (int i = 0; i < RESTART_SAMPLES; i++) {
+            String owner = "successor-" + i + "@example.test";
+            operator.stop();
+            new Profiles(cluster.api()).setOwner(name, owner);
+            try (var bindings = new Changes(cluster, Kind.ROLE_BINDING, name)) {
+                var revoked = bindings.expect(
+                        1, binding -> binding.at("/subjects/0/name").asText().equals(owner));
+                seconds.add(Load.seconds(() -> {
+                    operator.launch();
+                    load.await(revoked);
+                }));
+            }
+            operator.awaitReady();
+        }
+        Report.row(
+                "revocation, from the start",
+                "median %.2f s, slowest %.2f s",
+                seconds.median(),
+                seconds.percentile(100));
+        settle();
+    }
+
+    void groups() {
+        new GroupScenario(cluster).run();
+    }
+
+    void kfam() {
+        Dashboard dashboard = Dashboard.of(operator);
+        installation.addComponent(Overlay.KUBEFLOW, "kfam");
+        operator.restart();
+        settle();
+        var seconds = new Samples();
+        for (int i = 0; i < KFAM_SAMPLES; i++) {
+            String user = "bench-" + i % (load.size() - 1) + "@example.test";
+            seconds.add(
+                    Load.seconds(() -> assertThat(dashboard.namespacesOf(user)).hasSize(1)));
+        }
+        Report.row(
+                "kfam, one user's bindings",
+                "median %.1f ms, 99th percentile %.1f ms",
+                1e3 * seconds.median(),
+                1e3 * seconds.percentile(99));
+        reportMemory("with kfam");
     }
 
     void latency() {

@@ -7,7 +7,9 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 import org.kubeflow.profiles.harness.Api;
 import org.kubeflow.profiles.harness.Cluster;
 import org.kubeflow.profiles.harness.Kind;
@@ -29,9 +31,11 @@ final class Aftermath {
     private final Cluster cluster;
     private final Api api;
     private final Custody custody;
+    private final Fleet fleet;
     private final OfflinePlan plan;
 
-    Aftermath(Cluster cluster, Custody custody, OfflinePlan plan) {
+    Aftermath(Cluster cluster, Custody custody, Fleet fleet, OfflinePlan plan) {
+        this.fleet = fleet;
         this.cluster = cluster;
         this.custody = custody;
         this.plan = plan;
@@ -42,8 +46,21 @@ final class Aftermath {
     int assertConverged() {
         List<JsonNode> profiles = api.list(Kind.PROFILE, "");
         profiles.forEach(this::assertSettled);
-        Map<String, JsonNode> planned =
-                byId(plan.objectsOf(profiles.stream().filter(Profiles::isReady).toList()));
+        fleet.assertConverged(profiles, custody.namespacesInDoubt());
+        // These keep an earlier quota, which no offline plan can know.
+        Set<String> overBudget = profiles.stream()
+                .filter(profile -> reasonOf(profile).equals("BudgetExceeded")
+                        || (Specs.isClosed(profile)
+                                && profile.path("status").toString().contains("fit the budget")))
+                .map(Custody::name)
+                .collect(Collectors.toSet());
+        Map<String, JsonNode> planned = byId(plan.objectsOf(
+                fleet.definitions(),
+                profiles.stream()
+                        .filter(profile ->
+                                !profile.at("/status/namespaceUID").asText().isEmpty()
+                                        && !overBudget.contains(Custody.name(profile)))
+                        .toList()));
         Map<String, JsonNode> live = byId(MANAGED.stream()
                 .flatMap(kind -> api.list(kind, "").stream()
                         .map(item -> ((ObjectNode) item)
@@ -51,6 +68,10 @@ final class Aftermath {
                                 .put("kind", kind.name())))
                 .filter(Aftermath::isOperators)
                 .filter(object -> !Custody.name(object).startsWith(Tenant.LOOKALIKE))
+                .filter(object -> !Custody.name(object).startsWith("user-" + Fleet.GUEST))
+                .filter(object -> !overBudget.contains(object.at("/metadata/labels")
+                        .path(Custody.PROFILE_LABEL)
+                        .asText()))
                 .toList());
         assertThat(live.keySet().stream().filter(id -> !planned.containsKey(id)))
                 .as("left over")
@@ -83,12 +104,19 @@ final class Aftermath {
         assertThat(Custody.deleting(profile))
                 .as("Profile %s is held by a finalizer: %s", name, ready)
                 .isFalse();
-        assertThat(
-                        ready.path("reason").asText().equals("NamespaceConflict")
-                                ? waitsForConsent(profile)
-                                : Profiles.isReady(profile))
-                .as("Profile %s is ready or waits for consent: %s", name, ready)
+        boolean settled = switch (reasonOf(profile)) {
+            case "NamespaceConflict" -> waitsForConsent(profile);
+            case "Locked", "Expired" -> Specs.isClosed(profile);
+            case "BudgetExceeded" -> profile.at("/spec/className").asText().equals(Fleet.CLASS);
+            default -> Profiles.isReady(profile) && !Specs.isClosed(profile);
+        };
+        assertThat(settled)
+                .as("Profile %s is as it was asked for, or waits for consent or room: %s", name, ready)
                 .isTrue();
+    }
+
+    private static String reasonOf(JsonNode profile) {
+        return Profiles.conditionOf(profile, "Ready").path("reason").asText();
     }
 
     private boolean waitsForConsent(JsonNode profile) {

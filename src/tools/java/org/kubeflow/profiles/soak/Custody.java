@@ -6,8 +6,11 @@ import com.fasterxml.jackson.databind.JsonNode;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.kubeflow.profiles.harness.Api;
 import org.kubeflow.profiles.harness.Kind;
 
@@ -31,6 +34,8 @@ final class Custody {
     private final Map<String, String> policiesAtDeletion = new HashMap<>();
 
     private final Set<String> doubted = new HashSet<>();
+    /** By the UID of a Profile that was created again, that of the one before. */
+    private final Map<String, String> predecessors = new HashMap<>();
 
     Custody(Api api) {
         this.api = api;
@@ -72,6 +77,16 @@ final class Custody {
 
     boolean hasConsent(JsonNode namespace, JsonNode profile) {
         return uid(namespace).equals(consents.get(uid(profile)));
+    }
+
+    void createdAgain(JsonNode deleted, JsonNode profile) {
+        predecessors.put(uid(profile), uid(deleted));
+    }
+
+    Set<String> namespacesInDoubt() {
+        return doubted.stream()
+                .flatMap(profile -> namespaceOf(profile).stream())
+                .collect(Collectors.toSet());
     }
 
     void meddledWith(JsonNode profile) {
@@ -124,13 +139,27 @@ final class Custody {
         if (holder.isEmpty()) {
             return;
         }
-        if (!holder.equals(history.holder())) {
-            assertThat(consents.get(holder)).as("consent to take %s", namespace).isEqualTo(uid);
+        if (!holder.equals(history.holder()) && lineOf(holder).anyMatch(history.holder()::equals)) {
+            namespaces.put(
+                    uid,
+                    new History(
+                            history.name(),
+                            history.madeFor().equals(history.holder()) ? holder : history.madeFor(),
+                            holder));
+        } else if (!holder.equals(history.holder())) {
+            assertThat(lineOf(holder).map(consents::get))
+                    .as("consent to take %s", namespace)
+                    .contains(uid);
             namespaces.put(uid, new History(history.name(), history.madeFor(), holder));
         }
         assertThat(namespaceOfProfile.computeIfAbsent(holder, key -> uid))
                 .as("the only namespace of the Profile that holds %s", namespace)
                 .isEqualTo(uid);
+    }
+
+    /** The Profile, and those whose deletion it undid. */
+    private Stream<String> lineOf(String profileUid) {
+        return Stream.iterate(profileUid, Objects::nonNull, predecessors::get);
     }
 
     private boolean mayGo(History history) {

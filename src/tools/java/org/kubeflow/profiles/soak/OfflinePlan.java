@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.kubeflow.profiles.harness.Cluster;
 import org.kubeflow.profiles.harness.Command;
 import org.kubeflow.profiles.harness.Json;
@@ -12,8 +13,6 @@ import org.kubeflow.profiles.harness.Json;
 /** Asks the program what Profiles should have, with no cluster and the same settings as the operator's. */
 final class OfflinePlan {
     private final Command command;
-    private String lastInput = "";
-    private List<JsonNode> lastObjects = List.of();
 
     OfflinePlan(Cluster cluster, Map<String, String> environment) {
         command = cluster.cli()
@@ -21,16 +20,14 @@ final class OfflinePlan {
                 .env("KUBECONFIG", cluster.workspace().file("no-kubeconfig").toString());
     }
 
-    List<JsonNode> objectsOf(List<JsonNode> profiles) {
-        String input = profiles.stream().map(OfflinePlan::asInput).collect(Collectors.joining("\n---\n"));
-        if (!input.equals(lastInput)) {
-            lastObjects = input.isEmpty() ? List.of() : ask(input);
-            lastInput = input;
+    List<JsonNode> objectsOf(List<JsonNode> definitions, List<JsonNode> profiles) {
+        if (profiles.isEmpty()) {
+            return List.of();
         }
-        return lastObjects;
-    }
-
-    private List<JsonNode> ask(String input) {
+        String input = Stream.concat(
+                        definitions.stream().map(JsonNode::toString),
+                        profiles.stream().map(OfflinePlan::asInput))
+                .collect(Collectors.joining("\n---\n"));
         String list = command.stdin(input)
                 .run("plan", "--offline", "--istio", "--scc", "-f", "-", "-o", "json")
                 .orThrow();

@@ -12,6 +12,7 @@ import org.kubeflow.profiles.harness.Addon;
 import org.kubeflow.profiles.harness.Cluster;
 import org.kubeflow.profiles.harness.Dice;
 import org.kubeflow.profiles.harness.FaultProxy;
+import org.kubeflow.profiles.harness.GcpStandIn;
 import org.kubeflow.profiles.harness.Installation;
 import org.kubeflow.profiles.harness.Io;
 import org.kubeflow.profiles.harness.Json;
@@ -26,9 +27,18 @@ public final class Soak {
     public static final int SHORTEST = Trouble.values().length;
 
     private static final Map<String, String> SETTINGS = Map.of(
-            "PROFILE_OPERATOR_NAMESPACE_TEMPLATE", "<username>-space",
-            "PROFILE_OPERATOR_NAMESPACE_ALLOW_USER_DEFINED", "true",
-            "PROFILE_OPERATOR_NAMESPACE_ALLOWED_KEYS", Specs.LABEL_KEYS);
+            "PROFILE_OPERATOR_NAMESPACE_TEMPLATE",
+            "<username>-space",
+            "PROFILE_OPERATOR_NAMESPACE_ALLOW_USER_DEFINED",
+            "true",
+            "PROFILE_OPERATOR_NAMESPACE_ALLOWED_KEYS",
+            Specs.LABEL_KEYS,
+            "PROFILE_OPERATOR_DELETION_DELAY",
+            "5s",
+            "PROFILE_OPERATOR_PLUGINS_GCP_ALLOWED_ACCOUNTS",
+            Fleet.ACCOUNT,
+            "PROFILE_OPERATOR_PLUGINS_GCP_WORKLOAD_POOL",
+            GcpStandIn.POOL);
     private static final int ACTIONS_PER_FAULT = 4;
     /** The Deployment's limit. */
     private static final double MOST_MIB = 256;
@@ -52,6 +62,7 @@ public final class Soak {
     private final Cluster cluster;
     private final Operator operator;
     private final Custody custody;
+    private final Fleet fleet;
     private final Users users;
     private final Troublemaker troublemaker;
     private final Aftermath aftermath;
@@ -66,10 +77,11 @@ public final class Soak {
         operator = installation.newOperator().through(proxy);
         SETTINGS.forEach(operator::env);
         custody = new Custody(cluster.api());
-        users = new Users(cluster.api(), custody);
+        fleet = new Fleet(cluster, installation, operator);
+        users = new Users(cluster.api(), custody, fleet);
         bystander = new Bystander(cluster.api());
         troublemaker = new Troublemaker(cluster, installation, operator, proxy);
-        aftermath = new Aftermath(cluster, custody, new OfflinePlan(cluster, SETTINGS));
+        aftermath = new Aftermath(cluster, custody, fleet, new OfflinePlan(cluster, SETTINGS));
     }
 
     /** Runs on a control plane of its own, with logs in target/logs/NAME, and throws at the first broken promise. */
@@ -128,6 +140,7 @@ public final class Soak {
             pause(dice.between(0, 300));
         }
         custody.inspect();
+        fleet.assertWithinBudget();
         aftermath.assertNoneBoundWhereReady(users.formerOwners());
         if (troublemaker.sparesBystanders()) {
             bystander.changeOwner();

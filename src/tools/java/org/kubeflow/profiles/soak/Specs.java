@@ -2,6 +2,8 @@ package org.kubeflow.profiles.soak;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -13,11 +15,21 @@ import org.kubeflow.profiles.harness.Json;
 final class Specs {
     static final String LABEL_KEYS = "example.test/*";
 
-    private static final List<String> COLLEAGUES = List.of("kim", "lee", "max", "noa");
+    static final List<String> COLLEAGUES = List.of("kim", "lee", "max", "noa");
+    private static final String FAR = "2099-01-01T00:00:00Z";
     private static final List<String> ROLES = List.of("admin", "edit", "view");
     private static final List<String> ACCOUNT_ROLES = List.of("profile-workspace-exec", "profile-workspace-view");
-    private static final List<Function<Dice, JsonNode>> PARTS =
-            List.of(Specs::quota, Specs::limits, Specs::contributors, Specs::accounts, Specs::sccs, Specs::labels);
+    private static final List<Function<Dice, JsonNode>> PARTS = List.of(
+            Specs::quota,
+            Specs::limits,
+            Specs::contributors,
+            Specs::accounts,
+            Specs::sccs,
+            Specs::labels,
+            Specs::lifetime,
+            Specs::budgeted,
+            Specs::pullSecrets,
+            Specs::cloud);
 
     private Specs() {}
 
@@ -29,6 +41,45 @@ final class Specs {
         var spec = (ObjectNode) Json.parse("{}");
         dice.some(PARTS).forEach(part -> spec.setAll((ObjectNode) part.apply(dice)));
         return spec;
+    }
+
+    /** Whether it is locked or has expired. */
+    static boolean isClosed(JsonNode profile) {
+        return profile.at("/spec/locked").asBoolean()
+                || Instant.parse(profile.at("/spec/expiresAt").asText(FAR)).isBefore(Instant.now());
+    }
+
+    private static JsonNode lifetime(Dice dice) {
+        return Json.yaml("{locked: %s, expiresAt: %s}", dice.oneIn(5), dice.oneIn(2) ? null : '"' + expiry(dice) + '"');
+    }
+
+    private static String expiry(Dice dice) {
+        return dice.oneIn(3)
+                ? Instant.now()
+                        .plusSeconds(dice.between(0, 5))
+                        .truncatedTo(ChronoUnit.SECONDS)
+                        .toString()
+                : FAR;
+    }
+
+    private static JsonNode budgeted(Dice dice) {
+        return dice.oneIn(3)
+                ? Json.yaml("className: null")
+                : Json.yaml(
+                        "{className: %s, resourceQuotaSpec: {hard: {pods: '%d'}}}",
+                        Fleet.CLASS, dice.between(1, Fleet.BUDGET / 2));
+    }
+
+    private static JsonNode pullSecrets(Dice dice) {
+        return list(
+                "imagePullSecrets",
+                dice.some(List.of("mirror", "registry")).stream().map(name -> Map.of("name", name)));
+    }
+
+    private static JsonNode cloud(Dice dice) {
+        return dice.oneIn(2)
+                ? Json.yaml("plugins: null")
+                : Json.yaml("plugins: [{kind: WorkloadIdentity, spec: {gcpServiceAccount: %s}}]", Fleet.ACCOUNT);
     }
 
     private static JsonNode quota(Dice dice) {
@@ -54,7 +105,9 @@ final class Specs {
                                 "name",
                                 name + "@example.test",
                                 "role",
-                                dice.pick(ROLES))));
+                                dice.pick(ROLES),
+                                "expiresAt",
+                                expiry(dice))));
     }
 
     private static JsonNode accounts(Dice dice) {

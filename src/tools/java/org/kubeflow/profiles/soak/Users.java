@@ -3,13 +3,16 @@ package org.kubeflow.profiles.soak;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.fabric8.kubernetes.client.KubernetesClientException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
+import org.awaitility.core.ConditionTimeoutException;
 import org.kubeflow.profiles.harness.Api;
 import org.kubeflow.profiles.harness.Dice;
+import org.kubeflow.profiles.harness.Eventually;
 import org.kubeflow.profiles.harness.Kind;
 import org.kubeflow.profiles.harness.Profiles;
 
@@ -26,11 +29,13 @@ final class Users {
     private final Api api;
     private final Profiles profiles;
     private final Custody custody;
+    private final Fleet fleet;
     private final List<FormerOwner> formerOwners = new ArrayList<>();
     private final Map<String, Integer> done = new TreeMap<>();
     private int serial;
 
-    Users(Api api, Custody custody) {
+    Users(Api api, Custody custody, Fleet fleet) {
+        this.fleet = fleet;
         this.api = api;
         this.custody = custody;
         profiles = new Profiles(api);
@@ -91,7 +96,14 @@ final class Users {
 
     private String change(JsonNode profile, Dice dice) {
         String name = Custody.name(profile);
-        int choice = dice.between(1, 12);
+        int choice = dice.between(1, 18);
+        if (choice == 18) {
+            undoDeletion(profile);
+            return "deletion and its undo";
+        }
+        if (choice >= 15) {
+            return fleet.act(profile, dice);
+        }
         if (choice <= 2) {
             String policy = dice.pick(List.of("Delete", "Retain", "null"));
             delete(name, policy);
@@ -150,6 +162,21 @@ final class Users {
         api.delete(Kind.PROFILE, name);
         custody.deleted(profile);
         noteFormerOwner(profile);
+    }
+
+    /** The Profile may not go in time, during a fault. It then stays deleted. */
+    private void undoDeletion(JsonNode profile) {
+        String name = Custody.name(profile);
+        delete(name, "Delete");
+        try {
+            Eventually.await("Profile " + name + " to go")
+                    .atMost(Duration.ofSeconds(2))
+                    .until(() -> !api.exists(Kind.PROFILE, name));
+        } catch (ConditionTimeoutException late) {
+            return;
+        }
+        formerOwners.remove(formerOwners.size() - 1);
+        custody.createdAgain(profile, api.create(Kind.PROFILE, name, "spec: %s", profile.path("spec")));
     }
 
     private void noteFormerOwner(JsonNode profile) {

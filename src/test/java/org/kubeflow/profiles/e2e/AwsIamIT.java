@@ -1,0 +1,306 @@
+package org.kubeflow.profiles.e2e;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.kubeflow.profiles.harness.Eventually.consistently;
+import static org.kubeflow.profiles.harness.Eventually.eventually;
+import static org.kubeflow.profiles.harness.Kind.PROFILE;
+import static org.kubeflow.profiles.harness.Kind.SERVICE_ACCOUNT;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.kubeflow.profiles.harness.Api;
+import org.kubeflow.profiles.harness.AwsStandIn;
+import org.kubeflow.profiles.harness.Command;
+import org.kubeflow.profiles.harness.Io;
+import org.kubeflow.profiles.harness.Json;
+import org.kubeflow.profiles.harness.Loopback;
+import org.kubeflow.profiles.harness.Result;
+
+/** Trust policies, in moto. */
+class AwsIamIT extends NamespaceSuite {
+    private static final String ALLOWED =
+            AwsStandIn.ROLES + "team-<profile>," + AwsStandIn.ROLES + "shared-*," + "arn:aws:iam::999999999999:role/*";
+    private static final JsonNode FOR_EC2 = Json.yaml(
+            "{Version: '2012-10-17', Statement: [{Sid: Machines, Effect: Allow, Action: 'sts:AssumeRole', Principal: {Service: ec2.amazonaws.com}}]}");
+
+    private AwsStandIn aws;
+
+    @Override
+    protected void startOperator() {
+        aws = new AwsStandIn(cluster);
+        aws.serve(operator).set("plugins.aws.allowed-roles", ALLOWED).start();
+    }
+
+    @AfterEach
+    void recover() {
+        aws.throttling = false;
+        aws.hanging = false;
+        aws.mostCharacters = 2048;
+    }
+
+    @Test
+    void aGrantFollowsTheEntryAndEndsWithTheProfile() {
+        aws.createRole("team-vision", FOR_EC2);
+        aws.createRole("shared-next", FOR_EC2);
+        create("vision", "team-vision");
+        profiles.awaitReady("vision");
+        assertThat(subjectsOf("team-vision")).containsExactly(subject("vision"));
+        assertThat(aws.trustOf("team-vision").at("/Statement/0")).isEqualTo(FOR_EC2.at("/Statement/0"));
+        assertThat(reasonOf("vision")).isEqualTo("Granted");
+
+        profiles.edit("vision", plugin("shared-next"));
+        profiles.awaitReady("vision");
+        assertThat(aws.trustOf("team-vision")).isEqualTo(FOR_EC2);
+        assertThat(subjectsOf("shared-next")).containsExactly(subject("vision"));
+
+        profiles.delete("vision");
+        assertThat(aws.trustOf("shared-next")).isEqualTo(FOR_EC2);
+    }
+
+    @Test
+    void aRoleOutsideTheAllowListOrOfAnotherAccountIsNotTouched() {
+        aws.createRole("team-payroll", FOR_EC2);
+        profiles.create(
+                "foreign",
+                ADA,
+                "plugins: [{kind: AwsIamForServiceAccount, spec: {awsIamRole: 'arn:aws:iam::999999999999:role/team-payroll'}}]");
+        create("sly", "team-payroll");
+        profiles.create(
+                "quiet",
+                ADA,
+                "plugins: [{kind: AwsIamForServiceAccount, spec: {awsIamRole: '%sshared-terraform', annotateOnly: true}}]",
+                AwsStandIn.ROLES);
+
+        assertThat(profiles.awaitReason("sly", "NotAllowed")).contains("plugins.aws.allowed-roles");
+        awaitAccess(ADA, "sly");
+        assertThat(api.get(SERVICE_ACCOUNT, "sly/default-editor").toString()).doesNotContain("team-payroll");
+        assertThat(profiles.awaitReason("foreign", "ApplyFailed"))
+                .contains("the role of that name is " + AwsStandIn.ROLES);
+        profiles.awaitReady("quiet");
+        assertThat(aws.trustOf("team-payroll")).isEqualTo(FOR_EC2);
+        profiles.delete("foreign");
+    }
+
+    @Test
+    void sixAtOnceAreAllTrustedAndThoseLeftOutRecover() {
+        aws.createRole("shared-six", FOR_EC2);
+        List<String> names = IntStream.range(0, 6).mapToObj(i -> "six-" + i).toList();
+        names.parallelStream().forEach(name -> create(name, "shared-six"));
+        names.forEach(profiles::awaitReady);
+        assertThat(subjectsOf("shared-six"))
+                .containsExactlyInAnyOrderElementsOf(
+                        names.stream().map(AwsIamIT::subject).toList());
+
+        aws.mostCharacters = aws.trustOf("shared-six").toString().length();
+        create("six-7", "shared-six");
+        assertThat(profiles.awaitReason("six-7", "ApplyFailed")).contains("the policy is full", "ACLSizePerRole");
+        profiles.delete("six-0");
+        profiles.awaitReady("six-7");
+        assertThat(subjectsOf("shared-six")).hasSize(6).contains(subject("six-7"));
+    }
+
+    @Test
+    void kubeflowsDocumentIsTakenOverAndNeverOpened() {
+        aws.createRole("team-older", kubeflows(", '%s:sub': ['%s']".formatted(AwsStandIn.ISSUER, subject("older"))));
+        aws.createRole("team-open", kubeflows(""));
+        create("older", "team-older");
+        create("open", "team-open");
+        profiles.awaitReady("older");
+        profiles.awaitReady("open");
+        assertThat(reasonOf("open")).isEqualTo("RoleTrustsWholeCluster");
+
+        profiles.delete("older");
+        assertThat(subjectsOf("team-older")).containsExactly("profile-operator:nobody");
+    }
+
+    @Test
+    void aDeletionWaitsVisiblyAndASlowCloudDelaysNothingElse() {
+        Stream.of("team-waits", "team-leaves", "team-slow").forEach(role -> aws.createRole(role, FOR_EC2));
+        Stream.of("waits", "leaves").forEach(name -> create(name, "team-" + name));
+        Stream.of("waits", "leaves").forEach(profiles::awaitReady);
+        aws.throttling = true;
+
+        Stream.of("waits", "leaves").forEach(name -> api.delete(PROFILE, name));
+        eventually(() -> assertThat(
+                        profiles.condition("leaves", "Ready").path("message").asText())
+                .contains("Throttling", "abandon-cloud-grants"));
+        awaitNoAccess(ADA, "waits");
+        followAdvice(
+                profiles.condition("leaves", "Ready").path("message").asText().replaceFirst("(=true).*", "$1"));
+        api.awaitGone(PROFILE, "leaves");
+        assertThat(api.exists(PROFILE, "waits")).isTrue();
+
+        aws.hanging = true;
+        create("slow", "team-slow");
+        awaitAccess(ADA, "slow");
+        profiles.create("bystander", BOB);
+        profiles.awaitReady("bystander");
+
+        recover();
+        api.awaitGone(PROFILE, "waits");
+        assertThat(aws.trustOf("team-waits")).isEqualTo(FOR_EC2);
+        assertThat(subjectsOf("team-leaves")).containsExactly(subject("leaves"));
+        profiles.awaitReady("slow");
+    }
+
+    @Test
+    void aChangeMadeWhileDownIsRevokedWithoutTheStatusAndARestartWritesNothing() {
+        Stream.of("team-pruned", "team-steady").forEach(role -> aws.createRole(role, FOR_EC2));
+        Stream.of("pruned", "steady").forEach(name -> create(name, "team-" + name));
+        Stream.of("pruned", "steady").forEach(profiles::awaitReady);
+        operator.stop();
+        profiles.edit("pruned", "plugins: null");
+        api.request(
+                "PATCH", PROFILE.path("pruned") + "/status", Api.MERGE_PATCH, "{\"status\":{\"cloudGrants\":null}}");
+        operator.start();
+        profiles.awaitReady("pruned");
+        assertThat(aws.trustOf("team-pruned")).isEqualTo(FOR_EC2);
+
+        operator.stop();
+        int before = aws.actions().size();
+        operator.start();
+        eventually(() -> assertThat(aws.actions().stream().skip(before)).contains("GetRole"));
+        consistently(
+                Duration.ofSeconds(4),
+                () -> assertThat(aws.actions().stream().skip(before)).containsOnly("GetRole"));
+    }
+
+    @Test
+    void aRoleThatIsGoneOrNoLongerAllowedHoldsUpNoDeletion() {
+        Stream.of("team-gone", "shared-former").forEach(role -> aws.createRole(role, FOR_EC2));
+        create("gone", "team-gone");
+        create("former", "shared-former");
+        Stream.of("gone", "former").forEach(profiles::awaitReady);
+        aws.deleteRole("team-gone");
+        profiles.delete("gone");
+
+        operator.set("plugins.aws.allowed-roles", AwsStandIn.ROLES + "team-<profile>")
+                .restart();
+        try {
+            eventually(() -> assertThat(profiles.condition("former", "CloudIdentity")
+                            .path("message")
+                            .asText())
+                    .contains("no longer allows"));
+            profiles.delete("former");
+            assertThat(subjectsOf("shared-former")).containsExactly(subject("former"));
+        } finally {
+            operator.set("plugins.aws.allowed-roles", ALLOWED).restart();
+        }
+    }
+
+    @Test
+    void aReleaseRevokesOrPrintsWhatItLeaves() {
+        List<String> names = List.of("released", "kept", "alone");
+        names.forEach(name -> aws.createRole("team-" + name, FOR_EC2));
+        names.forEach(name -> create(name, "team-" + name));
+        names.forEach(profiles::awaitReady);
+        Command cli = cluster.cli()
+                .set("plugins.aws.allowed-roles", ALLOWED)
+                .env("AWS_EC2_METADATA_DISABLED", "true")
+                .env("NO_GCE_CHECK", "true");
+
+        assertThat(cli.run("release", "released", "--dry-run").out()).contains("team-released");
+        cli.run("release", "released").orThrow();
+        assertThat(aws.trustOf("team-released")).isEqualTo(FOR_EC2);
+        cli.run("release", "kept", "--keep-objects").orThrow();
+        assertThat(subjectsOf("team-kept")).containsExactly(subject("kept"));
+
+        operator.stop();
+        try {
+            Result result = cli.run("release", "alone");
+            assertThat(result.orThrow() + result.err()).contains("team-alone", subject("alone"));
+            assertThat(api.exists(PROFILE, "alone")).isFalse();
+        } finally {
+            operator.start();
+        }
+    }
+
+    @Test
+    void theOperatorGetsItsCredentialsByIrsa() {
+        aws.createRole("team-irsa", FOR_EC2);
+        operator.env("AWS_ACCESS_KEY_ID", null)
+                .env("AWS_SECRET_ACCESS_KEY", null)
+                .env("AWS_ROLE_ARN", AwsStandIn.ROLES + "operator")
+                .env(
+                        "AWS_WEB_IDENTITY_TOKEN_FILE",
+                        Io.write(cluster.workspace().file("web-identity"), "made-up-token")
+                                .toString())
+                .restart();
+        try {
+            create("irsa", "team-irsa");
+            profiles.awaitReady("irsa");
+            assertThat(aws.actions()).contains("AssumeRoleWithWebIdentity");
+        } finally {
+            aws.serve(operator)
+                    .env("AWS_ROLE_ARN", null)
+                    .env("AWS_WEB_IDENTITY_TOKEN_FILE", null)
+                    .restart();
+        }
+    }
+
+    @Test
+    void theOperatorGetsItsCredentialsByPodIdentity() {
+        aws.createRole("team-agent", FOR_EC2);
+        List<String> presented = new CopyOnWriteArrayList<>();
+        String agent = Loopback.serve(cluster, (request, body) -> {
+            presented.add(request.getHeader("Authorization"));
+            request.response()
+                    .end(Json.yaml(
+                                    "{AccessKeyId: testing, SecretAccessKey: testing, Token: testing, Expiration: '2099-01-01T00:00:00Z'}")
+                            .toString());
+        });
+        operator.env("AWS_ACCESS_KEY_ID", null)
+                .env("AWS_SECRET_ACCESS_KEY", null)
+                .env("AWS_CONTAINER_CREDENTIALS_FULL_URI", agent + "/v1/credentials")
+                .env(
+                        "AWS_CONTAINER_AUTHORIZATION_TOKEN_FILE",
+                        Io.write(cluster.workspace().file("pod-identity"), "made-up-token")
+                                .toString())
+                .restart();
+        try {
+            create("agent", "team-agent");
+            profiles.awaitReady("agent");
+            assertThat(presented).containsOnly("made-up-token");
+        } finally {
+            aws.serve(operator)
+                    .env("AWS_CONTAINER_CREDENTIALS_FULL_URI", null)
+                    .env("AWS_CONTAINER_AUTHORIZATION_TOKEN_FILE", null)
+                    .restart();
+        }
+    }
+
+    private void create(String profile, String role) {
+        profiles.create(profile, ADA, plugin(role));
+    }
+
+    private String reasonOf(String profile) {
+        return profiles.condition(profile, "CloudIdentity").path("reason").asText();
+    }
+
+    private List<String> subjectsOf(String role) {
+        return aws.trustOf(role).findValues(AwsStandIn.ISSUER + ":sub").stream()
+                .flatMap(JsonNode::valueStream)
+                .map(JsonNode::asText)
+                .toList();
+    }
+
+    private static JsonNode kubeflows(String moreConditions) {
+        return Json.yaml(
+                "{Version: '2012-10-17', Statement: [{Effect: Allow, Action: 'sts:AssumeRoleWithWebIdentity', Principal: {Federated: '%s'}, Condition: {StringEquals: {'%s:aud': [sts.amazonaws.com]%s}}}]}",
+                AwsStandIn.PROVIDER, AwsStandIn.ISSUER, moreConditions);
+    }
+
+    private static String plugin(String role) {
+        return "plugins: [{kind: AwsIamForServiceAccount, spec: {awsIamRole: '" + AwsStandIn.ROLES + role + "'}}]";
+    }
+
+    private static String subject(String namespace) {
+        return "system:serviceaccount:" + namespace + ":default-editor";
+    }
+}

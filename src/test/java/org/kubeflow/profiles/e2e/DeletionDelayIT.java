@@ -1,0 +1,125 @@
+package org.kubeflow.profiles.e2e;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.kubeflow.profiles.harness.Eventually.consistently;
+import static org.kubeflow.profiles.harness.Eventually.eventually;
+import static org.kubeflow.profiles.harness.Kind.CONFIG_MAP;
+import static org.kubeflow.profiles.harness.Kind.NAMESPACE;
+import static org.kubeflow.profiles.harness.Kind.PROFILE;
+import static org.kubeflow.profiles.harness.Kind.RESOURCE_QUOTA;
+import static org.kubeflow.profiles.harness.Kind.ROLE_BINDING;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.kubeflow.profiles.harness.Addon;
+import org.kubeflow.profiles.harness.ProfileClasses;
+
+/** The undo for a deletion. */
+class DeletionDelayIT extends NamespaceSuite {
+    @Override
+    protected List<Addon> addons() {
+        return List.of(Addon.ISTIO);
+    }
+
+    @Override
+    protected void startOperator() {
+        operator.set("deletion-delay", "1h").start();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"Background", "Foreground"})
+    void accessEndsAndTheNamespaceComesBackWhole(String propagation) {
+        String name = propagation.toLowerCase(Locale.ROOT);
+        String spec = "{resourceQuotaSpec: {hard: {pods: '3'}}, contributors: [{kind: User, name: %s, role: edit}]}"
+                .formatted(BOB);
+        profiles.create(name, ADA, spec);
+        profiles.awaitReady(name);
+        api.create(CONFIG_MAP, name + "/results", "data: {a: b}");
+        String uid = metadataOf(name).path("uid").asText();
+        List<String> bindings = api.names(ROLE_BINDING, name);
+
+        api.delete(PROFILE, name, propagation);
+        api.awaitGone(PROFILE, name);
+
+        assertNoAccess(ADA, name);
+        assertNoAccess(BOB, name);
+        assertThat(metadataOf(name).has("ownerReferences")).isFalse();
+        consistently(Duration.ofSeconds(2), () -> {
+            assertThat(isGoing(name)).isFalse();
+            assertThat(api.text(RESOURCE_QUOTA, name + "/kf-resource-quota", "/spec/hard/pods"))
+                    .isEqualTo("3");
+        });
+        assertThat(cluster.cli().run("pending").orThrow()).contains(name);
+        eventually(
+                () -> assertThat(profiles.events(name)).anyMatch(event -> event.startsWith("Warning DeletionPending")));
+
+        profiles.create(name, ADA, spec);
+        profiles.awaitReady(name);
+        assertThat(metadataOf(name).path("uid").asText()).isEqualTo(uid);
+        assertThat(api.exists(CONFIG_MAP, name + "/results")).isTrue();
+        assertThat(api.names(ROLE_BINDING, name)).isEqualTo(bindings);
+        assertThat(policyOf(name)).isEqualTo("Delete");
+        assertThat(cluster.cli().run("pending").orThrow()).doesNotContain(name);
+    }
+
+    @Test
+    void anotherOwnerNeedsAnImport() {
+        profiles.create("handed-on", ADA);
+        profiles.awaitReady("handed-on");
+        profiles.delete("handed-on");
+
+        profiles.create("handed-on", BOB);
+        profiles.awaitReason("handed-on", "NamespaceConflict");
+        assertNoAccess(BOB, "handed-on");
+        profiles.delete("handed-on");
+
+        cluster.cli().run("import", "handed-on", "--owner", BOB).orThrow();
+        profiles.awaitReady("handed-on");
+        awaitAccess(BOB, "handed-on");
+        assertThat(annotation("handed-on", OURS + "pending-deletion")).isEmpty();
+    }
+
+    @Test
+    void deletingAndCreatingAgainEscapesNoLockClassOrBudget() {
+        new ProfileClasses(api).create("single", "{maxQuota: {pods: '2'}, budget: {maxProfiles: 1}}");
+        profiles.create("confined", ADA, "{className: single, locked: true}");
+        profiles.awaitReason("confined", "Locked");
+        profiles.delete("confined");
+        profiles.create("next", BOB, "className: single");
+        profiles.awaitReason("next", "BudgetExceeded");
+
+        profiles.create("confined", ADA);
+        profiles.awaitReason("confined", "Locked");
+        assertNoAccess(ADA, "confined");
+        assertThat(profiles.get("confined").at("/status/className").asText()).isEqualTo("single");
+
+        profiles.edit("confined", "locked: false");
+        profiles.awaitReady("confined");
+        awaitAccess(ADA, "confined");
+    }
+
+    @Test
+    void theDeadlineOutlastsARestartAndNoCopyInheritsIt() {
+        operator.set("deletion-delay", "8s").restart();
+        profiles.create("doomed", ADA);
+        profiles.awaitReady("doomed");
+        profiles.delete("doomed");
+        JsonNode metadata = metadataOf("doomed");
+        api.create(
+                NAMESPACE,
+                "copy",
+                "metadata: {labels: %s, annotations: %s}",
+                metadata.path("labels"),
+                metadata.path("annotations"));
+        operator.set("deletion-delay", "1h").restart();
+
+        eventually(() -> assertThat(isGoing("doomed")).isTrue());
+        consistently(Duration.ofSeconds(2), () -> assertThat(isGoing("copy")).isFalse());
+        assertThat(profiles.events("doomed")).anyMatch(event -> event.contains("NamespaceDeleted"));
+    }
+}

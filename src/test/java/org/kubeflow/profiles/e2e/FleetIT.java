@@ -1,0 +1,161 @@
+package org.kubeflow.profiles.e2e;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.kubeflow.profiles.harness.Eventually.eventually;
+import static org.kubeflow.profiles.harness.Kind.NAMESPACE;
+import static org.kubeflow.profiles.harness.Kind.PROFILE;
+import static org.kubeflow.profiles.harness.Kind.RESOURCE_QUOTA;
+import static org.kubeflow.profiles.harness.Kind.ROLE_BINDING;
+import static org.kubeflow.profiles.harness.Kind.SERVICE_ACCOUNT;
+
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.kubeflow.profiles.harness.ProfileClasses;
+import org.kubeflow.profiles.harness.Result;
+
+/** Pull secrets, importing many namespaces, and access reviews. */
+class FleetIT extends NamespaceSuite {
+    private static final String ENFORCE = "pod-security.kubernetes.io/enforce";
+
+    @Override
+    protected void startOperator() {
+        operator.set("namespace.labels", ENFORCE + "=baseline").start();
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "fleet/budget",
+                "fleet/expiry",
+                "fleet/lock",
+                "fleet/pull-secrets",
+                "teams/group",
+                "kubeflow/cloud-iam"
+            })
+    void anExampleWorksAsItIs(String example) {
+        List<String> before = api.names(PROFILE, "");
+        applyExample(example);
+
+        assertThat(api.names(PROFILE, ""))
+                .filteredOn(name -> !before.contains(name))
+                .isNotEmpty()
+                .allSatisfy(name -> profiles.awaitReason(name, example.endsWith("lock") ? "Locked" : "Provisioned"));
+    }
+
+    @Test
+    void onlyOurOwnPullSecretsComeAndGo() {
+        new ProfileClasses(api).create("pulling", "imagePullSecrets: [{name: registry}]");
+        profiles.create("pulls", ADA, "{className: pulling, serviceAccounts: [{name: jobs}]}");
+        profiles.awaitReady("pulls");
+        api.patch(SERVICE_ACCOUNT, "pulls/default", "imagePullSecrets: [{name: registry}, {name: default-dockercfg}]");
+
+        profiles.edit("pulls", "imagePullSecrets: [{name: mirror}]");
+        profiles.awaitReady("pulls");
+        Stream.of("default-editor", "default-viewer", "jobs")
+                .forEach(account ->
+                        assertThat(pullSecretsOf("pulls/" + account)).containsExactlyInAnyOrder("registry", "mirror"));
+        assertThat(pullSecretsOf("pulls/default")).containsExactlyInAnyOrder("registry", "mirror", "default-dockercfg");
+
+        profiles.edit("pulls", "{imagePullSecrets: null, className: null}");
+        profiles.awaitReady("pulls");
+        assertThat(pullSecretsOf("pulls/default")).containsExactly("default-dockercfg");
+        assertThat(pullSecretsOf("pulls/jobs")).isEmpty();
+    }
+
+    @Test
+    void aSelectorImportsWhatHasAClearOwnerAndCanBeRunAgain() {
+        api.create(NAMESPACE, "annotated", "metadata: {labels: {wave: one}, annotations: {owner: %s}}", ADA);
+        api.create(
+                NAMESPACE,
+                "requested",
+                "metadata: {labels: {wave: one}, annotations: {openshift.io/requester: %s}}",
+                BOB);
+        Stream.of("sole", "unclear").forEach(name -> api.create(NAMESPACE, name, "metadata: {labels: {wave: one}}"));
+        bindByHand("sole/boss", "cy", "admin");
+        bindByHand("unclear/one", ADA, "admin");
+        bindByHand("unclear/other", BOB, "admin");
+
+        assertThat(cluster.cli().run("import", "-l", "wave=one", "--dry-run").out())
+                .contains("The operator would then", "namespaceAdmin");
+        assertThat(cluster.cli().run("import", "-l", "wave=one", "--manifests").out())
+                .contains("kind: Profile", "kind: Namespace")
+                .doesNotContain("unclear");
+        assertThat(api.exists(PROFILE, "sole")).isFalse();
+
+        for (int run = 0; run < 2; run++) {
+            Result result = cluster.cli().run("import", "-l", "wave=one");
+            assertThat(result.exitCode()).isOne();
+            assertThat(result.err()).containsOnlyOnce("Skipped").contains("Skipped unclear");
+            Map.of("annotated", ADA, "requested", BOB, "sole", "cy")
+                    .forEach((name, owner) -> assertThat(profiles.awaitReady(name)
+                                    .at("/spec/owner/name")
+                                    .asText())
+                            .isEqualTo(owner));
+        }
+    }
+
+    @Test
+    void anImportTakesNoAccessAwayAndLoosensNothing() {
+        api.create(NAMESPACE, "guarded", "metadata: {labels: {%s: restricted}}", ENFORCE);
+        bindByHand("guarded/namespaceAdmin", BOB, "admin");
+        api.create(RESOURCE_QUOTA, "guarded/kf-resource-quota", "spec: {hard: {pods: '1'}}");
+
+        cluster.cli().run("import", "guarded", "--owner", ADA).orThrow();
+        profiles.awaitReady("guarded");
+
+        awaitAccess(ADA, "guarded");
+        assertThat(api.get(ROLE_BINDING, "guarded/namespaceAdmin")
+                        .at("/subjects/0/name")
+                        .asText())
+                .isEqualTo(BOB);
+        assertThat(api.text(RESOURCE_QUOTA, "guarded/kf-resource-quota", "/spec/hard/pods"))
+                .isEqualTo("1");
+        assertThat(metadataOf("guarded").path("labels").path(ENFORCE).asText()).isEqualTo("restricted");
+        assertThat(profiles.condition("guarded", "DefaultsApplied")
+                        .path("message")
+                        .asText())
+                .contains(ENFORCE);
+
+        profiles.setOwner("guarded", "cy");
+        profiles.awaitReady("guarded");
+        assertNoAccess(ADA, "guarded");
+        awaitAccess(BOB, "guarded");
+    }
+
+    @Test
+    void aReviewListsEverySubjectAsTextAndEventsTellOfEachChange() {
+        profiles.create("reviewed", ADA, "resourceQuotaSpec: {hard: {cpu: '2'}}");
+        profiles.create("let-go", ADA);
+        Stream.of("reviewed", "let-go").forEach(profiles::awaitReady);
+        eventually(() -> assertThat(profiles.events("reviewed")).hasSize(1));
+        assertThat(profiles.condition("reviewed", "QuotaUsable").path("reason").asText())
+                .isEqualTo("DefaultsMissing");
+        bindByHand("let-go/extra", "=1+1", "view");
+        cluster.cli().run("release", "let-go").orThrow();
+
+        profiles.edit(
+                "reviewed",
+                "contributors: [{kind: User, name: %s, role: edit, expiresAt: '2099-01-01T00:00:00Z'}]",
+                BOB);
+        profiles.awaitReady("reviewed");
+        assertThat(cluster.cli().run("access", "--all", "-o", "csv").orThrow().lines())
+                .anyMatch(line -> line.startsWith("reviewed,reviewed,User," + BOB + ",edit,")
+                        && line.contains("2099-01-01T00:00:00Z"))
+                .anyMatch(line -> line.contains("let-go") && line.contains("'=1+1") && line.contains("released"));
+
+        profiles.edit("reviewed", "contributors: null");
+        eventually(() -> assertThat(profiles.events("reviewed"))
+                .filteredOn(event -> event.contains(BOB) && event.contains("role edit"))
+                .anyMatch(event -> event.contains("AccessGranted"))
+                .anyMatch(event -> event.contains("AccessRevoked")));
+        assertThat(operator.log()).contains(BOB + " lost the role edit");
+    }
+
+    private List<String> pullSecretsOf(String account) {
+        return api.get(SERVICE_ACCOUNT, account).path("imagePullSecrets").findValuesAsText("name");
+    }
+}

@@ -1,0 +1,164 @@
+package org.kubeflow.profiles.soak;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+import org.kubeflow.profiles.harness.Api;
+import org.kubeflow.profiles.harness.Cluster;
+import org.kubeflow.profiles.harness.Dashboard;
+import org.kubeflow.profiles.harness.Dice;
+import org.kubeflow.profiles.harness.GcpStandIn;
+import org.kubeflow.profiles.harness.Installation;
+import org.kubeflow.profiles.harness.Json;
+import org.kubeflow.profiles.harness.Kind;
+import org.kubeflow.profiles.harness.Operator;
+
+/** What administrators and the dashboard do beside the Profiles, and what must hold of groups, blocks, the budget and the cloud. */
+final class Fleet {
+    static final String CLASS = "pooled";
+    static final String ACCOUNT = "shared@project.iam.gserviceaccount.com";
+    /** The dashboard's contributors, whom an offline plan cannot know. */
+    static final String GUEST = "guest";
+
+    static final int BUDGET = 12;
+    private static final String ROOT = "root@example.test";
+    private static final List<String> PEOPLE = Stream.of("kim", "lee", "cy", "di", GUEST + "0")
+            .map(name -> name + "@example.test")
+            .toList();
+
+    private final Api api;
+    private final GcpStandIn gcp;
+    private final Dashboard dashboard;
+
+    Fleet(Cluster cluster, Installation installation, Operator operator) {
+        api = cluster.api();
+        gcp = new GcpStandIn(cluster);
+        gcp.put(ACCOUNT, Json.yaml("[]"));
+        installation.grant(
+                "kfam", "rules: [{apiGroups: [kubeflow.org], resources: [profiles], verbs: [create, delete]}]");
+        dashboard = Dashboard.of(gcp.serve(operator).set("kfam.cluster-admins", ROOT));
+        api.create(
+                Kind.PROFILE_CLASS,
+                CLASS,
+                "spec: {budget: {hard: {pods: '%d'}}, imagePullSecrets: [{name: pooled}]}",
+                BUDGET);
+        api.create(Kind.PROFILE_GROUP, "blocked", "spec: {blocked: true}");
+        Specs.COLLEAGUES.forEach(
+                name -> api.create(Kind.PROFILE_GROUP, name, "spec: {groupName: %s@example.test}", name));
+    }
+
+    /** Says what it did. */
+    String act(JsonNode profile, Dice dice) {
+        int choice = dice.between(1, 6);
+        if (choice == 1) {
+            api.patch(Kind.PROFILE_GROUP, "blocked", "spec: {members: %s}", dice.some(dice.some(PEOPLE)));
+            return "block";
+        }
+        if (choice <= 3) {
+            api.patch(Kind.PROFILE_GROUP, dice.pick(Specs.COLLEAGUES), "spec: {members: %s}", dice.some(PEOPLE));
+            return "change of members";
+        }
+        if (choice == 4) {
+            gcp.expect(dice.pick(List.of(GcpStandIn.Mishap.values())));
+            return "mishap in the cloud";
+        }
+        String namespace = profile.at("/status/namespace").asText();
+        String guest = GUEST + dice.between(0, 1) + "@example.test";
+        try {
+            int status = (dice.oneIn(3)
+                            ? dashboard.remove(ROOT, namespace, guest, "edit")
+                            : dashboard.add(ROOT, namespace, guest, "edit"))
+                    .statusCode();
+            assertThat(status).as("kfam's status").isIn(200, 403, 503);
+            return status == 200 ? "dashboard write" : "dashboard write, refused";
+        } catch (UncheckedIOException down) {
+            return "dashboard write, unanswered";
+        }
+    }
+
+    /** What an offline plan needs beside the Profiles. */
+    List<JsonNode> definitions() {
+        return Stream.of(Kind.PROFILE_CLASS, Kind.PROFILE_GROUP)
+                .flatMap(kind -> api.list(kind, "").stream()
+                        .map(object -> Json.yaml(
+                                "{apiVersion: %s, kind: %s, metadata: {name: %s}, spec: %s}",
+                                kind.apiVersion(), kind.name(), Custody.name(object), object.path("spec"))))
+                .toList();
+    }
+
+    /** Holds at every moment, so it goes by one list. */
+    void assertWithinBudget() {
+        assertThat(api.list(Kind.NAMESPACE, "").stream()
+                        .filter(namespace -> !Custody.deleting(namespace)
+                                && !Custody.holder(namespace).isEmpty())
+                        .map(namespace -> Json.parse(namespace
+                                .at("/metadata/annotations")
+                                .path("profiles.kubeflow.org/granted")
+                                .asText("{}")))
+                        .mapToInt(grant -> grant.at("/quota/hard/pods").asInt())
+                        .sum())
+                .as("pods granted from the budget")
+                .isLessThanOrEqualTo(BUDGET);
+    }
+
+    /** @param inDoubt the namespaces whose objects, and so whose grants, a tenant may have caused to be kept */
+    void assertConverged(List<JsonNode> profiles, Set<String> inDoubt) {
+        List<String> blocked = api.get(Kind.PROFILE_GROUP, "blocked")
+                .at("/spec/members")
+                .valueStream()
+                .map(JsonNode::asText)
+                .toList();
+        Set<String> trusted = new TreeSet<>();
+        int pods = 0;
+        for (JsonNode profile : profiles.stream()
+                .filter(each -> !each.at("/status/namespaceUID").asText().isEmpty())
+                .toList()) {
+            String namespace = profile.at("/status/namespace").asText();
+            assertAccess(profile, namespace, blocked);
+            if (!profile.at("/spec/plugins").isEmpty()) {
+                trusted.add(namespace);
+            }
+            if (profile.at("/status/className").asText().equals(CLASS)) {
+                pods += api.get(Kind.RESOURCE_QUOTA, namespace + "/kf-resource-quota")
+                        .at("/spec/hard/pods")
+                        .asInt();
+            }
+        }
+        assertThat(pods).as("pods in the quotas of the class").isLessThanOrEqualTo(BUDGET);
+        assertThat(gcp.mistakes()).isEmpty();
+        assertThat(gcp.bindingsOf(ACCOUNT).findValues("members").stream()
+                        .flatMap(JsonNode::valueStream)
+                        .map(JsonNode::asText)
+                        .filter(member -> member.contains("["))
+                        .map(member -> member.replaceAll(".*\\[|/.*", ""))
+                        .filter(namespace -> trusted.contains(namespace) || !inDoubt.contains(namespace)))
+                .as("the namespaces that the cloud trusts")
+                .containsExactlyInAnyOrderElementsOf(trusted);
+    }
+
+    private void assertAccess(JsonNode profile, String namespace, List<String> blocked) {
+        List<String> users = api.list(Kind.ROLE_BINDING, namespace).stream()
+                .flatMap(binding -> binding.path("subjects").valueStream())
+                .filter(subject -> subject.path("kind").asText().equals("User"))
+                .map(subject -> subject.path("name").asText())
+                .toList();
+        assertThat(users)
+                .as("those bound in %s", namespace)
+                .noneMatch(user -> Specs.isClosed(profile) || blocked.contains(user));
+        List<String> guests = Json.parse(api.get(Kind.NAMESPACE, namespace)
+                        .at("/metadata/annotations")
+                        .path("profiles.kubeflow.org/contributors")
+                        .asText("[]"))
+                .findValuesAsText("name");
+        assertThat(api.names(Kind.ROLE_BINDING, namespace).stream().filter(name -> name.startsWith("user-" + GUEST)))
+                .as("the bindings of %s in %s", guests, namespace)
+                .hasSize((int) guests.stream()
+                        .filter(guest -> !Specs.isClosed(profile) && !blocked.contains(guest))
+                        .count());
+    }
+}
