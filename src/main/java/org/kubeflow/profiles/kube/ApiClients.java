@@ -8,10 +8,13 @@ import io.fabric8.kubernetes.api.model.Status;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
+import io.fabric8.kubernetes.client.internal.SSLUtils;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import io.fabric8.kubernetes.client.utils.Utils;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.enterprise.inject.Produces;
+import java.io.IOException;
+import java.security.GeneralSecurityException;
 import java.time.Clock;
 import java.util.Optional;
 import org.kubeflow.profiles.api.StoredJson;
@@ -70,7 +73,13 @@ public final class ApiClients {
         // The client reads the account's token again from time to time, and must not take a kubeconfig then.
         System.setProperty(Config.KUBERNETES_AUTH_TRYKUBECONFIG_SYSTEM_PROPERTY, "false");
         Config config = Config.autoConfigure(null);
-        Proxies.configure(config, "", System.getenv());
+        Proxies.configure(config, "", System.getenv(), () -> {
+            try {
+                return SSLUtils.trustManagers(config);
+            } catch (GeneralSecurityException | IOException e) {
+                throw new IllegalArgumentException("The service account's certificate authority cannot be read", e);
+            }
+        });
         return config;
     }
 }

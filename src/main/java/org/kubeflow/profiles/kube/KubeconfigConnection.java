@@ -6,7 +6,7 @@ import io.fabric8.kubernetes.client.http.BasicBuilder;
 import io.fabric8.kubernetes.client.http.HttpClient;
 import io.fabric8.kubernetes.client.http.HttpRequest;
 import io.fabric8.kubernetes.client.http.Interceptor;
-import io.fabric8.kubernetes.client.http.StandardHttpClientBuilder;
+import io.fabric8.kubernetes.client.internal.SSLUtils;
 import java.io.IOException;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
@@ -44,7 +44,7 @@ final class KubeconfigConnection {
         config.setMasterUrl(server());
         config.setTrustCerts(isInsecure());
         config.setDisableHostnameVerification(isInsecure());
-        Proxies.configure(config, cluster.text("proxy-url"), environment);
+        Proxies.configure(config, cluster.text("proxy-url"), environment, this::trust);
         // Without TLS no credentials are sent, as to kubectl proxy.
         if (config.getMasterUrl().startsWith("https:")) {
             authenticate(new CredentialPlugin(kubeconfig, clock));
@@ -63,7 +63,7 @@ final class KubeconfigConnection {
     }
 
     void configure(HttpClient.Builder http) {
-        http.sslContext(keys, isInsecure() ? ((StandardHttpClientBuilder<?, ?, ?>) http).getTrustManagers() : trust());
+        http.sslContext(keys, trust());
         if (!user.text("as-uid").isEmpty()) {
             http.addOrReplaceInterceptor("uid", new Interceptor() {
                 @Override
@@ -96,6 +96,9 @@ final class KubeconfigConnection {
     private TrustManager[] trust() {
         byte[] authorities = cluster.content("certificate-authority").orElse(null);
         try {
+            if (isInsecure()) {
+                return SSLUtils.trustManagers(config);
+            }
             return authorities == null
                     ? Certificates.trustingTheSystems(environment)
                     : Certificates.trusting(authorities);

@@ -7,10 +7,11 @@ import java.net.URI;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
+import javax.net.ssl.TrustManager;
 
 /** Reads the proxy variables as Go programs such as kubectl do. The client itself refuses much of what they accept. */
 final class Proxies {
@@ -18,13 +19,20 @@ final class Proxies {
 
     private Proxies() {}
 
-    /** @param explicit a kubeconfig's proxy-url, which has no exceptions; empty for none */
-    static void configure(Config config, String explicit, Map<String, String> environment) {
+    /**
+     * @param explicit a kubeconfig's proxy-url, which has no exceptions; empty for none
+     * @param trust what the API server is checked against, as a proxy is that is reached over https
+     */
+    static void configure(
+            Config config, String explicit, Map<String, String> environment, Supplier<TrustManager[]> trust) {
         URI server = URI.create(config.getMasterUrl());
         boolean direct = Stream.of(("localhost,127.0.0.0/8,::1," + variable("no_proxy", environment)).split(",", -1))
                 .anyMatch(entry -> exempts(entry.strip().toLowerCase(Locale.ROOT), server));
-        String proxy = withPort(
-                explicit.isEmpty() && !direct ? variable(server.getScheme() + "_proxy", environment) : explicit);
+        String given = (explicit.isEmpty() && !direct ? variable(server.getScheme() + "_proxy", environment) : explicit)
+                .strip();
+        String proxy = given.isEmpty()
+                ? null
+                : forClient(URI.create(given.contains("://") ? given : "http://" + given), config, trust);
         config.setNoProxy(new String[0]);
         config.setHttpProxy(proxy);
         config.setHttpsProxy(proxy);
@@ -35,18 +43,19 @@ final class Proxies {
         return value.isEmpty() ? environment.getOrDefault(name, "") : value;
     }
 
-    private static @Nullable String withPort(String proxy) {
-        if (proxy.isBlank()) {
-            return null;
+    private static String forClient(URI url, Config config, Supplier<TrustManager[]> trust) {
+        String authority = url.getRawAuthority() + (url.getRawAuthority().matches(".*:\\d+") ? "" : ":" + portOf(url));
+        if (!url.getScheme().equals("https")) {
+            return url.getScheme() + "://" + authority;
         }
-        URI url = URI.create(proxy.contains("://") ? proxy.strip() : "http://" + proxy.strip());
-        if (url.getScheme().equals("https")) {
-            throw new IllegalArgumentException(
-                    "The proxy " + url.getRawAuthority().replaceFirst(".*@", "")
-                            + " is reached over https, which is not supported; use an http or socks5 proxy, or list the API server in NO_PROXY");
-        }
-        return url.getScheme() + "://" + url.getRawAuthority()
-                + (url.getRawAuthority().matches(".*:\\d+") ? "" : ":" + portOf(url));
+        int host = authority.lastIndexOf('@') + 1;
+        int colon = authority.lastIndexOf(':');
+        return "http://" + authority.substring(0, host)
+                + TlsRelay.open(
+                        authority.substring(host, colon),
+                        Integer.parseInt(authority.substring(colon + 1)),
+                        trust.get(),
+                        !config.isDisableHostnameVerification());
     }
 
     private static int portOf(URI url) {

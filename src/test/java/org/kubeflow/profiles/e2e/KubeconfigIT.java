@@ -32,6 +32,7 @@ class KubeconfigIT extends ClusterSuite {
     private Path home;
     private String token;
     private TunnelProxy proxy;
+    private TunnelProxy tlsProxy;
 
     @BeforeAll
     void makeCredentials() {
@@ -73,7 +74,8 @@ class KubeconfigIT extends ClusterSuite {
                 case $KUBERNETES_EXEC_INFO in *"${NEEDS-}"*) cat "$(dirname "$0")/$1" ;; *) exit 3 ;; esac
                 """).toFile().setExecutable(true);
         cluster.controlPlane().restartApiServerWith("--client-ca-file=" + home.resolve("ca.crt"));
-        proxy = cluster.workspace().own(() -> new TunnelProxy(cluster.admin().port()));
+        proxy = cluster.workspace().own(() -> new TunnelProxy(cluster, false));
+        tlsProxy = cluster.workspace().own(() -> new TunnelProxy(cluster, true));
     }
 
     static Stream<Arguments> accepted() {
@@ -101,7 +103,9 @@ class KubeconfigIT extends ClusterSuite {
                 "server: SERVER, insecure-skip-tls-verify: true",
                 "server: SERVER/",
                 TRUSTED + ", tls-server-name: kubernetes.default",
-                TRUSTED + ", proxy-url: PROXY");
+                TRUSTED + ", proxy-url: PROXY",
+                TRUSTED + ", proxy-url: OVER_TLS",
+                "server: SERVER, insecure-skip-tls-verify: true, proxy-url: OVER_TLS");
         return Stream.concat(
                 users.map(user -> Arguments.of(TRUSTED, user)),
                 clusters.map(each -> Arguments.of(each, "token: TOKEN")));
@@ -120,11 +124,11 @@ class KubeconfigIT extends ClusterSuite {
                         .run("auth", "whoami", "-o", "json")
                         .orThrow())
                 .at("/status/userInfo");
-        int tunnels = proxy.tunnels();
+        int tunnels = proxy.tunnels() + tlsProxy.tunnels();
 
         assertThat(whoAmI(cluster.cli().env(environment)))
                 .isEqualTo(kubectls.path("username").asText());
-        assertThat(proxy.tunnels() > tunnels).isEqualTo(server.contains("proxy-url"));
+        assertThat(proxy.tunnels() + tlsProxy.tunnels() > tunnels).isEqualTo(server.contains("proxy-url"));
         if (user.contains("as-uid")) {
             eventually(() -> assertThat(Io.read(cluster.workspace().logs().resolve("audit.jsonl"))
                             .lines()
@@ -144,7 +148,8 @@ class KubeconfigIT extends ClusterSuite {
                 Arguments.of(
                         TRUSTED + ", proxy-url: 'https://" + Loopback.HOST + ":" + Loopback.freePort() + "'",
                         "token: TOKEN",
-                        "reached over https"),
+                        "cannot be reached over https"),
+                Arguments.of("server: SERVER, proxy-url: OVER_TLS", "token: TOKEN", "cannot be reached over https"),
                 Arguments.of(TRUSTED, "username: ada, password: x", "basic authentication"),
                 Arguments.of(TRUSTED, "auth-provider: {name: oidc}", "auth-provider"),
                 Arguments.of(TRUSTED, "client-certificate: rsa8.crt", "client certificate"),
@@ -224,6 +229,7 @@ class KubeconfigIT extends ClusterSuite {
                 users: [{name: me, user: {%s}}]
                 """.formatted(
                         server.replaceFirst("SERVER(/?)", "'" + cluster.admin().server() + "$1'")
+                                .replace("OVER_TLS", "'https://u:p@" + Loopback.HOST + ":" + tlsProxy.port() + "'")
                                 .replace("PROXY", "'http://" + Loopback.HOST + ":" + proxy.port() + "'"),
                         user.replace("ADMIN", cluster.admin().token())
                                 .replace("TOKEN", token)

@@ -43,7 +43,7 @@ class ProxiesTest {
     private static String proxyFor(String server, String proxy, String noProxy) {
         Config config = Config.empty();
         config.setMasterUrl("https://" + server);
-        Proxies.configure(config, "", Map.of("HTTPS_PROXY", proxy, "no_proxy", noProxy));
+        Proxies.configure(config, "", Map.of("HTTPS_PROXY", proxy, "no_proxy", noProxy), () -> null);
         return config.getHttpsProxy();
     }
 }
