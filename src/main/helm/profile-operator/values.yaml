@@ -48,3 +48,8 @@ topologySpreadConstraints: []
 priorityClassName: ""
 podLabels: {}
 podAnnotations: {}
+
+# For the operator's own cloud credentials: see docs/cloud-iam.md.
+serviceAccountAnnotations: {}
+# Further variables for the container, each with a name and a value or valueFrom.
+extraEnv: []

@@ -42,6 +42,9 @@ spec:
   - expression: '!variables.before.?status.?conditions.orValue([]).exists(condition, condition.?type.orValue('''') == ''SpecInForce'') || [''className'', ''locked'', ''expiresAt''].all(field, variables.before.?spec[?field] == variables.after.?spec[?field])'
     message: only an administrator can change the class, the lock or the expiry of a Profile that came back from a deletion
     reason: Forbidden
+  - expression: '!variables.before.?status.?conditions.orValue([]).exists(condition, condition.?type.orValue('''') == ''OwnerBlocked'')'
+    message: only an administrator can edit or delete a Profile whose owner is blocked
+    reason: Forbidden
   - expression: request.operation != 'DELETE' || !('Retain' in [variables.before.?spec.?deletionPolicy.orValue(''), variables.before.?status.?deletionPolicy.orValue('')])
     message: only an administrator can delete a Profile whose namespace is kept; set spec.deletionPolicy to Delete first
     reason: Forbidden

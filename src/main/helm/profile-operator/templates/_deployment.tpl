@@ -33,7 +33,7 @@
     {{- /* Kubernetes would expand $(NAME). */}}
     {{- $env = append $env (dict "name" $name "value" (replace "$" "$$" $value)) }}
   {{- end }}
-  {{- $_ = set $container "env" $env }}
+  {{- $_ = set $container "env" (concat $env .Values.extraEnv) }}
   {{- if and (gt (int .Values.replicas) 1) (eq (get .settings "leader-election.enabled" | lower) "false") }}
     {{- fail "more than one replica needs leader election; leave settings.leader-election.enabled out" }}
   {{- end }}

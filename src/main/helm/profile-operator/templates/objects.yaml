@@ -25,6 +25,8 @@
     {{- $_ := set $object.metadata "annotations" (dict "helm.sh/resource-policy" "keep") }}
   {{- else if eq $object.kind "Deployment" }}
     {{- $_ := include "profile-operator.deployment" $context }}
+  {{- else if and $.Values.serviceAccountAnnotations (eq $object.kind "ServiceAccount") }}
+    {{- $_ := set $object.metadata "annotations" $.Values.serviceAccountAnnotations }}
   {{- else if eq $object.kind "ValidatingAdmissionPolicy" }}
     {{- $_ := include "profile-operator.policy" $context }}
   {{- else if and (has $object.kind (list "ClusterRole" "Role")) (eq $object.metadata.name "profile-operator") }}

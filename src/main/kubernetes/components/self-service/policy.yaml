@@ -67,6 +67,11 @@ spec:
       || ['className', 'locked', 'expiresAt'].all(field, variables.before.?spec[?field] == variables.after.?spec[?field])
     message: only an administrator can change the class, the lock or the expiry of a Profile that came back from a deletion
     reason: Forbidden
+  # A blocked owner could otherwise let in an accomplice, or delete the data.
+  - expression: >-
+      !variables.before.?status.?conditions.orValue([]).exists(condition, condition.?type.orValue('') == 'OwnerBlocked')
+    message: only an administrator can edit or delete a Profile whose owner is blocked
+    reason: Forbidden
   # A namespace that outlives its Profile has no ceiling, and its former admin may have bound themselves in it.
   - expression: >-
       request.operation != 'DELETE' || !('Retain' in [variables.before.?spec.?deletionPolicy.orValue(''),

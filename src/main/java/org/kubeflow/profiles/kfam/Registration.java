@@ -30,7 +30,10 @@ record Registration(Settings settings, Authority authority, ClusterViews views, 
             throw new Refusal("Registration is turned off; ask an administrator for a namespace.");
         }
         ObjectNode object = profileIn(body);
-        Profile profile = Profile.read(object);
+        ObjectNode asStored = object.deepCopy();
+        // The planner charges no budget for a Profile without a UID.
+        asStored.withObjectProperty("metadata").put("uid", "not-yet-created");
+        Profile profile = Profile.read(asStored);
         ClusterView view = views.live();
         if (authority.isBlocked(profile.ownerName())) {
             throw new Refusal(profile.ownerName() + " is blocked by an administrator, and cannot register.");

@@ -24,6 +24,13 @@ class ExpiryIT extends NamespaceSuite {
         return List.of(Addon.ISTIO);
     }
 
+    @Override
+    protected void startOperator() {
+        cluster.controlPlane().enforceQuotas();
+        cluster.restartControllers();
+        operator.start();
+    }
+
     @Test
     void aContributorsAccessEndsAtItsTimeAlsoAfterARestart() {
         profiles.create(

@@ -21,6 +21,7 @@ import org.kubeflow.profiles.harness.Dashboard;
 import org.kubeflow.profiles.harness.Json;
 import org.kubeflow.profiles.harness.Operator;
 import org.kubeflow.profiles.harness.Overlay;
+import org.kubeflow.profiles.harness.ProfileClasses;
 
 /** The dashboard's call sequences, against two replicas under the shipped account. */
 class KfamIT extends NamespaceSuite {
@@ -91,6 +92,25 @@ class KfamIT extends NamespaceSuite {
         assertRefused(
                 first.send("POST", "/kfam/v1/profiles", "", Json.yaml(body).toString()), "");
         assertThat(api.names(PROFILE, "")).isSubsetOf(before);
+    }
+
+    @Test
+    void aRegistrationGetsTheDefaultClassAndMustFitItsBudget() {
+        var classes = new ProfileClasses(api);
+        classes.create("full", "budget: {per: Owner, maxProfiles: 1}");
+        classes.setDefault("full", true);
+        try {
+            assertDone(first.register("only-one", "modest@example.test"));
+            eventually(() -> assertThat(profiles.awaitReady("only-one")
+                            .at("/status/className")
+                            .asText())
+                    .isEqualTo("full"));
+
+            assertRefused(first.register("one-more", "modest@example.test"), "no room");
+
+        } finally {
+            classes.setDefault("full", false);
+        }
     }
 
     @Test

@@ -117,6 +117,8 @@ class HelmIT {
                 resources: {limits: {memory: 1Gi}}
                 tolerations: [{key: infra, operator: Exists}]
                 podLabels: {team: platform}
+                serviceAccountAnnotations: {eks.amazonaws.com/role-arn: arn}
+                extraEnv: [{name: AWS_REGION, value: eu-west-1}]
                 """);
         JsonNode pod = chart.deployment().at("/spec/template");
 
@@ -133,6 +135,10 @@ class HelmIT {
                         .map(field -> pod.at(field).asText()))
                 .containsExactly("registry.example/operator@sha256:abc", "-Xmx704m", "infra", "platform");
         assertThat(chart.deployment().at("/spec/replicas").asInt()).isEqualTo(2);
+        assertThat(chart.environment()).containsEntry("AWS_REGION", "eu-west-1");
+        assertThat(chart.ofKind("ServiceAccount"))
+                .extracting(each -> each.at("/metadata/annotations"))
+                .containsExactly(Json.yaml("eks.amazonaws.com/role-arn: arn"));
     }
 
     @ParameterizedTest

@@ -212,4 +212,21 @@ class SelfServiceIT extends ClusterSuite {
         assertThat(ada.patch(Kind.PROFILE, "adas", "spec: {locked: true, expiresAt: '2029-01-01T00:00:00Z'}"))
                 .isEmpty();
     }
+
+    @Test
+    void aBlockedOwnerCanNeitherEditNorDelete() {
+        api.create(Kind.PROFILE, "left", OWNED_BY_ADA);
+        api.request(
+                "PATCH",
+                Kind.PROFILE.path("left") + "/status",
+                Api.MERGE_PATCH,
+                Json.yaml(
+                                "status: {conditions: [{type: OwnerBlocked, status: 'True', reason: Blocked, message: x, lastTransitionTime: '2026-01-01T00:00:00Z'}]}")
+                        .toString());
+
+        assertThat(List.of(
+                        ada.patch(Kind.PROFILE, "left", "spec: {contributors: [{kind: User, name: kim, role: admin}]}"),
+                        ada.delete(Kind.PROFILE, "left")))
+                .allSatisfy(refusal -> assertThat(refusal).contains("whose owner is blocked"));
+    }
 }

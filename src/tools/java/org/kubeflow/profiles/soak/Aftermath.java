@@ -66,6 +66,7 @@ final class Aftermath {
                         .map(item -> ((ObjectNode) item)
                                 .put("apiVersion", kind.apiVersion())
                                 .put("kind", kind.name())))
+                .map(Tenant::withoutItsReferences)
                 .filter(Aftermath::isOperators)
                 .filter(object -> !Custody.name(object).startsWith(Tenant.LOOKALIKE))
                 .filter(object -> !Custody.name(object).startsWith("user-" + Fleet.GUEST))

@@ -1,5 +1,6 @@
 package org.kubeflow.profiles.soak;
 
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.List;
 import java.util.Map;
@@ -34,6 +35,14 @@ final class Tenant {
         if (!ours.isEmpty()) {
             api.patch(kind, namespace + "/" + dice.pick(ours), "metadata: %s", Json.tree(dice.pick(edits(dice))));
         }
+    }
+
+    /** The operator leaves the owner references that others add. */
+    static ObjectNode withoutItsReferences(ObjectNode object) {
+        if (object.at("/metadata/ownerReferences") instanceof ArrayNode references) {
+            references.removeIf(reference -> reference.path("kind").asText().equals("Unknown"));
+        }
+        return object;
     }
 
     private static List<Map<String, ?>> edits(Dice dice) {
