@@ -46,7 +46,7 @@ spec:
       annotations:
         summary: "{{ $value }} Profiles are still being retried, with reason {{ $labels.reason }}."
     - alert: ProfileNamespacesPendingDeletion
-      expr: max(profile_operator_pending_deletions) >= 5
+      expr: max(profile_operator_pending_deletions) > 4
       for: 1m
       labels:
         severity: warning

@@ -21,6 +21,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongSupplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.kubeflow.profiles.api.WellKnown;
 import org.kubeflow.profiles.config.Settings;
@@ -51,6 +52,7 @@ public class Leadership {
     private volatile long validUntil;
     private volatile boolean resigned;
     private final AtomicLong term = new AtomicLong();
+    private final LeaseHistory history = new LeaseHistory();
 
     public Leadership(
             KubernetesClient client, ApiServer server, Settings settings, MeterRegistry registry, Clock clock) {
@@ -71,6 +73,10 @@ public class Leadership {
     /** Rises each time that this replica becomes the leader. */
     long term() {
         return term.get();
+    }
+
+    boolean hasLeaseGoneBack() {
+        return history.hasGoneBack();
     }
 
     /** Stands for election, also again after a lost Lease: the caches are still good, and a restart would refill them. */
@@ -109,6 +115,7 @@ public class Leadership {
         @Override
         public synchronized @Nullable LeaderElectionRecord get(KubernetesClient client) {
             LeaderElectionRecord record = super.get(client);
+            Stream.ofNullable(record).forEach(history::saw);
             if (record == null || identity.equals(record.getHolderIdentity())) {
                 return record;
             }
@@ -151,6 +158,7 @@ public class Leadership {
                 validUntil = sent;
             }
             write.run();
+            history.saw(record);
             if (record.getHolderIdentity() != null) {
                 if (!isLeader()) {
                     term.incrementAndGet();

@@ -199,8 +199,8 @@ public class Supervisor {
         boolean leader = gate.admits();
         if (leader && !controllerStarted) {
             startController();
-        } else if (reopened) {
-            // A Lease that lapsed may be the only sign that etcd was away.
+        } else if (leadership.hasLeaseGoneBack() || reopened) {
+            // A Lease that lapsed, or went back, may be the only sign that etcd was away.
             resync.noteOutage();
             budgets.startOver();
             queue.everyoneLater();

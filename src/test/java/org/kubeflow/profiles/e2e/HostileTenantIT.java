@@ -75,7 +75,7 @@ class HostileTenantIT extends NamespaceSuite {
     @Test
     void largeObjectsWithOurLabelFitTheHeap() {
         provision("heavy");
-        for (int i = 0; i < 100; i++) {
+        for (int i = 0; i < Integer.getInteger("hostile.objects", 100); i++) {
             api.create(
                     SERVICE_ACCOUNT,
                     "heavy",
