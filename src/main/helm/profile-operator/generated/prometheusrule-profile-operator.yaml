@@ -48,7 +48,7 @@ spec:
     - alert: ProfileNamespacesPendingDeletion
       annotations:
         summary: '{{ $value }} namespaces will be deleted unless their Profiles come back.'
-      expr: max(profile_operator_pending_deletions) >= 5
+      expr: max(profile_operator_pending_deletions) > 4
       for: 1m
       labels:
         severity: warning

@@ -305,7 +305,7 @@ class KubeflowContractIT extends OperatorSuite {
         assertThat(profiles.condition("cloud", "CloudIdentity").path("message").asText())
                 .contains(
                         "system:serviceaccount:cloud:default-editor",
-                        "serviceAccount:demo.svc.id.goog[cloud/default-editor]");
+                        "serviceAccount:CLUSTER_PROJECT.svc.id.goog[cloud/default-editor]");
 
         profiles.edit("cloud", "plugins: [" + google + "]");
         profiles.awaitReady("cloud");

@@ -57,10 +57,9 @@ final class Scenarios {
             floor.provision(WARM_UP);
             provision(WARM_UP, profiles, events);
             audit = installation.audit();
-            double serverCpu = cluster.controlPlane().apiServerCpuSeconds();
-            double floorCpu = floor.serverCpu();
+            var cpu = new CpuTimes();
             reconciliations = reconciliations();
-            double ownCpu = operator.cpuSeconds();
+
             double floorSeconds = 0;
             double seconds = 0;
 
@@ -69,12 +68,7 @@ final class Scenarios {
                 seconds += provision(slice, profiles, events);
             }
             reportTime(load.size() + " Profiles Ready, with their Events", seconds, floorSeconds);
-            Report.row(
-                    "  CPU time",
-                    "operator %.1f s; API server %.1f s, against %.1f s for the floor",
-                    operator.cpuSeconds() - ownCpu,
-                    cluster.controlPlane().apiServerCpuSeconds() - serverCpu,
-                    floor.serverCpu() - floorCpu);
+            cpu.report();
         }
         settle();
         reportReconciliations(reconciliations, 1);
@@ -190,6 +184,7 @@ final class Scenarios {
             double reconciliations = reconciliations();
 
             AuditLog audit = installation.audit();
+            var cpu = new CpuTimes();
             double floorSeconds = 0;
             double seconds = 0;
             for (int edit = 1; edit <= CLASS_EDITS; edit++) {
@@ -198,6 +193,7 @@ final class Scenarios {
                 seconds += Load.seconds(() -> load.await(editClass(quotas, pods)));
             }
             reportTime("class edit", seconds / CLASS_EDITS, floorSeconds / CLASS_EDITS);
+            cpu.report();
             settle();
             reportReconciliations(reconciliations, CLASS_EDITS);
             reportRequests(audit, CLASS_EDITS);
@@ -285,6 +281,22 @@ final class Scenarios {
             Thread.sleep(3000L + 2L * load.size());
             return null;
         });
+    }
+
+    /** From its creation on. */
+    private final class CpuTimes {
+        private final double own = operator.cpuSeconds();
+        private final double server = cluster.controlPlane().apiServerCpuSeconds();
+        private final double floorsServer = floor.serverCpu();
+
+        void report() {
+            Report.row(
+                    "  CPU time",
+                    "operator %.1f s; API server %.1f s, against %.1f s for the floor",
+                    operator.cpuSeconds() - own,
+                    cluster.controlPlane().apiServerCpuSeconds() - server,
+                    floor.serverCpu() - floorsServer);
+        }
     }
 
     private double reconciliations() {
