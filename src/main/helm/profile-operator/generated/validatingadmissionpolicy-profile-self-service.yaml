@@ -39,6 +39,9 @@ spec:
   - expression: '!variables.before.?spec.?expiresAt.hasValue() || variables.before.spec.expiresAt == variables.after.?spec.?expiresAt.orValue('''') || variables.after.?spec.?expiresAt.hasValue() && timestamp(variables.after.spec.expiresAt) <= timestamp(variables.before.spec.expiresAt)'
     message: only an administrator can extend a Profile
     reason: Forbidden
+  - expression: variables.classes[0] == variables.classes[1] || variables.before.?status.?expiresAt.orValue('') == ''
+    message: only an administrator can change the class of a Profile that expires
+    reason: Forbidden
   - expression: '!variables.before.?status.?conditions.orValue([]).exists(condition, condition.?type.orValue('''') == ''SpecInForce'') || [''className'', ''locked'', ''expiresAt''].all(field, variables.before.?spec[?field] == variables.after.?spec[?field])'
     message: only an administrator can change the class, the lock or the expiry of a Profile that came back from a deletion
     reason: Forbidden

@@ -61,6 +61,10 @@ spec:
       && timestamp(variables.after.spec.expiresAt) <= timestamp(variables.before.spec.expiresAt)
     message: only an administrator can extend a Profile
     reason: Forbidden
+  # The expiry may be the class's.
+  - expression: variables.classes[0] == variables.classes[1] || variables.before.?status.?expiresAt.orValue('') == ''
+    message: only an administrator can change the class of a Profile that expires
+    reason: Forbidden
   # An edit of one of these ends what a namespace has kept from before its deletion.
   - expression: >-
       !variables.before.?status.?conditions.orValue([]).exists(condition, condition.?type.orValue('') == 'SpecInForce')

@@ -78,6 +78,8 @@ public final class WellKnown {
     public static final String PENDING_DELETION = PREFIX + "pending-deletion";
     /** The class, lock and expiry of the deleted Profile whose namespace this one has brought back. */
     public static final String FORMER_TERMS = PREFIX + "former-terms";
+    /** Holds a doubt about a deletion once the binding that raised it has gone. */
+    public static final String MAYBE_ORPHANED = PREFIX + "maybe-orphaned";
     /** What an imported namespace had, and what we would otherwise have replaced or loosened. */
     public static final String KEPT_AT_IMPORT = PREFIX + "kept-at-import";
 

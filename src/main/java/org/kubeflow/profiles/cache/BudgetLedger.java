@@ -62,20 +62,23 @@ public class BudgetLedger {
             running.forEach(Informer::stop);
             running.clear();
             filled = false;
-            Stream.of(namespaces, quotas, reserved).forEach(Map::clear);
+            // A reservation stays, since its write may be under way.
+            Stream.of(namespaces, quotas).forEach(Map::clear);
         }
     }
 
     /** @throws ApiException when they cannot be read */
     public Collection<Charge> charges() {
-        fill();
-        // A reservation that the watch replaces meanwhile must be seen in one form or the other.
-        synchronized (reading) {
-            return Stream.concat(reserved.values().stream(), namespaces.values().stream())
-                    .map(charge -> Optional.ofNullable(quotas.get(charge.namespace()))
-                            .map(charge::with)
-                            .orElse(charge))
-                    .toList();
+        synchronized (filling) {
+            fill();
+            // A reservation that the watch replaces meanwhile must be seen in one form or the other.
+            synchronized (reading) {
+                return Stream.concat(reserved.values().stream(), namespaces.values().stream())
+                        .map(charge -> Optional.ofNullable(quotas.get(charge.namespace()))
+                                .map(charge::with)
+                                .orElse(charge))
+                        .toList();
+            }
         }
     }
 
@@ -96,9 +99,13 @@ public class BudgetLedger {
     public void planned(ProfilePlan plan) {
         String profile = plan.profile().name();
         Optional<BudgetVerdict> verdict = plan.provision().map(ProfilePlan.Provision::budget);
-        boolean stillAsked = verdict.filter(found -> found.grant() != null
-                        && (found.request() == null || plan.budgetRequest().isPresent()))
-                .isPresent();
+        Charge held = reserved.get(profile);
+        boolean stillAsked = held != null
+                && verdict.filter(found ->
+                                found.request() == null || plan.budgetRequest().isPresent())
+                        .map(BudgetVerdict::grant)
+                        .filter(grant -> held.equals(Charge.of(held.namespace(), profile, grant)))
+                        .isPresent();
         if (!stillAsked && reserved.remove(profile) != null) {
             changed.set(true);
         }

@@ -96,6 +96,12 @@ public class GroupCatalog {
                 : Groups.of(profileGroups.read(), openshifts.read());
     }
 
+    /** While {@link #groups} fails. OpenShift's being out of reach lifts no block. */
+    public Groups partly() {
+        Groups known = snapshot();
+        return isLoaded(Kinds.PROFILE_GROUP) ? new Groups(known.members(), known.blocked(), false) : Groups.UNKNOWN;
+    }
+
     /** As far as the watches have told. */
     public synchronized Groups snapshot() {
         if (snapshot == null) {

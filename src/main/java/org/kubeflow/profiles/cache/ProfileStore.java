@@ -7,6 +7,7 @@ import jakarta.inject.Singleton;
 import java.nio.charset.StandardCharsets;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
@@ -28,6 +29,7 @@ public class ProfileStore implements Informer.Mirror {
 
     private final ApiServer server;
     private final Map<String, Stored> profiles = new ConcurrentHashMap<>();
+    private final Set<String> plainlyDeleted = ConcurrentHashMap.newKeySet();
     private final OwnWriteFilter ownWrites = new OwnWriteFilter();
     private volatile BiConsumer<ProfileSummary, Boolean> listener = (profile, removed) -> {};
 
@@ -81,6 +83,11 @@ public class ProfileStore implements Informer.Mirror {
                 .map(stored -> stored.summary().name());
     }
 
+    /** The first event of a deletion has the collector's finalizer if it orphans, however soon that goes again. */
+    public boolean sawPlainDeletion(String uid) {
+        return plainlyDeleted.contains(uid);
+    }
+
     /** For commands, which list the Profiles once and watch nothing. */
     public void load() {
         profiles.clear();
@@ -104,7 +111,17 @@ public class ProfileStore implements Informer.Mirror {
 
     @Override
     public void put(JsonNode object) {
-        take(Stored.of(trimmed(object)), false);
+        Stored offered = Stored.of(trimmed(object));
+        ProfileSummary now = offered.summary();
+        if (Json.strings(object.at("/metadata/finalizers")).contains("orphan")) {
+            plainlyDeleted.remove(now.uid());
+        } else if (now.deleting()
+                && summary(now.name())
+                        .filter(held -> held.uid().equals(now.uid()) && !held.deleting())
+                        .isPresent()) {
+            plainlyDeleted.add(now.uid());
+        }
+        take(offered, false);
     }
 
     @Override
@@ -114,7 +131,10 @@ public class ProfileStore implements Informer.Mirror {
 
     @Override
     public void remove(String namespace, String name) {
-        Stream.ofNullable(profiles.remove(name)).forEach(gone -> listener.accept(gone.summary(), true));
+        Stream.ofNullable(profiles.remove(name)).forEach(gone -> {
+            plainlyDeleted.remove(gone.summary().uid());
+            listener.accept(gone.summary(), true);
+        });
     }
 
     @Override

@@ -27,6 +27,7 @@ import org.kubeflow.profiles.kube.Discovery;
 import org.kubeflow.profiles.plan.ClusterView;
 import org.kubeflow.profiles.plan.LiveResource;
 import org.kubeflow.profiles.plan.NamespaceOwnership;
+import org.kubeflow.profiles.plan.PendingDeletion;
 import org.kubeflow.profiles.plan.ProfilePlan;
 import org.kubeflow.profiles.plan.ProfilePlanner;
 import org.kubeflow.profiles.preflight.Grants;
@@ -195,6 +196,7 @@ record ImportCommand(
                         .latest(name)
                         .filter(begun -> NamespaceOwnership.provablyOurs(begun, namespace))
                         .map(begun -> begun.spec().owner()))
+                .or(() -> PendingDeletion.on(namespace).map(PendingDeletion::owner))
                 .orElseGet(() -> new OwnerInference(server, settings).ownerOf(namespace));
         ObjectNode spec = profile.putObject("spec").set("owner", Json.tree(owner));
         Optional.ofNullable(options.className).ifPresent(given -> spec.put("className", given));
@@ -214,12 +216,14 @@ record ImportCommand(
                 .put("namespace", namespace.name());
     }
 
-    /** Only the consent, so that Git does not become the manager of anything else on the namespace. */
+    /** Only the consent, so that Git does not become the manager of anything else on the namespace, and never prunes it. */
     private static ObjectNode consentFor(JsonNode profile, LiveResource namespace) {
         ObjectNode consent = Kinds.NAMESPACE.newObject("", namespace.name());
         consent.withObjectProperty("metadata")
                 .putObject("annotations")
-                .put(WellKnown.IMPORT, profile.at("/metadata/name").asText());
+                .put(WellKnown.IMPORT, profile.at("/metadata/name").asText())
+                .put("argocd.argoproj.io/sync-options", "Prune=false,Delete=false")
+                .put("kustomize.toolkit.fluxcd.io/prune", "disabled");
         return consent;
     }
 

@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.kubeflow.profiles.api.ApiException;
 import org.kubeflow.profiles.api.CloudGrant;
@@ -145,14 +146,21 @@ record ReleaseCommand(
                         new ProfilePlanner(views.live())
                                 .plan(deleted.withAnnotation(WellKnown.ABANDON_CLOUD_GRANTS, "true")),
                         changes));
-        return withGrantsLeft(
-                row(plan, changes),
-                plan.cloud().grants().stream()
-                        .filter(grant -> !revokedByOperator
-                                || (grant.state().equals(CloudGrant.LEFT)
-                                        && CloudIdentity.of(grant)
-                                                .provider()
-                                                .isEdited(views.settings().get()))));
+        Stream<CloudGrant> left = plan.cloud().grants().stream();
+        if (revokedByOperator) {
+            // Where this command knows no allow-list, it cannot tell what the operator's allowed.
+            Map<Boolean, List<CloudGrant>> byCertainty = plan.cloud()
+                    .in(CloudGrant.LEFT)
+                    .collect(Collectors.partitioningBy(grant -> CloudIdentity.of(grant)
+                            .provider()
+                            .isEdited(views.settings().get())));
+            byCertainty
+                    .getOrDefault(false, List.of())
+                    .forEach(grant -> Output.remark(Syntax.oneLine(
+                            "Unless the operator's allow-list has that identity, it has left " + grant.describe())));
+            left = byCertainty.getOrDefault(true, List.of()).stream();
+        }
+        return withGrantsLeft(row(plan, changes), left);
     }
 
     private static boolean hasRevocableGrants(ProfilePlan plan) {

@@ -138,6 +138,11 @@ public record ClusterViews(
         }
 
         @Override
+        public Groups groupsInPart() {
+            return groups.partly();
+        }
+
+        @Override
         public Instant now() {
             return clock.instant();
         }
@@ -194,6 +199,11 @@ public record ClusterViews(
         @Override
         public List<LiveResource> namespacesLabelled(String profile) {
             return reader.namespacesLabelled(profile);
+        }
+
+        @Override
+        public boolean sawPlainDeletion(Profile profile) {
+            return profiles.sawPlainDeletion(profile.uid());
         }
 
         @Override

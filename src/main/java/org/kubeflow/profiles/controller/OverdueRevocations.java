@@ -52,6 +52,10 @@ public class OverdueRevocations {
         executor.allowCoreThreadTimeOut(true);
     }
 
+    public void expectExpiries() {
+        store.summaries().forEach(pending::expect);
+    }
+
     public void startDue() {
         if (transport.mayWrite()) {
             pending.takeOverdue(PATIENCE)

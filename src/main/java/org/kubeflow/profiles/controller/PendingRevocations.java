@@ -54,6 +54,14 @@ public class PendingRevocations {
         }
     }
 
+    /** For a replica that begins to lead, so that no expiry waits for its Profile's first reconciliation. */
+    void expect(ProfileSummary profile) {
+        profile.expiries().stream()
+                .filter(clock.instant()::isBefore)
+                .min(Comparator.naturalOrder())
+                .ifPresent(time -> expiries.putIfAbsent(profile.name(), time));
+    }
+
     public void forget(String profile) {
         pending.remove(profile);
         expiries.remove(profile);

@@ -220,7 +220,8 @@ final class ClassContent {
                             resource.kind().kind() + " " + resource.name()
                                     + " clashes with one of the operator's own objects or an earlier entry; give it another name"));
         } else {
-            builder.fromClass(builder.add(resource));
+            builder.fromClass(resource);
+            builder.add(resource);
         }
     }
 }

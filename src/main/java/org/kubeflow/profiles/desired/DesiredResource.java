@@ -81,13 +81,19 @@ public record DesiredResource(ResourceKind kind, ObjectNode object, Clash clash,
     /** Under a deletion delay, what protects the namespace must be out of the garbage collector's reach. */
     public DesiredResource labelFor(Profile profile, Settings settings) {
         labelFor(profile);
-        if (settings.delaysDeletion()
-                && !kept()
-                && (step() == Step.GUARDRAILS || Members.isOwnerPolicy(kind, name()))) {
+        if (settings.delaysDeletion() && !kept() && (step() == Step.GUARDRAILS || guardsTheMesh())) {
             metadata().remove("ownerReferences");
             metadata().withObjectProperty("annotations").put(WellKnown.MADE_AS, name());
         }
         return this;
+    }
+
+    /** Whether it is an Istio policy that does more than let users in. */
+    public boolean guardsTheMesh() {
+        return Members.isOwnerPolicy(kind, name())
+                || (kind.is(Kinds.AUTHORIZATION_POLICY)
+                        && !once
+                        && metadata().path("annotations").has(WellKnown.CLASS));
     }
 
     /** Whether it grants the use of that object, which must therefore be ours first: a binding's role, or a role's SCC. */

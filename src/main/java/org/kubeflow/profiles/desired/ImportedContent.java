@@ -18,6 +18,9 @@ public final class ImportedContent {
     /** After the name of an object of ours, where an imported namespace had one of that name. */
     public static final String SUFFIX = "-profile";
 
+    /** Recorded where the namespace had ALLOW policies of Istio's. They add up, as network policies do. */
+    public static final String MESH = "Mesh";
+
     private static final String POD_SECURITY = "pod-security.kubernetes.io/";
     private static final List<String> LEVELS = List.of("privileged", "baseline", "restricted");
     private static final List<String> DIRECTIONS = List.of("Ingress", "Egress");
@@ -64,8 +67,14 @@ public final class ImportedContent {
                             + " is not made, since it would open what the imported namespace's own policies close"
                             + howToUndo());
         }
+        if (state.keptAtImport().contains(MESH)) {
+            builder.notice(
+                    Notice.Topic.KEPT_AT_IMPORT,
+                    "The owner's Istio policy admits only the owner, since its other rules would open what the imported namespace's own policies close"
+                            + howToUndo());
+        }
         List<String> objects = state.keptAtImport().stream()
-                .filter(id -> !DIRECTIONS.contains(id))
+                .filter(id -> !DIRECTIONS.contains(id) && !id.equals(MESH))
                 .map(id -> id.replaceFirst("(\\.[^/]*)?/", " "))
                 .toList();
         if (!objects.isEmpty()) {

@@ -50,6 +50,9 @@ final class MeshPolicies {
     /** Adds the rules that name no user. */
     static ObjectNode forNobody(ObjectNode policy, Inputs inputs) {
         ArrayNode rules = policy.withArray("/spec/rules");
+        if (inputs.namespaceState().keptAtImport().contains(ImportedContent.MESH)) {
+            return policy;
+        }
         when(rules.addObject(), "source.namespace", List.of(inputs.namespace()));
         operation(rules.addObject())
                 .putArray("paths")

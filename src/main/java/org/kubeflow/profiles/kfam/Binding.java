@@ -29,7 +29,15 @@ record Binding(String namespace, String kind, String name, String role) {
         if (!Syntax.isDnsLabel(body.text("referredNamespace"))) {
             throw new Refusal("The referredNamespace must be the name of a namespace.");
         }
-        return new Binding(body.text("referredNamespace"), SubjectKind.USER.text(), user.userName(), role.text("name"));
+        return new Binding(
+                body.text("referredNamespace"), SubjectKind.USER.text(), user.anyUserName(), role.text("name"));
+    }
+
+    /** Kubeflow's kfam took any name, so only an addition is held to the rules. */
+    static Binding toAdd(RequestBody body) {
+        Binding binding = read(body);
+        RequestBody.requireUserName(binding.name);
+        return binding;
     }
 
     /** None unless it is a RoleBinding that Kubeflow's kfam would list, with its one subject. */
@@ -48,10 +56,13 @@ record Binding(String namespace, String kind, String name, String role) {
                 : Optional.empty();
     }
 
-    /** The operator's own bindings are listed from what their Profile says, which is ahead of them. */
-    static boolean isOperators(JsonNode object) {
-        return object.at("/metadata/labels").has(WellKnown.PROFILE)
-                && BuiltInNames.include(object.at("/metadata/name").asText());
+    /** The Profile whose own object this is; empty for anybody else's. Its bindings are listed from what it says, which is ahead of them. */
+    static String profileOf(JsonNode object) {
+        JsonNode labels = object.at("/metadata/labels");
+        return labels.path(WellKnown.MANAGED_BY).asText().equals(WellKnown.OPERATOR)
+                        && BuiltInNames.include(object.at("/metadata/name").asText())
+                ? labels.path(WellKnown.PROFILE).asText()
+                : "";
     }
 
     static Binding of(Member member, String namespace) {

@@ -24,9 +24,9 @@ class BindingIndex implements Informer.Mirror {
     private final Map<String, List<Entry>> byNamespace = new ConcurrentHashMap<>();
     private final Set<String> overfull = ConcurrentHashMap.newKeySet();
 
-    private record Entry(String name, Binding binding, boolean operators) {
+    private record Entry(String name, Binding binding, String profile) {
         int bytes() {
-            return ENTRY_BYTES + name.length() + binding.name().length();
+            return ENTRY_BYTES + name.length() + binding.name().length() + profile.length();
         }
     }
 
@@ -34,9 +34,9 @@ class BindingIndex implements Informer.Mirror {
         this.settings = settings;
     }
 
-    Stream<Binding> othersIn(String namespace) {
+    Stream<Binding> othersIn(String namespace, String profile) {
         return byNamespace.getOrDefault(namespace, List.of()).stream()
-                .filter(entry -> !entry.operators())
+                .filter(entry -> !entry.profile().equals(profile))
                 .map(Entry::binding);
     }
 
@@ -56,7 +56,7 @@ class BindingIndex implements Informer.Mirror {
                 object.at("/metadata/namespace").asText(),
                 name,
                 Binding.of(object, settings.get().roles())
-                        .map(binding -> new Entry(name, binding, Binding.isOperators(object))));
+                        .map(binding -> new Entry(name, binding, Binding.profileOf(object))));
     }
 
     @Override

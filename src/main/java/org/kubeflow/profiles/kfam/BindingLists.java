@@ -54,7 +54,9 @@ record BindingLists(ClusterViews views, ProfileStore profiles, BindingIndex inde
                     namespace,
                     "",
                     object -> Binding.of(object, view.settings().roles())
-                            .filter(binding -> !Binding.isOperators(object) && others.size() < MOST_OF_OTHERS)
+                            .filter(binding -> !Binding.profileOf(object)
+                                            .equals(holding.profile().name())
+                                    && others.size() < MOST_OF_OTHERS)
                             .ifPresent(others::add));
             return Stream.concat(holding.bindings(), others.stream());
         });
@@ -72,6 +74,6 @@ record BindingLists(ClusterViews views, ProfileStore profiles, BindingIndex inde
                                         || holding.profile().ready()
                                 ? holding.bindings()
                                 : Stream.empty(),
-                        index.othersIn(summary.namespace())));
+                        index.othersIn(summary.namespace(), summary.name())));
     }
 }

@@ -72,8 +72,12 @@ record Contributors(Authority authority, ClusterViews views, ApiServer server, R
     void remove(Binding binding, String caller) {
         DashboardContributor removed = contributorIn(binding);
         // First, so that the operator does not adopt what is about to go.
-        authority.toManage(binding.namespace(), caller, views.live());
-        boolean hadOthers = removeOthersObjects(binding);
+        boolean hadOthers = removeOthersObjects(
+                binding,
+                authority
+                        .toManage(binding.namespace(), caller, views.live())
+                        .profile()
+                        .name());
         Holding holding = edit(
                 binding.namespace(),
                 caller,
@@ -104,11 +108,11 @@ record Contributors(Authority authority, ClusterViews views, ApiServer server, R
     }
 
     /** What Kubeflow's kfam made, of which either half may be missing. Says whether there was a binding. */
-    private boolean removeOthersObjects(Binding binding) {
+    private boolean removeOthersObjects(Binding binding, String profile) {
         ClusterView view = views.live();
         List<LiveResource> found = new ArrayList<>();
         server.forEach(Kinds.ROLE_BINDING, binding.namespace(), "", object -> {
-            if (!Binding.isOperators(object)
+            if (!Binding.profileOf(object).equals(profile)
                     && Binding.of(object, view.settings().roles())
                             .filter(binding::equals)
                             .isPresent()
@@ -121,7 +125,7 @@ record Contributors(Authority authority, ClusterViews views, ApiServer server, R
         view.authorizationPolicy()
                 .ifPresent(kind -> server.forEachMetadata(kind, binding.namespace(), "", object -> {
                     JsonNode annotations = object.at("/metadata/annotations");
-                    if (!Binding.isOperators(object)
+                    if (!Binding.profileOf(object).equals(profile)
                             && annotations.path("user").asText().equals(binding.name())
                             && annotations.path("role").asText().equals(binding.role())
                             && !Members.isOwnerPolicy(

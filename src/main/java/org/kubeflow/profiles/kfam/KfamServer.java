@@ -7,6 +7,7 @@ import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpServerOptions;
 import io.vertx.core.http.HttpServerRequest;
+import io.vertx.core.http.HttpServerResponse;
 import jakarta.inject.Singleton;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -138,7 +139,12 @@ public class KfamServer {
         }
         try {
             var parsed = new Routes.Request(
-                    request.method().name(), request.path(), request.params(true), request.headers(), body.toString());
+                    request.method().name(),
+                    request.path(),
+                    request.params(true),
+                    request.headers(),
+                    body.toString(),
+                    part -> sendAhead(request.response(), part));
             boolean whole = parsed.method().equals("GET")
                     && Routes.routeOf(parsed.path()).equals("bindings")
                     && (parsed.parameter("user") + parsed.parameter("namespace")).isEmpty();
@@ -162,16 +168,38 @@ public class KfamServer {
         }
     }
 
+    private static void sendAhead(HttpServerResponse response, Buffer part) {
+        if (!response.headWritten()) {
+            response.setChunked(true).putHeader("Content-Type", Routes.JSON);
+        }
+        try {
+            response.write(part)
+                    .toCompletionStage()
+                    .toCompletableFuture()
+                    .orTimeout(30, TimeUnit.SECONDS)
+                    .join();
+        } catch (CompletionException e) {
+            throw new Refusal("The client does not read the answer.");
+        }
+    }
+
     private void send(HttpServerRequest request, Routes.Reply reply) {
         Counter.builder("profile_operator.kfam.requests")
                 .description("Requests to Kubeflow's access API.")
                 .tags("route", Routes.routeOf(request.path()), "code", String.valueOf(reply.status()))
                 .register(registry)
                 .increment();
-        request.response()
-                .setStatusCode(reply.status())
-                .putHeader("Content-Type", reply.type())
-                .end(reply.body());
+        HttpServerResponse response = request.response();
+        if (!response.headWritten()) {
+            response.setStatusCode(reply.status())
+                    .putHeader("Content-Type", reply.type())
+                    .end(reply.body());
+        } else if (reply.status() == 200) {
+            response.end(reply.body());
+        } else {
+            // Half a list must not pass for the whole.
+            request.connection().close();
+        }
     }
 
     private static Executor workers(int threads) {

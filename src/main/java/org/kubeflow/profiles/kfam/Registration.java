@@ -105,7 +105,8 @@ record Registration(Settings settings, Authority authority, ClusterViews views, 
         }
         ObjectNode profile = Kinds.PROFILE.newObject("", name);
         profile.withObjectProperty("metadata").putObject("annotations").put(WellKnown.REGISTERED, "true");
-        profile.putObject("spec").set("owner", Json.tree(Subject.user(owner.userName())));
+        profile.putObject("spec")
+                .set("owner", Json.tree(Subject.user(RequestBody.requireUserName(owner.anyUserName()))));
         return profile;
     }
 }

@@ -42,14 +42,17 @@ record RequestBody(Map<String, JsonNode> fields) {
                 fields.getOrDefault(key, Json.object()).textValue(), "");
     }
 
-    /** Of a subject. Istio would read a * as a wildcard. */
-    String userName() {
-        String name = text("name");
-        if (!text("kind").equals(SubjectKind.USER.text())) {
-            throw new Refusal("Only a subject of the kind User can be named here.");
+    /** Of a subject. */
+    String anyUserName() {
+        if (!text("kind").equals(SubjectKind.USER.text()) || text("name").isEmpty()) {
+            throw new Refusal("Only a subject of the kind User, with a name, can be given here.");
         }
-        if (name.isEmpty()
-                || name.length() > LONGEST_NAME
+        return text("name");
+    }
+
+    /** Istio would read a * as a wildcard. */
+    static String requireUserName(String name) {
+        if (name.length() > LONGEST_NAME
                 || name.contains("*")
                 || !Syntax.oneLine(name).strip().equals(name)
                 || !StandardCharsets.UTF_8.newEncoder().canEncode(name)) {

@@ -3,7 +3,10 @@ package org.kubeflow.profiles.kfam;
 import io.vertx.core.MultiMap;
 import io.vertx.core.buffer.Buffer;
 import jakarta.inject.Singleton;
+import java.nio.charset.StandardCharsets;
 import java.util.Objects;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
 import org.jboss.logging.Logger;
 import org.kubeflow.profiles.api.ApiException;
 import org.kubeflow.profiles.api.Json;
@@ -22,9 +25,12 @@ record Routes(
     static final String TEXT = "text/plain; charset=UTF-8";
 
     private static final Logger LOG = Logger.getLogger(Routes.class);
+    private static final int PART_CHARACTERS = 256 * 1024;
     private static final String PROFILES = "/kfam/v1/profiles";
 
-    record Request(String method, String path, MultiMap query, MultiMap headers, String body) {
+    /** @param sendAhead sends the next part of a long answer, and waits until the client has taken it */
+    record Request(
+            String method, String path, MultiMap query, MultiMap headers, String body, Consumer<Buffer> sendAhead) {
         String parameter(String name) {
             return Objects.requireNonNullElse(query.get(name), "");
         }
@@ -84,7 +90,7 @@ record Routes(
                 return list(request);
             }
             case "POST bindings" ->
-                contributors.add(Binding.read(RequestBody.parse(request.body())), callerOf(request));
+                contributors.add(Binding.toAdd(RequestBody.parse(request.body())), callerOf(request));
             case "DELETE bindings" ->
                 contributors.remove(Binding.read(RequestBody.parse(request.body())), callerOf(request));
             case "POST profiles" -> registration.create(RequestBody.parse(request.body()));
@@ -99,14 +105,20 @@ record Routes(
         return Reply.json("");
     }
 
-    /** The list is there even when it is empty. */
+    /** The list is there even when it is empty. With the members of large groups it can be larger than the heap. */
     private Reply list(Request request) {
-        Buffer body = Buffer.buffer("{\"bindings\":[");
-        int start = body.length();
+        var part = new StringBuilder("{\"bindings\":[");
+        var first = new AtomicBoolean(true);
         lists.list(request.parameter("user"), request.parameter("namespace"), request.parameter("role"))
-                .forEach(binding ->
-                        body.appendString(body.length() == start ? "" : ",").appendBytes(Json.bytes(binding.toJson())));
-        return new Reply(200, JSON, body.appendString("]}"));
+                .forEach(binding -> {
+                    part.append(first.getAndSet(false) ? "" : ",")
+                            .append(new String(Json.bytes(binding.toJson()), StandardCharsets.UTF_8));
+                    if (part.length() > PART_CHARACTERS) {
+                        request.sendAhead().accept(Buffer.buffer(part.toString()));
+                        part.setLength(0);
+                    }
+                });
+        return Reply.json(part.append("]}").toString());
     }
 
     private String callerOf(Request request) {

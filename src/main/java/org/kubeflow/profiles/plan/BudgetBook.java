@@ -43,10 +43,9 @@ public final class BudgetBook {
         // Those that were in the class before it had a budget have no record yet.
         Map<String, String> unrecorded = view.profiles()
                 .filter(profile -> profile.chargedClass().isEmpty()
-                        ? profile.ready()
-                                && (profile.className().isEmpty()
-                                        ? isDefault
-                                        : profile.className().equals(profileClass.name()))
+                        ? (profile.className().isEmpty()
+                                ? isDefault && (profile.ready() || profile.closed())
+                                : profile.ready() && profile.className().equals(profileClass.name()))
                         : profile.chargedClass().equals(profileClass.name()))
                 .collect(Collectors.toMap(ProfileSummary::name, ProfileSummary::namespace));
         view.charges().stream()
@@ -58,8 +57,11 @@ public final class BudgetBook {
     }
 
     void add(String owner, String namespace, Map<String, BigDecimal> amounts) {
+        Map<String, BigDecimal> charged = new HashMap<>(amounts);
+        // In place of any quota that a tenant gives this name.
+        charged.put(PROFILES, BigDecimal.ONE);
         accounts.computeIfAbsent(perOwner ? owner : "", account -> new HashMap<>())
-                .merge(namespace, Amounts.greater(amounts, Map.of(PROFILES, BigDecimal.ONE)), Amounts::greater);
+                .merge(namespace, charged, Amounts::greater);
     }
 
     boolean has(String owner, String namespace) {

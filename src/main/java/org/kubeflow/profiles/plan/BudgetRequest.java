@@ -2,6 +2,7 @@ package org.kubeflow.profiles.plan;
 
 import java.math.BigDecimal;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.kubeflow.profiles.api.Budget;
@@ -44,12 +45,20 @@ public record BudgetRequest(
                     String key = other.status().namespace().isEmpty()
                             ? other.name()
                             : other.status().namespace();
-                    Map<String, BigDecimal> asked = Limits.askedBy(other, profileClass);
+                    Map<String, BigDecimal> theirs = Limits.askedBy(other, profileClass);
                     if (!key.equals(namespace)
-                            && book.shortfalls(other.ownerName(), key, asked).isEmpty()) {
-                        book.add(other.ownerName(), key, asked);
+                            && book.shortfalls(other.ownerName(), key, theirs).isEmpty()) {
+                        book.add(other.ownerName(), key, theirs);
                     }
                 });
-        return book.shortfalls(grant.owner(), namespace, Amounts.ofUnscoped(grant.quota()));
+        Map<String, BigDecimal> asked = new HashMap<>(Amounts.ofUnscoped(grant.quota()));
+        if (!book.has(grant.owner(), namespace)) {
+            // A namespace that joins brings what it uses.
+            view.charges().stream()
+                    .filter(charge -> charge.namespace().equals(namespace))
+                    .forEach(charge -> asked.replaceAll((resource, amount) ->
+                            amount.max(charge.quota().used().getOrDefault(resource, amount))));
+        }
+        return book.shortfalls(grant.owner(), namespace, asked);
     }
 }

@@ -51,7 +51,7 @@ public record Charge(
                                 Json.object()))));
     }
 
-    static Charge of(String namespace, String profile, BudgetGrant grant) {
+    public static Charge of(String namespace, String profile, BudgetGrant grant) {
         return new Charge(
                 namespace,
                 profile,

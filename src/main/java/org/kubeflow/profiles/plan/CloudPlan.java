@@ -43,8 +43,14 @@ public record CloudPlan(List<CloudGrant> grants, List<Request> requests, List<Pr
     /** @param mayGrant false for a Profile that is suspended or cannot be provisioned */
     static CloudPlan of(Profile profile, Placement placement, boolean mayGrant, ClusterView view) {
         Set<CloudGrant> recorded = recorded(profile, placement);
-        Set<CloudGrant> desired = listed(
-                CloudIdentity.of(profile, view.settings(), fault -> {}), profile, placement.name(), view.settings());
+        // Somebody else may get a namespace of the name that this Profile has lost.
+        Set<CloudGrant> desired = placement.refusal() != null
+                ? Set.of()
+                : listed(
+                        CloudIdentity.of(profile, view.settings(), fault -> {}),
+                        profile,
+                        placement.name(),
+                        view.settings());
         CloudPlan plan = empty();
         recorded.stream()
                 .filter(grant -> !desired.contains(grant))

@@ -45,6 +45,11 @@ public interface ClusterView {
 
     Groups groups();
 
+    /** What is known of the groups while they cannot be read. */
+    default Groups groupsInPart() {
+        return Groups.UNKNOWN;
+    }
+
     Instant now();
 
     /** What the namespaces of Profiles take of any budget, or are about to. */
@@ -92,6 +97,11 @@ public interface ClusterView {
 
     /** Whether that object had our label a moment ago, as that Profile's, or with "" as a shared one. */
     default boolean wasOurs(String uid, String profileUid) {
+        return false;
+    }
+
+    /** Whether a watch saw this Profile's deletion begin, and with no orphaning. */
+    default boolean sawPlainDeletion(Profile profile) {
         return false;
     }
 

@@ -5,6 +5,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.kubeflow.profiles.api.Profile;
@@ -14,7 +16,6 @@ import org.kubeflow.profiles.desired.DesiredResource;
 import org.kubeflow.profiles.desired.Exclusion;
 import org.kubeflow.profiles.desired.KindPolicy;
 import org.kubeflow.profiles.desired.Lifetime;
-import org.kubeflow.profiles.desired.Members;
 import org.kubeflow.profiles.desired.Step;
 
 /** Plans the deletion of a Profile whose namespace stays until the deletion delay is over. */
@@ -37,10 +38,8 @@ final class DelayedCleanup {
         List<Action> actions = new ArrayList<>();
         List<LiveResource> staying = new ArrayList<>();
         for (LiveResource object : objects) {
-            Optional<DesiredResource> closed = forNobody(object, design, view.settings());
-            if (closed.isPresent()) {
-                actions.add(new Action.Narrow(Step.REVOKE, closed.get(), object));
-            }
+            Optional<Action> closed = closing(object, design, view.settings());
+            closed.ifPresent(actions::add);
             if (closed.isEmpty() && KindPolicy.grantsAccess(object.kind())) {
                 actions.add(new Action.Delete(Step.REVOKE, object, object.reference() != null));
             } else if (object.reference() != null) {
@@ -55,34 +54,48 @@ final class DelayedCleanup {
                         Objects.requireNonNull(goal.deadline()),
                         goal.namespace().uid(),
                         profile.status().className(),
-                        FormerTerms.of(effective, lifetime))
+                        FormerTerms.of(effective, lifetime),
+                        profile.spec().owner())
                 .write();
+        Set<String> toMakeAgain = Stream.ofNullable(design)
+                .flatMap(found -> found.desired().objects().stream())
+                .filter(desired -> desired.once() && KindPolicy.grantsAccess(desired.kind()))
+                .map(DesiredResource::onceKey)
+                .collect(Collectors.toSet());
         actions.add(new Action.Edit(
-                Step.NAMESPACE, goal.namespace(), live -> pending(record, profile, placement, live), true));
+                Step.NAMESPACE,
+                goal.namespace(),
+                live -> pending(record, toMakeAgain, profile, placement, live),
+                true));
         staying.forEach(object -> actions.add(new Action.Edit(Step.CONTENT, object, Difference::unreferencing, true)));
         return actions;
     }
 
-    /** With no ALLOW policy left, Istio would admit everybody. */
-    private static Optional<DesiredResource> forNobody(
-            LiveResource object, @Nullable DesiredNamespace design, Settings settings) {
+    /** Takes the users out of a policy that must stay: with no ALLOW policy left Istio admits everybody, and a class's may deny. */
+    static Optional<Action> closing(LiveResource object, @Nullable DesiredNamespace design, Settings settings) {
         return Stream.ofNullable(design)
                 .flatMap(found -> found.desired().objects().stream())
-                .filter(desired -> Members.isOwnerPolicy(object.kind(), object.name())
-                        && desired.id().equals(object.id()))
+                .filter(desired -> desired.guardsTheMesh() && desired.id().equals(object.id()))
                 .findFirst()
                 .map(desired -> {
                     ObjectNode policy = desired.object().deepCopy();
                     Exclusion.apply(policy, user -> true, settings);
-                    return new DesiredResource(desired.kind(), policy, desired.clash());
+                    return new Action.Narrow(
+                            Step.REVOKE, new DesiredResource(desired.kind(), policy, desired.clash()), object);
                 });
     }
 
-    private static Difference pending(String record, Profile profile, Placement placement, LiveResource live) {
+    /** @param toMakeAgain the keys of the create-once objects whose access ends, so that they come back with the Profile */
+    private static Difference pending(
+            String record, Set<String> toMakeAgain, Profile profile, Placement placement, LiveResource live) {
         Difference whole = DesiredNamespace.outOfCollectorsReach(profile, placement, live);
         whole.annotations().set().put(WellKnown.OWNER, profile.ownerName());
         if (PendingDeletion.deadlineOf(live).isEmpty()) {
             whole.annotations().set().put(WellKnown.PENDING_DELETION, record);
+        }
+        Set<String> createdOnce = WellKnown.split(live.annotation(WellKnown.CREATED_ONCE));
+        if (createdOnce.removeAll(toMakeAgain)) {
+            whole.annotations().set().put(WellKnown.CREATED_ONCE, String.join(",", createdOnce));
         }
         whole.annotations().remove().addAll(List.of(WellKnown.IMPORT, WellKnown.FORMER_TERMS));
         return new Difference(

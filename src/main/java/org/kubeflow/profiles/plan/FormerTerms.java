@@ -61,7 +61,15 @@ record FormerTerms(Map<String, Term> kept) {
                             new Term(
                                     term.path("value").asText(),
                                     term.path("inSpec").asText()))));
-            kept.entrySet().removeIf(term -> !term.getValue().inSpec().equals(inSpec(profile, term.getKey())));
+            // Until the status tells of the terms, admission lets an owner edit these fields too.
+            boolean guarded = profile.status()
+                    .condition(Notice.Topic.TERMS_KEPT.conditionType())
+                    .isPresent();
+            kept.entrySet()
+                    .removeIf(term -> guarded
+                            ? !term.getValue().inSpec().equals(inSpec(profile, term.getKey()))
+                            : !differs(term.getKey(), term.getValue().value(), inSpec(profile, term.getKey())));
+            kept.replaceAll((field, term) -> new Term(term.value(), inSpec(profile, field)));
         }
         return new FormerTerms(kept);
     }

@@ -10,7 +10,9 @@ import org.kubeflow.profiles.api.WellKnown;
 import org.kubeflow.profiles.desired.DesiredResource;
 import org.kubeflow.profiles.desired.DesiredState;
 import org.kubeflow.profiles.desired.ImportedContent;
+import org.kubeflow.profiles.desired.Members;
 import org.kubeflow.profiles.desired.NetworkIsolation;
+import org.kubeflow.profiles.desired.Step;
 
 /** Looks at a namespace that is about to be imported, for what the Profile's objects must not replace or loosen. */
 final class ImportSurvey {
@@ -26,10 +28,13 @@ final class ImportSurvey {
                 .filter(resource -> resource.clash() == DesiredResource.Clash.TAKE_OVER
                         && resource.kind().namespaced())
                 .filter(resource -> view.fresh(resource.kind(), placement.name(), resource.name())
-                        .filter(live -> isOthers(live, ownership) && !live.hasBodyOf(resource))
+                        .filter(live -> (isOthers(live, ownership)
+                                        || (isByCommand(profile, placement) && resource.step() == Step.GUARDRAILS))
+                                && !live.hasBodyOf(resource))
                         .isPresent())
                 .forEach(resource -> kept.add(resource.id()));
-        if (desired.objects().stream().anyMatch(resource -> resource.kind().is(Kinds.NETWORK_POLICY))) {
+        if (desired.objects().stream()
+                .anyMatch(resource -> resource.kind().is(Kinds.NETWORK_POLICY) && isNew(resource, view))) {
             view.listMetadata(Kinds.NETWORK_POLICY, placement.name(), "", new ListBudget(Stream.empty())).stream()
                     .filter(live -> isOthers(live, ownership)
                             && (!live.name().equals(NetworkIsolation.POLICY) || kept.contains(live.id())))
@@ -38,7 +43,34 @@ final class ImportSurvey {
                     .flatMap(ImportedContent::directionsOf)
                     .forEach(kept::add);
         }
+        desired.objects().stream()
+                .filter(resource -> Members.isOwnerPolicy(resource.kind(), resource.name()))
+                .filter(resource -> view.fresh(resource.kind(), placement.name(), resource.name())
+                        .isEmpty())
+                .flatMap(resource ->
+                        view
+                                .listMetadata(resource.kind(), placement.name(), "", new ListBudget(Stream.empty()))
+                                .stream())
+                .filter(live -> isOthers(live, ownership))
+                .limit(MOST_POLICIES_READ)
+                .flatMap(live -> view.read(live.kind(), live.namespace(), live.name()).stream())
+                .filter(policy -> policy.at("/spec/action").asText("ALLOW").equals("ALLOW"))
+                .findAny()
+                .ifPresent(policy -> kept.add(ImportedContent.MESH));
         return kept;
+    }
+
+    /** Whether the command import is about to take effect. Unlike Git or a backup, it gives a spec that says only who the owner is. */
+    static boolean isByCommand(Profile profile, Placement placement) {
+        return placement.state() == Placement.State.CLAIMABLE
+                && profile.annotations().containsKey(WellKnown.IMPORT_FROM)
+                && placement.annotation(WellKnown.IMPORT).equals(profile.uid());
+    }
+
+    private static boolean isNew(DesiredResource resource, ClusterView view) {
+        return view.fresh(resource.kind(), resource.namespace(), resource.name())
+                .filter(live -> live.hasBodyOf(resource))
+                .isEmpty();
     }
 
     /** The keys of the labels that the operator did not put on the namespace. */

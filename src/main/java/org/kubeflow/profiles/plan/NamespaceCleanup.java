@@ -1,9 +1,6 @@
 package org.kubeflow.profiles.plan;
 
-import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -12,10 +9,8 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.kubeflow.profiles.api.DeletionPolicy;
 import org.kubeflow.profiles.api.Kinds;
 import org.kubeflow.profiles.api.Profile;
-import org.kubeflow.profiles.api.ProfileClass;
 import org.kubeflow.profiles.api.ResourceKind;
 import org.kubeflow.profiles.api.WellKnown;
 import org.kubeflow.profiles.desired.DesiredResource;
@@ -25,8 +20,6 @@ import org.kubeflow.profiles.desired.Step;
 
 /** Plans the end of a Profile's hold on its namespace. Every such plan can be made again after a crash halfway. */
 public record NamespaceCleanup(ClusterView view) {
-    private static final String MAYBE_ORPHANED =
-            "an object without its owner reference may be the trace of an orphan deletion";
 
     /** What becomes of the namespace. */
     public enum Disposition {
@@ -119,7 +112,8 @@ public record NamespaceCleanup(ClusterView view) {
 
         var ownership = new ResourceOwnership(profile, placement.created(), (uid, profileUid) -> false);
         ProfilePlan.Cleanup goal = release == null
-                ? decide(ownership, placement, namespace, OrphanDetection.evidence(ownership, desired, present))
+                ? new NamespaceFate(view)
+                        .decide(ownership, placement, namespace, OrphanDetection.evidence(ownership, desired, present))
                 : new ProfilePlan.Cleanup(
                         namespace,
                         release.equals(WellKnown.RELEASE_KEEP_OBJECTS) ? Disposition.UNLABEL : Disposition.RELEASE,
@@ -157,7 +151,17 @@ public record NamespaceCleanup(ClusterView view) {
         }
         List<Action> actions =
                 new ArrayList<>(disposition == Disposition.UNLABEL ? setSharedObjectsAside(objects) : List.of());
-        objects.forEach(object -> onObject(object, goal, ownership).ifPresent(actions::add));
+        boolean waits = !cloud.problems().isEmpty();
+        if (waits
+                && goal.doubt().equals(NamespaceFate.MAYBE_ORPHANED)
+                && !namespace.annotation(WellKnown.MAYBE_ORPHANED).equals(profile.uid())) {
+            var doubt = new KeyEdit(Map.of(WellKnown.MAYBE_ORPHANED, profile.uid()), Set.of());
+            actions.add(new Action.Edit(Step.REVOKE, namespace, live -> Difference.ofAnnotations(doubt), false));
+        }
+        boolean lingers = waits && disposition == Disposition.DELETE;
+        objects.forEach(object -> DelayedCleanup.closing(object, lingers ? design.orElse(null) : null, view.settings())
+                .or(() -> onObject(object, goal, ownership))
+                .ifPresent(actions::add));
         onNamespace(namespace, disposition, profile).ifPresent(actions::add);
         return plan(profile, goal, actions, cloud);
     }
@@ -169,72 +173,6 @@ public record NamespaceCleanup(ClusterView view) {
         return kind.is(Kinds.ROLE_BINDING)
                 ? view.list(kind, namespace.name(), selector, budget)
                 : view.listMetadata(kind, namespace.name(), selector, budget);
-    }
-
-    private ProfilePlan.Cleanup decide(
-            ResourceOwnership ownership,
-            Placement placement,
-            LiveResource namespace,
-            OrphanDetection.Evidence orphaning) {
-        Profile profile = FormerTerms.of(ownership.profile(), placement).applyTo(ownership.profile());
-        Optional<Instant> deadline = PendingDeletion.deadlineOf(namespace);
-        if (deadline.isPresent() && profile.spec().deletionPolicy() != DeletionPolicy.RETAIN) {
-            // An earlier attempt has decided, and has since taken the references off the objects.
-            return new ProfilePlan.Cleanup(namespace, Disposition.DELAY, "", deadline.get());
-        }
-        if (orphaning == OrphanDetection.Evidence.CLEAR || wasDeletedByUninstall(profile)) {
-            return new ProfilePlan.Cleanup(namespace, Disposition.ORPHAN, "");
-        }
-        Optional<Collection<ProfileClass>> classes = new Reads().attempt(view::classes);
-        ProfileClass chosen =
-                classes.flatMap(all -> ProfileClass.chosenBy(profile, all)).orElse(null);
-        boolean classKnown = classes.isPresent()
-                && (chosen != null || profile.spec().className().isEmpty());
-        if (Retention.of(profile, placement, chosen, view.settings()).policy() == DeletionPolicy.RETAIN
-                && !LostFields.of(profile, placement)) {
-            return new ProfilePlan.Cleanup(namespace, Disposition.RELEASE, "");
-        }
-        String doubt = Retention.doubtAtDeletion(profile, placement, classKnown, view.settings())
-                .or(() -> Optional.of(MAYBE_ORPHANED).filter(text -> orphaning == OrphanDetection.Evidence.SOME))
-                .or(() -> Optional.of("it was released before")
-                        .filter(text -> namespace.annotations().containsKey(WellKnown.FORMER_OWNER)))
-                .orElse("");
-        boolean deletes = doubt.isEmpty()
-                && Retention.atDeletion(profile, placement, chosen, classKnown, view.settings())
-                        == DeletionPolicy.DELETE;
-        if (deletes && view.settings().delaysDeletion() && !namespace.deleting()) {
-            // Rounded up to a second.
-            return new ProfilePlan.Cleanup(
-                    namespace,
-                    Disposition.DELAY,
-                    "",
-                    view.now()
-                            .plus(view.settings().deletionDelay())
-                            .plusMillis(999)
-                            .truncatedTo(ChronoUnit.SECONDS));
-        }
-        return new ProfilePlan.Cleanup(namespace, deletes ? Disposition.DELETE : Disposition.RELEASE, doubt);
-    }
-
-    /**
-     * A CRD whose own finalizer was cleared leaves its half-deleted Profiles in storage, and they come back with the
-     * next install. Such a Profile was deleted before its CRD was made.
-     */
-    private boolean wasDeletedByUninstall(Profile profile) {
-        Optional<String> installed = view.read(Kinds.CRD, "", Kinds.PROFILE_CRD)
-                .map(crd -> crd.path("metadata"))
-                .filter(metadata -> !metadata.has("deletionTimestamp"))
-                .map(metadata -> metadata.path("creationTimestamp").asText());
-        if (installed.isEmpty()) {
-            return true;
-        }
-        // The server writes every timestamp in UTC and at one length, so they compare as text.
-        // They count whole seconds, and a tie keeps the namespace.
-        return profile.creationTimestamp().compareTo(installed.get()) <= 0
-                && view.read(Kinds.PROFILE, "", profile.name())
-                        .map(now -> now.at("/metadata/deletionTimestamp").asText())
-                        .filter(deleted -> deleted.isEmpty() || deleted.compareTo(installed.get()) > 0)
-                        .isEmpty();
     }
 
     /** The bindings are about to lose our labels, and what they grant must outlast that. */
@@ -261,7 +199,7 @@ public record NamespaceCleanup(ClusterView view) {
             case RELEASE -> {
                 boolean ours = access || ownership.owns(object);
                 // A tenant can raise this doubt, and must not get rid of a ceiling by it.
-                boolean stays = goal.doubt().equals(MAYBE_ORPHANED)
+                boolean stays = goal.doubt().equals(NamespaceFate.MAYBE_ORPHANED)
                         && KindPolicy.of(object.kind()).step() == Step.GUARDRAILS;
                 yield ours && !object.kept() && !stays
                         ? delete

@@ -14,7 +14,6 @@ import org.kubeflow.profiles.api.ResourceKind;
 import org.kubeflow.profiles.api.WellKnown;
 import org.kubeflow.profiles.config.Settings;
 import org.kubeflow.profiles.desired.DesiredState;
-import org.kubeflow.profiles.desired.Groups;
 import org.kubeflow.profiles.desired.Inputs;
 import org.kubeflow.profiles.desired.Members;
 
@@ -65,7 +64,7 @@ record NamespaceDesign(
                 view.authorizationPolicy().orElse(null),
                 view.sccGrants(),
                 state,
-                reads.attempt(view::groups).orElse(Groups.UNKNOWN),
+                reads.attempt(view::groups).orElseGet(view::groupsInPart),
                 view.now());
         DesiredState asked = DesiredState.of(inputs);
         Optional<Set<String>> toKeep = placement.state() == Placement.State.CLAIMABLE && !placement.created()
@@ -100,6 +99,12 @@ record NamespaceDesign(
                         WellKnown.GRANTED,
                         budget.grant() == null ? "" : budget.grant().write())
                 .committedTo(WellKnown.FORMER_TERMS, terms.write())
+                .committedTo(
+                        WellKnown.CONTRIBUTORS,
+                        placement.live() == null
+                                        && !state.dashboardContributors().isEmpty()
+                                ? DashboardContributor.write(state.dashboardContributors())
+                                : "")
                 .committedTo(WellKnown.KEPT_AT_IMPORT, String.join(",", kept));
         // A namespace that comes back is charged already, and keeps its last grant like any other.
         boolean overBudget = budget.problem() != null
@@ -124,7 +129,11 @@ record NamespaceDesign(
                         && !placement.created()
                         && placement.refusal() == null
                         && !hasOwnerPolicy(profile, placement, view, reads),
-                DashboardContributor.read(DesiredNamespace.contributorsOf(placement)),
+
+                // A namespace that is made again has lost its record.
+                placement.live() == null
+                        ? profile.status().dashboardContributors()
+                        : DashboardContributor.read(DesiredNamespace.contributorsOf(placement)),
                 ImportSurvey.labelsFromBefore(placement),
                 WellKnown.split(placement.annotation(WellKnown.KEPT_AT_IMPORT)),
                 null);

@@ -165,7 +165,14 @@ public record NamespaceOwnership(
                 && namespace.label(WellKnown.PROFILE).equals(profile.name())
                 && namespace.name().equals(profile.annotations().getOrDefault(WellKnown.IMPORT_FROM, namespace.name()))
                 && namespace.annotation(WellKnown.OWNER).equals(profile.ownerName())
-                && !namespace.annotation(WellKnown.PROFILE_UID).isEmpty();
+                && !namespace.annotation(WellKnown.PROFILE_UID).isEmpty()
+                && !waitsForAnotherOwner(profile, namespace);
+    }
+
+    private static boolean waitsForAnotherOwner(Profile profile, LiveResource namespace) {
+        return PendingDeletion.on(namespace)
+                .filter(pending -> !pending.wasOwnedBy(profile.spec().owner()))
+                .isPresent();
     }
 
     /** Whether the namespace's labels and annotations name somebody other than this Profile's owner. */
@@ -206,6 +213,7 @@ public record NamespaceOwnership(
     private static boolean namesOwner(Profile profile, LiveResource namespace) {
         return !isCopy(namespace)
                 && !profile.ownerName().isEmpty()
+                && !waitsForAnotherOwner(profile, namespace)
                 && !namespace.annotations().containsKey(WellKnown.FORMER_OWNER)
                 && (namespace.annotation(WellKnown.OWNER).equals(profile.ownerName()) || isChesFor(profile, namespace));
     }

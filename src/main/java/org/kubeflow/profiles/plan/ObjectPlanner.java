@@ -114,7 +114,9 @@ final class ObjectPlanner {
         boolean needsGuardrails = firstProvisioning && desired.step() != Step.GUARDRAILS;
         // While the groups cannot be read, any user may be blocked.
         boolean mayBeBlocked = !namespace.desired().membership().groups().known()
-                && desired.metadata().path("annotations").has("user");
+                && (desired.metadata().path("annotations").has("user")
+                        || (KindPolicy.grantsAccess(desired.kind())
+                                && desired.metadata().path("annotations").has(WellKnown.CLASS)));
         return mayBeBlocked
                 || (needsGuardrails && namespace.desired().unresolved().hasGuardrail())
                 || unwritable.stream()
@@ -198,7 +200,11 @@ final class ObjectPlanner {
                 KindPolicy.grantsAccess(object.kind()) && namespace.placement().ours()
                         ? Step.REVOKE
                         : KindPolicy.of(object.kind()).step();
-        if (object.kept()) {
+        if (ImportSurvey.isByCommand(ownership.profile(), namespace.placement())) {
+            // What an earlier Profile left is the namespace's own by now. It comes before the claim, after which it
+            // would be pruned.
+            actions.add(new Action.Edit(Step.REVOKE, object, Difference::unlabelling, true));
+        } else if (object.kept()) {
             actions.add(new Action.Edit(step, object, Difference::releasing, true));
         } else if (!object.deleting() || KindPolicy.isOwnedWhole(object.kind())) {
             actions.add(new Action.Delete(step, object, false));

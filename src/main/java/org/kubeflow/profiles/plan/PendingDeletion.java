@@ -1,13 +1,16 @@
 package org.kubeflow.profiles.plan;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.kubeflow.profiles.api.Json;
 import org.kubeflow.profiles.api.Kinds;
 import org.kubeflow.profiles.api.Profile;
+import org.kubeflow.profiles.api.Subject;
 import org.kubeflow.profiles.api.Syntax;
 import org.kubeflow.profiles.api.WellKnown;
 import org.kubeflow.profiles.config.Settings;
@@ -18,7 +21,12 @@ import org.kubeflow.profiles.config.Settings;
  * @param namespaceUid that of the namespace on which this was written. No other is deleted for it.
  * @param terms what a Profile that brings the namespace back keeps, by the name of the field
  */
-public record PendingDeletion(Instant deadline, String namespaceUid, String chargedClass, Map<String, String> terms) {
+public record PendingDeletion(
+        Instant deadline,
+        String namespaceUid,
+        String chargedClass,
+        Map<String, String> terms,
+        @Nullable Subject owner) {
 
     /** None on a copy under another name. One that was restored under its own keeps the terms, and has no deadline. */
     public static Optional<PendingDeletion> on(LiveResource namespace) {
@@ -30,7 +38,10 @@ public record PendingDeletion(Instant deadline, String namespaceUid, String char
                                 deadline,
                                 json.path("namespaceUID").asText(),
                                 json.path("chargedClass").asText(),
-                                Json.stringMap(json.path("terms")))));
+                                Json.stringMap(json.path("terms")),
+                                json.hasNonNull("owner")
+                                        ? Json.readLeniently(json.path("owner"), Subject.class, path -> {})
+                                        : null)));
     }
 
     /** None unless the namespace is going to be deleted. */
@@ -65,11 +76,21 @@ public record PendingDeletion(Instant deadline, String namespaceUid, String char
                         || NamespaceOwnership.consents(profile, namespace));
     }
 
+    /** A User, a Group and service accounts in different namespaces can all have the same name. */
+    boolean wasOwnedBy(@Nullable Subject other) {
+        return owner == null
+                || (other != null
+                        && owner.kind() == other.kind()
+                        && owner.name().equals(other.name())
+                        && owner.namespace().equals(other.namespace()));
+    }
+
     String write() {
         return Json.object()
                 .put("deadline", deadline.toString())
                 .put("namespaceUID", namespaceUid)
                 .put("chargedClass", chargedClass)
+                .<ObjectNode>set("owner", owner == null ? null : Json.tree(owner))
                 .set("terms", Json.tree(new TreeMap<>(terms)))
                 .toString();
     }

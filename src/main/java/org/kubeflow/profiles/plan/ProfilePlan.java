@@ -128,7 +128,9 @@ public record ProfilePlan(
         List<Action> revocations = actions.stream()
                 .filter(action -> action.step() == Step.REVOKE
                         && action instanceof Action.OnLive
-                        && (goal instanceof Provision || action instanceof Action.Delete))
+                        && (goal instanceof Provision
+                                || action instanceof Action.Delete
+                                || action.kind().is(Kinds.NAMESPACE)))
                 .toList();
         return new ProfilePlan(profile, goal, revocations, problems, failedReads, cloud);
     }

@@ -35,12 +35,14 @@ public record ProfileSummary(
         boolean settled,
         String chargedClass,
         boolean ready,
+        boolean closed,
         boolean overBudget,
         boolean registered,
         List<String> groups,
         List<Instant> expiries) {
     public static ProfileSummary of(Profile profile) {
         ProfileStatus status = profile.status();
+        String reason = status.condition(Condition.READY).map(Condition::reason).orElse("");
         return new ProfileSummary(
                 profile.name(),
                 profile.uid(),
@@ -58,9 +60,8 @@ public record ProfileSummary(
                         ? profile.spec().className()
                         : status.className(),
                 profile.ready(),
-                status.condition(Condition.READY)
-                        .filter(ready -> ready.reason().equals(Reason.BUDGET_EXCEEDED.text()))
-                        .isPresent(),
+                reason.equals(Reason.LOCKED.text()) || reason.equals(Reason.EXPIRED.text()),
+                reason.equals(Reason.BUDGET_EXCEEDED.text()),
                 profile.annotations().containsKey(WellKnown.REGISTERED),
                 List.copyOf(Stream.concat(
                                 Stream.ofNullable(profile.spec().owner()),

@@ -223,6 +223,7 @@ public class Supervisor {
             cacheSync.awaitProfiles();
             budgets.startOver();
             operator.start();
+            revocations.expectExpiries();
             queue.open(clock.instant());
             controllerStarted = true;
         } catch (OperatorException e) {

@@ -75,7 +75,10 @@ record WatchEvents(
         } else {
             change.users().forEach(user -> {
                 changed.addAll(groups.snapshot().groupsOf(user));
-                profiles.mentioning(Grants.subjectOf(user).name()).forEach(concerned::add);
+                Stream.of(user, Grants.subjectOf(user).name())
+                        .distinct()
+                        .flatMap(profiles::mentioning)
+                        .forEach(concerned::add);
             });
         }
         if (change.watched() || !change.users().isEmpty()) {

@@ -67,6 +67,7 @@ class PendingRevocationsTest {
                 settled,
                 false,
                 false,
+                false,
                 List.of(),
                 List.of());
     }

@@ -8,11 +8,13 @@ import static org.kubeflow.profiles.harness.Kind.NAMESPACE;
 import static org.kubeflow.profiles.harness.Kind.PROFILE;
 import static org.kubeflow.profiles.harness.Kind.RESOURCE_QUOTA;
 import static org.kubeflow.profiles.harness.Kind.ROLE_BINDING;
+import static org.kubeflow.profiles.harness.Kind.SERVICE_ACCOUNT;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -121,5 +123,33 @@ class DeletionDelayIT extends NamespaceSuite {
         eventually(() -> assertThat(isGoing("doomed")).isTrue());
         consistently(Duration.ofSeconds(2), () -> assertThat(isGoing("copy")).isFalse());
         assertThat(profiles.events("doomed")).anyMatch(event -> event.contains("NamespaceDeleted"));
+    }
+
+    @Test
+    void aTenantWhoStripsEveryReferenceFakesNoOrphanDeletion() {
+        profiles.create("sly", ADA, "resourceQuotaSpec: {hard: {pods: '3'}}");
+        profiles.awaitReady("sly");
+        profiles.edit("sly", "suspend: true");
+        profiles.awaitObserved("sly");
+        Stream.of(ROLE_BINDING, SERVICE_ACCOUNT)
+                .forEach(kind -> api.names(kind, "sly")
+                        .forEach(name -> api.patch(kind, "sly/" + name, "metadata: {ownerReferences: null}")));
+
+        profiles.delete("sly");
+
+        assertNoAccess(ADA, "sly");
+        assertThat(api.exists(RESOURCE_QUOTA, "sly/kf-resource-quota")).isTrue();
+    }
+
+    @Test
+    void aRealOrphanDeletionKeepsEverything() {
+        profiles.create("orphaned", ADA);
+        profiles.awaitReady("orphaned");
+
+        api.delete(PROFILE, "orphaned", "Orphan");
+        api.awaitGone(PROFILE, "orphaned");
+
+        assertThat(hasAccess(ADA, "orphaned")).isTrue();
+        assertThat(annotation("orphaned", OURS + "pending-deletion")).isEmpty();
     }
 }

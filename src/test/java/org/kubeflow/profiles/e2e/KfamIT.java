@@ -235,6 +235,43 @@ class KfamIT extends NamespaceSuite {
     }
 
     @Test
+    void aWildcardAndAnotherProfilesLeftoverCanBeRemoved() {
+        provision("leftovers");
+        api.create(
+                ROLE_BINDING,
+                "leftovers/user-example-test-clusterrole-edit",
+                "{metadata: {annotations: {user: '*@example.test', role: edit}}, roleRef: {kind: ClusterRole, name: kubeflow-edit}, subjects: [{kind: User, name: '*@example.test'}]}");
+        bindAsKubeflowDoes("leftovers", BOB, "[{kind: User, name: " + BOB + "}]");
+        api.patch(
+                ROLE_BINDING,
+                "leftovers/user-bob-example-test-clusterrole-edit",
+                "metadata: {labels: {%sprofile: another, app.kubernetes.io/managed-by: profile-operator}}",
+                OURS);
+        assertThat(first.contributorsOf("leftovers")).hasSize(3);
+
+        Stream.of("*@example.test", BOB).forEach(user -> assertDone(first.remove(ADA, "leftovers", user, "edit")));
+
+        assertThat(api.names(ROLE_BINDING, "leftovers")).noneMatch(name -> name.startsWith("user-"));
+    }
+
+    @Test
+    void aLongListArrivesWhole() {
+        api.create(
+                PROFILE_GROUP,
+                "crowd",
+                "spec: {members: %s}",
+                IntStream.range(0, 5000).mapToObj(i -> "member-" + i).toList());
+        profiles.create("crowded", ADA, "contributors: [{kind: Group, name: crowd, role: view}]");
+        profiles.awaitReady("crowded");
+
+        eventually(() -> assertThat(second.allNamespaces())
+                .filteredOn("crowded view"::equals)
+                .hasSize(5001));
+        assertThat(first.contributorsOf("crowded")).hasSize(5002);
+        profiles.delete("crowded");
+    }
+
+    @Test
     void badRequestsGetOneSentenceAndNoSecretIsKept() {
         assertThat(first.send("GET", "/kfam/", "", "").body()).isEqualTo("Hello World!");
         assertThat(first.send("GET", "/kfam/v2/" + BOB, BOB, "").statusCode()).isEqualTo(404);

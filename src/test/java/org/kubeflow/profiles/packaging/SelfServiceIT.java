@@ -207,6 +207,12 @@ class SelfServiceIT extends ClusterSuite {
                         "locked: false", "locked: null", "expiresAt: null", "expiresAt: '2030-01-01T00:00:00-01:00'"))
                 .allSatisfy(edit -> assertThat(ada.patch(Kind.PROFILE, "ending", "spec: {" + edit + "}"))
                         .contains("only an administrator"));
+        api.request(
+                "PATCH",
+                Kind.PROFILE.path("ending") + "/status",
+                Api.MERGE_PATCH,
+                "{\"status\":{\"expiresAt\":\"2030-01-01T00:00:00Z\"}}");
+        assertThat(ada.patch(Kind.PROFILE, "ending", "spec: {className: gpu}")).contains("a Profile that expires");
         assertThat(ada.patch(Kind.PROFILE, "ending", "spec: {expiresAt: '2029-01-01T00:00:00Z'}"))
                 .isEmpty();
         assertThat(ada.patch(Kind.PROFILE, "adas", "spec: {locked: true, expiresAt: '2029-01-01T00:00:00Z'}"))

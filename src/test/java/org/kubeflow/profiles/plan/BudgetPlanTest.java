@@ -63,6 +63,22 @@ class BudgetPlanTest {
         assertThat(ask("first", "ada", "{hard: {cpu: '2'}}")).startsWith("Provisioned");
     }
 
+    @Test
+    void aQuotaNamedLikeTheCountOfProfilesTakesOne() {
+        ask("first", "ada", "{hard: {cpu: '3', profiles: '1000'}}");
+
+        assertThat(ask("second", "bob", "{hard: {cpu: '1'}}")).startsWith("Provisioned");
+    }
+
+    @Test
+    void aNamespaceThatJoinsBringsWhatItUses() {
+        cluster.set("Profile second", "spec: {owner: {kind: User, name: bob}, resourceQuotaSpec: {hard: {cpu: '50'}}}")
+                .reconcile("second");
+        cluster.set("ResourceQuota second/kf-resource-quota", "status: {used: {cpu: '50'}}");
+
+        assertThat(ask("second", "bob", "{hard: {cpu: '1'}}")).contains("asks for 50");
+    }
+
     private String ask(String profile, String owner, String quota) {
         cluster.set(
                         "Profile " + profile,

@@ -96,6 +96,15 @@ class MembershipPlanTest {
         assertThat(withAccess()).isEqualTo("ada bob cy di eve ml");
     }
 
+    @Test
+    void aNamespaceThatIsMadeAgainKeepsItsDashboardContributors() {
+        cluster.objectsIn("vision").forEach(cluster::delete);
+        cluster.delete("Namespace vision").reconcile("vision");
+        cluster.reconcile("vision");
+
+        assertThat(withAccess()).isEqualTo("ada bob cy di eve ml");
+    }
+
     private String withAccess() {
         String access = cluster.accessTo("vision");
         return Stream.of("ada", "bob", "cy", "di", "eve", "ml")

@@ -280,4 +280,21 @@ class ObjectPlanTest {
 
         assertThat(writes).isBetween(least, most);
     }
+
+    @Test
+    void anImportOpensNothingThatTheNamespacesIstioPoliciesClose() {
+        var always = new InMemoryCluster("istio.policies=always")
+                .set("Namespace legacy", "metadata: {annotations: {%s: legacy}}", WellKnown.IMPORT)
+                .set("AuthorizationPolicy legacy/allow-nothing", "spec: {}")
+                .set("Profile legacy", "spec: {owner: {kind: User, name: lee}}");
+
+        always.reconcile("legacy");
+
+        assertThat(always.get("AuthorizationPolicy legacy/ns-owner-access-istio")
+                        .at("/spec/rules"))
+                .singleElement()
+                .asString()
+                .contains("lee");
+        assertThat(always.plan("legacy").actions()).isEmpty();
+    }
 }

@@ -1,0 +1,55 @@
+package org.kubeflow.profiles.plan;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.kubeflow.profiles.controller.InMemoryCluster;
+
+/** What is planned while a cloud has not answered. */
+class CloudPlanTest {
+    private static final String PROFILE = "Profile vision";
+
+    private final InMemoryCluster cluster =
+            new InMemoryCluster("plugins.aws.allowed-roles=arn:aws:iam::123456789012:role/*");
+
+    @BeforeEach
+    void provision() {
+        cluster.set(PROFILE, """
+    spec:
+      owner: {kind: User, name: ada}
+      plugins: [{kind: AwsIamForServiceAccount, spec: {awsIamRole: "arn:aws:iam::123456789012:role/team"}}]
+    """).reconcile("vision");
+    }
+
+    @Test
+    void aDeletionThatWaitsEndsAccessAndKeepsTheMeshClosed() {
+        cluster.delete(PROFILE).reconcile("vision");
+
+        assertThat(cluster.exists(PROFILE)).isTrue();
+        assertThat(cluster.accessTo("vision")).doesNotContain("\"ada\"");
+        assertThat(cluster.exists("AuthorizationPolicy vision/ns-owner-access-istio"))
+                .isTrue();
+    }
+
+    @Test
+    void aDoubtOutlastsTheBindingThatRaisedIt() {
+        cluster.set("RoleBinding vision/namespaceAdmin", "metadata: {ownerReferences: null}")
+                .delete(PROFILE)
+                .reconcile("vision");
+
+        assertThat(cluster.exists("RoleBinding vision/namespaceAdmin")).isFalse();
+        assertThat(cluster.plan("vision").cleanup().orElseThrow().disposition())
+                .isEqualTo(NamespaceCleanup.Disposition.RELEASE);
+    }
+
+    @Test
+    void aStrangersNamespaceOfTheSameNameInheritsNoTrust() {
+        cluster.delete("Namespace vision").set("Namespace vision", "metadata: {annotations: {owner: eve}}");
+
+        assertThat(cluster.plan("vision").cloud().requests())
+                .singleElement()
+                .extracting(CloudPlan.Request::present)
+                .isEqualTo(false);
+    }
+}
