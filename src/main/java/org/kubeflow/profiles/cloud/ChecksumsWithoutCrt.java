@@ -7,6 +7,7 @@ import software.amazon.awssdk.checksums.spi.ChecksumAlgorithm;
 
 /** Cuts the AWS SDK's references to its optional C library, which stop a native build. IAM uses none of these. */
 @TargetClass(className = "software.amazon.awssdk.checksums.internal.ChecksumProvider")
+@SuppressWarnings("DoNotCallSuggester") // only the SDK could call them
 final class ChecksumsWithoutCrt {
     private ChecksumsWithoutCrt() {}
 

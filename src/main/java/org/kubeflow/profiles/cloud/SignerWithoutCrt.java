@@ -6,6 +6,7 @@ import software.amazon.awssdk.http.auth.aws.crt.internal.signer.DefaultAwsCrtV4a
 
 /** Cuts off the SigV4a signer, which needs the same library as {@link ChecksumsWithoutCrt}. IAM and STS take SigV4. */
 @TargetClass(className = "software.amazon.awssdk.http.auth.aws.internal.signer.util.OptionalDependencyLoaderUtil")
+@SuppressWarnings("DoNotCallSuggester") // only the SDK could call it
 final class SignerWithoutCrt {
     private SignerWithoutCrt() {}
 

@@ -220,8 +220,7 @@ final class ClassContent {
                             resource.kind().kind() + " " + resource.name()
                                     + " clashes with one of the operator's own objects or an earlier entry; give it another name"));
         } else {
-            builder.fromClass(resource);
-            builder.add(resource);
+            builder.fromClass(builder.add(resource));
         }
     }
 }

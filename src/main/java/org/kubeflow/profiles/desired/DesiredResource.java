@@ -79,13 +79,11 @@ public record DesiredResource(ResourceKind kind, ObjectNode object, Clash clash,
     }
 
     /** Under a deletion delay, what protects the namespace must be out of the garbage collector's reach. */
-    public DesiredResource labelFor(Profile profile, Settings settings) {
-        labelFor(profile);
+    void guardAgainstCollection(Settings settings) {
         if (settings.delaysDeletion() && !kept() && (step() == Step.GUARDRAILS || guardsTheMesh())) {
             metadata().remove("ownerReferences");
             metadata().withObjectProperty("annotations").put(WellKnown.MADE_AS, name());
         }
-        return this;
     }
 
     /** Whether it is an Istio policy that does more than let users in. */

@@ -97,7 +97,8 @@ public final class StateBuilder {
 
     public DesiredResource add(DesiredResource resource) {
         resource.metadata().put("name", nameBesideImported(resource.kind(), resource.name()));
-        objects.put(resource.id(), resource.labelFor(inputs.profile(), inputs.settings()));
+        objects.put(resource.id(), resource.labelFor(inputs.profile()));
+        resource.guardAgainstCollection(inputs.settings());
         if (resource.object().has("rules") && resource.kind().group().equals(Kinds.RBAC)) {
             knownRoles.add(resource);
         }
@@ -112,6 +113,7 @@ public final class StateBuilder {
                         WellKnown.CLASS,
                         Objects.requireNonNull(inputs.profileClass()).source().name())
                 .put(WellKnown.MADE_AS, resource.name());
+        resource.guardAgainstCollection(inputs.settings());
     }
 
     /** Tells of a ClusterRole that somebody else provides. */

@@ -28,7 +28,7 @@ record TlsRelay(String host, int port, SSLContext context, boolean checksName) {
             SSLContext context = SSLContext.getInstance("TLS");
             context.init(null, trust, null);
             var relay = new TlsRelay(host, port, context, checksName);
-            var listener = new ServerSocket(0, 0, InetAddress.getByName("127.0.0.1"));
+            var listener = new ServerSocket(0, 0, InetAddress.getByAddress(new byte[] {127, 0, 0, 1}));
             relay.inBackground(listener, () -> {
                 while (!listener.isClosed()) {
                     Socket client = listener.accept();
