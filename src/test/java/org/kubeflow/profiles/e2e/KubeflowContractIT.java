@@ -318,7 +318,7 @@ class KubeflowContractIT extends OperatorSuite {
                         event.matches("Warning CloudIdentityToRevoke.*system:serviceaccount:cloud:default-editor")));
         profiles.delete("cloud");
         eventually(() -> assertThat(profiles.events("cloud"))
-                .anyMatch(event -> event.matches("Warning CloudIdentityToRevoke.*demo.svc.id.goog.*")));
+                .anyMatch(event -> event.matches("Warning CloudIdentityToRevoke.*CLUSTER_PROJECT.svc.id.goog.*")));
 
         ready("annotated", "plugins: [{kind: AwsIamForServiceAccount, spec: {awsIamRole: r, annotateOnly: true}}]");
         assertThat(profiles.condition("annotated", "CloudIdentity").isMissingNode())
