@@ -27,6 +27,7 @@ public final class Bench {
         SCENARIOS.put("class", Scenarios::classEdit);
         SCENARIOS.put("foreign", Scenarios::foreignObjects);
         SCENARIOS.put("limits", Scenarios::atTheLimits);
+        SCENARIOS.put("hanging", Scenarios::hangingWorkers);
         SCENARIOS.put("groups", Scenarios::groups);
         SCENARIOS.put("kfam", Scenarios::kfam);
     }

@@ -128,6 +128,10 @@ final class Scenarios {
         settle();
     }
 
+    void hangingWorkers() {
+        new HangingWorkersScenario(cluster, installation).run();
+    }
+
     void groups() {
         new GroupScenario(cluster).run();
     }
