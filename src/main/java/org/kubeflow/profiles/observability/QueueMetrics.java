@@ -3,6 +3,7 @@ package org.kubeflow.profiles.observability;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.javaoperatorsdk.operator.api.monitoring.Metrics;
 import io.javaoperatorsdk.operator.api.reconciler.RetryInfo;
+import io.javaoperatorsdk.operator.processing.event.ResourceID;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
 import jakarta.inject.Singleton;
@@ -10,6 +11,7 @@ import java.time.Duration;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.kubeflow.profiles.cache.ProfileStore;
 
@@ -22,6 +24,7 @@ public class QueueMetrics implements Metrics {
     private final Set<String> waiting = ConcurrentHashMap.newKeySet();
 
     private final Timer reconciliations;
+    private volatile Consumer<String> onForgotten = name -> {};
 
     public QueueMetrics(MeterRegistry registry, ProfileStore profiles) {
         this.profiles = profiles;
@@ -31,6 +34,16 @@ public class QueueMetrics implements Metrics {
                         .map(Duration::ofMillis)
                         .toArray(Duration[]::new))
                 .register(registry);
+    }
+
+    /** To be told of each name whose state the SDK has dropped. It tells nobody but its metrics. */
+    public void onForgotten(Consumer<String> listener) {
+        onForgotten = listener;
+    }
+
+    @Override
+    public void cleanupDone(ResourceID id, Map<String, Object> metadata) {
+        onForgotten.accept(id.getName());
     }
 
     public int waiting() {

@@ -20,6 +20,7 @@ import org.kubeflow.profiles.cloud.CloudGrants;
 import org.kubeflow.profiles.controller.PendingRevocations;
 import org.kubeflow.profiles.controller.ReconcileQueue;
 import org.kubeflow.profiles.kube.Transport;
+import org.kubeflow.profiles.observability.QueueMetrics;
 import org.kubeflow.profiles.plan.LiveResource;
 import org.kubeflow.profiles.plan.ProfileSummary;
 import org.kubeflow.profiles.preflight.Grants;
@@ -39,6 +40,7 @@ record WatchEvents(
         ReconcileQueue queue,
         GroupCatalog groups,
         CloudGrants clouds,
+        QueueMetrics sdk,
         Transport transport) {
     /** For more blocked users at once, a search of every Profile costs more than a reconciliation. */
     private static final int MOST_SEARCHED = 16;
@@ -65,6 +67,8 @@ record WatchEvents(
         copySources.onChange(queue::everyoneLater);
         waiters.onChange(queue::now);
         profiles.onEvent(this::onProfile);
+        // With a deleted Profile the SDK drops the events and the timer of one that has taken its name meanwhile.
+        sdk.onForgotten(queue::now);
     }
 
     private void onGroups(GroupCatalog.GroupChange change) {

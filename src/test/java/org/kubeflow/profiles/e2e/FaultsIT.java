@@ -234,4 +234,19 @@ class FaultsIT extends OperatorSuite {
         profiles.awaitReady(name);
         api.patch(Kind.ROLE_BINDING, name + "/default-editor", "metadata: {finalizers: [example.test/hold]}");
     }
+
+    @Test
+    void aProfileThatTakesTheNameOfOneJustDeletedIsStillRetried() {
+        profiles.create("again", ADA, "deletionPolicy: Retain");
+        profiles.awaitReady("again");
+        // The worker is still telling of the deletion when the next Profile arrives.
+        proxy.delay(call -> call.isWrite() && call.isFor(Kind.EVENT), Duration.ofSeconds(1), 3);
+        profiles.delete("again");
+        proxy.fail(call -> call.isWrite() && call.isFor(Kind.SERVICE_ACCOUNT), 500, 4);
+
+        api.patch(Kind.NAMESPACE, "again", "metadata: {annotations: {profiles.kubeflow.org/import: again}}");
+        profiles.create("again", ADA);
+
+        profiles.awaitReady("again");
+    }
 }
