@@ -81,6 +81,8 @@ final class Custody {
 
     void createdAgain(JsonNode deleted, JsonNode profile) {
         predecessors.put(uid(profile), uid(deleted));
+        // If it is deleted again before its objects have their references back, the operator keeps the namespace.
+        doubted.add(uid(profile));
     }
 
     Set<String> namespacesInDoubt() {
