@@ -1,6 +1,5 @@
 package org.kubeflow.profiles.cloud;
 
-import io.fabric8.kubernetes.client.utils.Utils;
 import io.micrometer.core.instrument.MeterRegistry;
 import jakarta.inject.Singleton;
 import java.time.Clock;
@@ -17,9 +16,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Executor;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -29,6 +25,7 @@ import org.kubeflow.profiles.api.CloudGrant;
 import org.kubeflow.profiles.config.Settings;
 import org.kubeflow.profiles.desired.CloudIdentity;
 import org.kubeflow.profiles.kube.OwnToken;
+import org.kubeflow.profiles.kube.ThreadPools;
 import org.kubeflow.profiles.kube.Transport;
 import org.kubeflow.profiles.plan.CloudPlan;
 
@@ -226,14 +223,8 @@ public class CloudGrants {
     }
 
     private Cloud connect(String provider) {
-        var threads = new ThreadPoolExecutor(
-                THREADS_FOR_EACH_CLOUD,
-                THREADS_FOR_EACH_CLOUD,
-                10,
-                TimeUnit.SECONDS,
-                new LinkedBlockingQueue<>(),
-                Utils.daemonThreadFactory(this));
-        threads.allowCoreThreadTimeOut(true);
+        Executor threads =
+                ThreadPools.endingWhenIdle(this, THREADS_FOR_EACH_CLOUD, Duration.ofSeconds(10), Integer.MAX_VALUE);
         return new Cloud(
                 provider.equals(CloudIdentity.Provider.AWS.text())
                         ? new AwsIam(settings.clouds().awsProvider(), token)

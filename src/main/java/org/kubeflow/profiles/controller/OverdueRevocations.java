@@ -1,16 +1,14 @@
 package org.kubeflow.profiles.controller;
 
-import io.fabric8.kubernetes.client.utils.Utils;
 import jakarta.inject.Singleton;
 import java.time.Duration;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
+import java.util.concurrent.Executor;
 import org.jboss.logging.Logger;
 import org.kubeflow.profiles.api.ApiException;
 import org.kubeflow.profiles.apply.StaleReadException;
 import org.kubeflow.profiles.cache.ProfileStore;
 import org.kubeflow.profiles.config.Settings;
+import org.kubeflow.profiles.kube.ThreadPools;
 import org.kubeflow.profiles.kube.Transport;
 import org.kubeflow.profiles.plan.ProfileSummary;
 
@@ -29,7 +27,7 @@ public class OverdueRevocations {
     private final Reconciliation reconciliation;
     private final Reporter reporter;
     private final ReconcileQueue queue;
-    private final ThreadPoolExecutor executor;
+    private final Executor executor;
 
     OverdueRevocations(
             ProfileStore store,
@@ -47,9 +45,7 @@ public class OverdueRevocations {
         this.queue = queue;
         // Half of them may hang on the same bindings as the workers.
         int threads = 2 * settings.maxRequestsInFlight();
-        executor = new ThreadPoolExecutor(
-                threads, threads, 1, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), Utils.daemonThreadFactory(this));
-        executor.allowCoreThreadTimeOut(true);
+        executor = ThreadPools.endingWhenIdle(this, threads, Duration.ofSeconds(1), Integer.MAX_VALUE);
     }
 
     public void expectExpiries() {

@@ -1,6 +1,5 @@
 package org.kubeflow.profiles.kfam;
 
-import io.fabric8.kubernetes.client.utils.Utils;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.prometheus.PrometheusMeterRegistry;
 import io.vertx.core.Vertx;
@@ -9,12 +8,11 @@ import io.vertx.core.http.HttpServerOptions;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.HttpServerResponse;
 import jakarta.inject.Singleton;
+import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
-import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.RejectedExecutionException;
-import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
@@ -26,6 +24,7 @@ import org.kubeflow.profiles.config.InvalidSettingException;
 import org.kubeflow.profiles.config.KfamSettings;
 import org.kubeflow.profiles.config.Settings;
 import org.kubeflow.profiles.kube.Informers;
+import org.kubeflow.profiles.kube.ThreadPools;
 import org.kubeflow.profiles.kube.Transport;
 
 /** Serves the API on a port of its own, on every replica. Bodies, threads and waiting requests are all bounded. */
@@ -203,14 +202,6 @@ public class KfamServer {
     }
 
     private static Executor workers(int threads) {
-        var pool = new ThreadPoolExecutor(
-                threads,
-                threads,
-                1,
-                TimeUnit.MINUTES,
-                new LinkedBlockingQueue<>(MOST_WAITING),
-                Utils.daemonThreadFactory(KfamServer.class));
-        pool.allowCoreThreadTimeOut(true);
-        return pool;
+        return ThreadPools.endingWhenIdle(KfamServer.class, threads, Duration.ofMinutes(1), MOST_WAITING);
     }
 }
