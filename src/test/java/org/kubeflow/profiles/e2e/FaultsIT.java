@@ -20,6 +20,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.kubeflow.profiles.harness.Addon;
 import org.kubeflow.profiles.harness.AtTheLimits;
+import org.kubeflow.profiles.harness.AuditEvent;
 import org.kubeflow.profiles.harness.AuditLog;
 import org.kubeflow.profiles.harness.Call;
 import org.kubeflow.profiles.harness.Fault;
@@ -133,7 +134,9 @@ class FaultsIT extends OperatorSuite {
         operator.start();
         api.delete(Kind.ROLE_BINDING, "largest/user-99-example-test-clusterrole-edit");
         api.awaitPresent(Kind.ROLE_BINDING, "largest/user-99-example-test-clusterrole-edit");
-        assertThat(audit.writes()).hasSize(1);
+        // The Event about the regained access follows the repair.
+        eventually(() ->
+                assertThat(audit.writes()).extracting(AuditEvent::resource).containsExactly("rolebindings", "events"));
         assertThat(cluster.cli().run("access", "99@example.test").orThrow()).contains("RoleBinding/user-99-");
     }
 
