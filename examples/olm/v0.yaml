@@ -34,6 +34,7 @@ spec:
   source: profile-operator
   sourceNamespace: profile-operator
   config:
+    # These win over the ConfigMap profile-operator-settings.
     env:
     - name: PROFILE_OPERATOR_DELETION_POLICY
       value: Retain
