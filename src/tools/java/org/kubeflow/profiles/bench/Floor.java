@@ -21,10 +21,10 @@ final class Floor {
         writer = asAdministrator ? user : new PlainClient(new Api(cluster.client(installation.kubeconfig())));
     }
 
-    double provision(Load load) {
+    double provision(Load load, Blueprint blueprint) {
         try (var observer = new Changes(cluster, Kind.PROFILE, "");
                 var events = new Changes(cluster, Kind.EVENT, "default")) {
-            return load.forEach(name -> writer.provision(name, user.createProfile(name)));
+            return load.forEach(name -> writer.provision(name, user.createProfile(name), blueprint));
         }
     }
 

@@ -32,7 +32,7 @@ record HangingWorkersScenario(Cluster cluster, Installation installation) {
                     WAITING.size() + 1,
                     binding -> binding.at("/subjects/0/name").asText().equals(SUCCESSOR));
             Report.row("11 revocations while every worker hangs", "%.2f s", Load.seconds(() -> {
-                profiles.setOwner("first", SUCCESSOR);
+                profiles.setOwner(Blueprint.PROFILE, SUCCESSOR);
                 WAITING.forEach(name -> profiles.setOwner(name, SUCCESSOR));
                 WAITING.await(revoked);
             }));

@@ -34,6 +34,7 @@ final class Scenarios {
     private final PlainClient client;
     private final Load load;
     private final Floor floor;
+    private Blueprint blueprint;
 
     Scenarios(Cluster cluster, Installation installation, Load load, Floor floor) {
         this.cluster = cluster;
@@ -46,15 +47,15 @@ final class Scenarios {
 
     void provision() {
         Report.row("first start", "ready in %.2f s", Load.seconds(operator::start));
-        client.createProfile("first"); // the server holds back the first write to a new CRD for two seconds
-        new Profiles(cluster.api()).awaitReady("first");
+        client.createProfile(Blueprint.PROFILE);
+        blueprint = Blueprint.takeFrom(cluster.api());
         reportMemory("with one Profile");
 
         AuditLog audit;
         double reconciliations;
         try (var profiles = new Changes(cluster, Kind.PROFILE, "");
                 var events = new Changes(cluster, Kind.EVENT, "default")) {
-            floor.provision(WARM_UP);
+            floor.provision(WARM_UP, blueprint);
             provision(WARM_UP, profiles, events);
             audit = installation.audit();
             var cpu = new CpuTimes();
@@ -64,7 +65,7 @@ final class Scenarios {
             double seconds = 0;
 
             for (Load slice : load.slices()) {
-                floorSeconds += floor.provision(slice);
+                floorSeconds += floor.provision(slice, blueprint);
                 seconds += provision(slice, profiles, events);
             }
             reportTime(load.size() + " Profiles Ready, with their Events", seconds, floorSeconds);
@@ -217,7 +218,8 @@ final class Scenarios {
         double without = anonymousAfterRestart();
         int objects = Integer.getInteger("bench.foreign", Math.min(16 * load.size(), 16_000));
         var foreign = new Load("foreign", objects / 8);
-        foreign.forEach(client::createForeignObjects);
+        Blueprint unlabelled = blueprint.foreign();
+        foreign.forEach(name -> client.createObjects(name, "", unlabelled));
         double with = anonymousAfterRestart();
         Report.row(
                 "memory with " + 8 * foreign.size() + " foreign objects",
