@@ -13,6 +13,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.kubeflow.profiles.harness.Api;
 import org.kubeflow.profiles.harness.Kind;
+import org.kubeflow.profiles.harness.Profiles;
 
 /**
  * Follows every namespace from holder to holder, and fails when one is deleted or taken without leave, or when a
@@ -81,8 +82,6 @@ final class Custody {
 
     void createdAgain(JsonNode deleted, JsonNode profile) {
         predecessors.put(uid(profile), uid(deleted));
-        // If it is deleted again before its objects have their references back, the operator keeps the namespace.
-        doubted.add(uid(profile));
     }
 
     Set<String> namespacesInDoubt() {
@@ -97,6 +96,15 @@ final class Custody {
 
     void deleted(JsonNode profile) {
         policiesAtDeletion.put(uid(profile), profile.at("/spec/deletionPolicy").asText());
+        // One that came back may not have put the references on its objects yet, and the operator then keeps the
+        // namespace.
+        if (predecessors.containsKey(uid(profile))
+                && !Profiles.conditionOf(profile, "Ready")
+                        .path("status")
+                        .asText()
+                        .equals("True")) {
+            doubted.add(uid(profile));
+        }
     }
 
     /** The name of the namespace that a Profile has or had. */

@@ -6,22 +6,22 @@ import com.fasterxml.jackson.databind.JsonNode;
 import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.kubeflow.profiles.harness.Api;
 import org.kubeflow.profiles.harness.Cluster;
+import org.kubeflow.profiles.harness.Command;
 import org.kubeflow.profiles.harness.Dashboard;
 import org.kubeflow.profiles.harness.Dice;
-import org.kubeflow.profiles.harness.GcpStandIn;
 import org.kubeflow.profiles.harness.Installation;
 import org.kubeflow.profiles.harness.Json;
 import org.kubeflow.profiles.harness.Kind;
 import org.kubeflow.profiles.harness.Operator;
+import org.kubeflow.profiles.harness.Profiles;
 
-/** What administrators and the dashboard do beside the Profiles, and what must hold of groups, blocks, the budget and the cloud. */
+/** What administrators and the dashboard do beside the Profiles, and what must hold of groups, blocks and the budget. */
 final class Fleet {
     static final String CLASS = "pooled";
-    static final String ACCOUNT = "shared@project.iam.gserviceaccount.com";
+
     /** The dashboard's contributors, whom an offline plan cannot know. */
     static final String GUEST = "guest";
 
@@ -32,16 +32,17 @@ final class Fleet {
             .toList();
 
     private final Api api;
-    private final GcpStandIn gcp;
+    private final Command cli;
+    private final Clouds clouds;
     private final Dashboard dashboard;
 
-    Fleet(Cluster cluster, Installation installation, Operator operator) {
+    Fleet(Cluster cluster, Installation installation, Operator operator, Clouds clouds) {
         api = cluster.api();
-        gcp = new GcpStandIn(cluster);
-        gcp.put(ACCOUNT, Json.yaml("[]"));
+        cli = cluster.cli();
+        this.clouds = clouds;
         installation.grant(
                 "kfam", "rules: [{apiGroups: [kubeflow.org], resources: [profiles], verbs: [create, delete]}]");
-        dashboard = Dashboard.of(gcp.serve(operator).set("kfam.cluster-admins", ROOT));
+        dashboard = Dashboard.of(operator.set("kfam.cluster-admins", ROOT));
         api.create(
                 Kind.PROFILE_CLASS,
                 CLASS,
@@ -64,7 +65,7 @@ final class Fleet {
             return "change of members";
         }
         if (choice == 4) {
-            gcp.expect(dice.pick(List.of(GcpStandIn.Mishap.values())));
+            clouds.causeMishap(dice);
             return "mishap in the cloud";
         }
         String namespace = profile.at("/status/namespace").asText();
@@ -79,6 +80,10 @@ final class Fleet {
         } catch (UncheckedIOException down) {
             return "dashboard write, unanswered";
         }
+    }
+
+    void importLabelled(String selector) {
+        cli.run("import", "-l", selector).orThrow();
     }
 
     /** What an offline plan needs beside the Profiles. */
@@ -113,16 +118,15 @@ final class Fleet {
                 .valueStream()
                 .map(JsonNode::asText)
                 .toList();
-        Set<String> trusted = new TreeSet<>();
+
         int pods = 0;
-        for (JsonNode profile : profiles.stream()
+        List<JsonNode> provisioned = profiles.stream()
                 .filter(each -> !each.at("/status/namespaceUID").asText().isEmpty())
-                .toList()) {
+                .toList();
+        for (JsonNode profile : provisioned) {
             String namespace = profile.at("/status/namespace").asText();
             assertAccess(profile, namespace, blocked);
-            if (!profile.at("/spec/plugins").isEmpty()) {
-                trusted.add(namespace);
-            }
+
             if (profile.at("/status/className").asText().equals(CLASS)) {
                 pods += api.get(Kind.RESOURCE_QUOTA, namespace + "/kf-resource-quota")
                         .at("/spec/hard/pods")
@@ -130,15 +134,24 @@ final class Fleet {
             }
         }
         assertThat(pods).as("pods in the quotas of the class").isLessThanOrEqualTo(BUDGET);
-        assertThat(gcp.mistakes()).isEmpty();
-        assertThat(gcp.bindingsOf(ACCOUNT).findValues("members").stream()
-                        .flatMap(JsonNode::valueStream)
-                        .map(JsonNode::asText)
-                        .filter(member -> member.contains("["))
-                        .map(member -> member.replaceAll(".*\\[|/.*", ""))
-                        .filter(namespace -> trusted.contains(namespace) || !inDoubt.contains(namespace)))
-                .as("the namespaces that the cloud trusts")
-                .containsExactlyInAnyOrderElementsOf(trusted);
+        clouds.assertConverged(provisioned, inDoubt);
+        assertReviewed(provisioned);
+    }
+
+    private void assertReviewed(List<JsonNode> provisioned) {
+        List<String> review =
+                cli.run("access", "--all", "-o", "csv").orThrow().lines().toList();
+        provisioned.stream()
+                .filter(Profiles::isReady)
+                .forEach(profile -> assertThat(review)
+                        .as("the access review")
+                        .anyMatch(line -> line.startsWith(String.join(
+                                ",",
+                                Custody.name(profile),
+                                profile.at("/status/namespace").asText(),
+                                "User",
+                                profile.at("/spec/owner/name").asText(),
+                                "admin,"))));
     }
 
     private void assertAccess(JsonNode profile, String namespace, List<String> blocked) {

@@ -36,7 +36,9 @@ public final class Soak {
             "PROFILE_OPERATOR_DELETION_DELAY",
             "5s",
             "PROFILE_OPERATOR_PLUGINS_GCP_ALLOWED_ACCOUNTS",
-            Fleet.ACCOUNT,
+            Clouds.ACCOUNT,
+            "PROFILE_OPERATOR_PLUGINS_AWS_ALLOWED_ROLES",
+            Clouds.ROLE,
             "PROFILE_OPERATOR_PLUGINS_GCP_WORKLOAD_POOL",
             GcpStandIn.POOL);
     private static final int ACTIONS_PER_FAULT = 4;
@@ -62,6 +64,7 @@ public final class Soak {
     private final Cluster cluster;
     private final Operator operator;
     private final Custody custody;
+    private final Clouds clouds;
     private final Fleet fleet;
     private final Users users;
     private final Troublemaker troublemaker;
@@ -77,7 +80,8 @@ public final class Soak {
         operator = installation.newOperator().through(proxy);
         SETTINGS.forEach(operator::env);
         custody = new Custody(cluster.api());
-        fleet = new Fleet(cluster, installation, operator);
+        clouds = new Clouds(cluster, operator);
+        fleet = new Fleet(cluster, installation, operator, clouds);
         users = new Users(cluster.api(), custody, fleet);
         bystander = new Bystander(cluster.api());
         troublemaker = new Troublemaker(cluster, installation, operator, proxy);
@@ -107,6 +111,7 @@ public final class Soak {
             faults.merge(trouble.name(), 1, Integer::sum);
         }
         troublemaker.endAll();
+        clouds.endMishaps();
         bystander.changeOwner();
         long calm = System.nanoTime();
         // Kubernetes's own controllers back off for up to a minute after an outage, and are not what is on trial.

@@ -77,9 +77,13 @@ final class Specs {
     }
 
     private static JsonNode cloud(Dice dice) {
-        return dice.oneIn(2)
-                ? Json.yaml("plugins: null")
-                : Json.yaml("plugins: [{kind: WorkloadIdentity, spec: {gcpServiceAccount: %s}}]", Fleet.ACCOUNT);
+        return list(
+                "plugins",
+                dice
+                        .some(List.of(
+                                Json.yaml("{kind: WorkloadIdentity, spec: {gcpServiceAccount: %s}}", Clouds.ACCOUNT),
+                                Json.yaml("{kind: AwsIamForServiceAccount, spec: {awsIamRole: '%s'}}", Clouds.ROLE)))
+                        .stream());
     }
 
     private static JsonNode quota(Dice dice) {

@@ -89,6 +89,15 @@ final class Users {
             custody.consented(namespace, create(name, newUser(), legacy, dice));
             return "import";
         }
+        if (choice == 4 && !api.exists(Kind.NAMESPACE, name)) {
+            String wave = "wave-" + serial++;
+            JsonNode namespace = api.create(
+                    Kind.NAMESPACE, name, "metadata: {labels: {%s: ''}, annotations: {owner: %s}}", wave, newUser());
+            custody.madeByUser(namespace);
+            fleet.importLabelled(wave);
+            custody.consented(namespace, profiles.get(name));
+            return "import by selector";
+        }
         // Its own name may be that of a namespace that a predecessor has kept, or that is still going.
         create(name, newUser(), choice <= 7 ? name : "", dice);
         return "creation";
