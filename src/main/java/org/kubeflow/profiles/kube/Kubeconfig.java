@@ -1,14 +1,16 @@
 package org.kubeflow.profiles.kube;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.ByteArrayInputStream;
 import java.io.File;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Base64;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -16,6 +18,9 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.kubeflow.profiles.api.Json;
+import org.snakeyaml.engine.v2.api.Load;
+import org.snakeyaml.engine.v2.api.LoadSettings;
+import org.snakeyaml.engine.v2.schema.CoreSchema;
 
 /**
  * One context of a kubeconfig, found as kubectl finds it. The client's own reader skips fields that change who the
@@ -101,11 +106,11 @@ record Kubeconfig(String contextName, String namespace, Entry cluster, Entry use
                         .toList();
     }
 
-    private static Optional<JsonNode> parse(Path file, boolean required) {
+    private static Optional<ObjectNode> parse(Path file, boolean required) {
         try {
             byte[] content = Files.readAllBytes(file);
-            return Optional.ofNullable(
-                    new KubernetesSerialization().unmarshal(new ByteArrayInputStream(content), JsonNode.class));
+            // The YAML parser refuses JSON that is indented with tabs, and YAML's flow style starts like JSON.
+            return Json.parseObject(new String(content, StandardCharsets.UTF_8)).or(() -> firstYamlDocument(content));
         } catch (IOException e) {
             if (e instanceof NoSuchFileException && !required) {
                 return Optional.empty();
@@ -116,6 +121,15 @@ record Kubeconfig(String contextName, String namespace, Entry cluster, Entry use
             throw new IllegalArgumentException(
                     "The kubeconfig " + file + " is not valid YAML or JSON; kubectl config view names the line", e);
         }
+    }
+
+    private static Optional<ObjectNode> firstYamlDocument(byte[] content) {
+        Iterator<Object> documents = new Load(
+                        LoadSettings.builder().setSchema(new CoreSchema()).build())
+                .loadAllFromInputStream(new ByteArrayInputStream(content))
+                .iterator();
+        return Optional.ofNullable(documents.hasNext() ? documents.next() : null)
+                .map(Json::tree);
     }
 
     /** The first file that has the name decides. */
