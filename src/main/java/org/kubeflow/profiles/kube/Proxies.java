@@ -36,6 +36,8 @@ final class Proxies {
         config.setNoProxy(new String[0]);
         config.setHttpProxy(proxy);
         config.setHttpsProxy(proxy);
+        // The client's WebSockets would go around the proxy.
+        config.setOnlyHttpWatches(proxy != null);
     }
 
     private static String variable(String name, Map<String, String> environment) {

@@ -3,6 +3,7 @@ package org.kubeflow.profiles.e2e;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.kubeflow.profiles.harness.Eventually.eventually;
 
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;
@@ -12,11 +13,15 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.kubeflow.profiles.harness.Eventually;
+import org.kubeflow.profiles.harness.Io;
 import org.kubeflow.profiles.harness.Kind;
+import org.kubeflow.profiles.harness.Kubeconfig;
 import org.kubeflow.profiles.harness.LoadBalancer;
 import org.kubeflow.profiles.harness.Loopback;
+import org.kubeflow.profiles.harness.Operator;
 import org.kubeflow.profiles.harness.Profiles;
 import org.kubeflow.profiles.harness.Result;
+import org.kubeflow.profiles.harness.TunnelProxy;
 
 /** Failures of the cluster that no watch reports. */
 class QuietFailuresIT extends NamespaceSuite {
@@ -100,6 +105,34 @@ class QuietFailuresIT extends NamespaceSuite {
                 .run("access", "nobody");
 
         assertThat(result.orThrow()).contains("holds nothing");
+    }
+
+    /** Nothing listens at the server's own address, so only what goes through the proxy arrives. */
+    @Test
+    void theOperatorWatchesThroughAProxy() {
+        operator.stop();
+        TunnelProxy proxy = cluster.workspace().own(() -> new TunnelProxy(cluster, false));
+        Kubeconfig direct = installation.kubeconfig();
+        Path file = direct.file();
+        Io.write(
+                file,
+                Io.read(file)
+                        .replace(
+                                direct.server() + '"',
+                                "https://%1$s:%2$d\", proxy-url: \"http://%1$s:%3$d\""
+                                        .formatted(Loopback.HOST, Loopback.freePort(), proxy.port())));
+
+        try (Operator behindProxy =
+                installation.newOperator().args("--kubeconfig=" + file).start()) {
+            provision("proxied");
+            profiles.setOwner("proxied", BOB);
+
+            awaitNoAccess(ADA, "proxied");
+            assertDriftIsRepaired("proxied");
+            assertThat(behindProxy.log()).doesNotContain("WARN");
+        } finally {
+            operator.start();
+        }
     }
 
     private void advanceRevision(int by) {
