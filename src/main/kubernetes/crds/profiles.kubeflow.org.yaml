@@ -374,7 +374,7 @@ spec:
                       maxLength: 16
                       type: string
                     state:
-                      description: Pending, Granted, Open where the role trusts the whole cluster too, Revoking, or Left outside the allow-list.
+                      description: Pending, Granted, Open where the role trusts the whole cluster too, Unchecked where only the spec names it, Revoking, or Left outside the allow-list.
                       maxLength: 16
                       type: string
                     subject:
@@ -916,7 +916,7 @@ spec:
                       maxLength: 16
                       type: string
                     state:
-                      description: Pending, Granted, Open where the role trusts the whole cluster too, Revoking, or Left outside the allow-list.
+                      description: Pending, Granted, Open where the role trusts the whole cluster too, Unchecked where only the spec names it, Revoking, or Left outside the allow-list.
                       maxLength: 16
                       type: string
                     subject:

@@ -409,7 +409,7 @@ spec:
                       maxLength: 16
                       type: string
                     state:
-                      description: Pending, Granted, Open where the role trusts the whole cluster too, Revoking, or Left outside the allow-list.
+                      description: Pending, Granted, Open where the role trusts the whole cluster too, Unchecked where only the spec names it, Revoking, or Left outside the allow-list.
                       maxLength: 16
                       type: string
                     subject:
@@ -951,7 +951,7 @@ spec:
                       maxLength: 16
                       type: string
                     state:
-                      description: Pending, Granted, Open where the role trusts the whole cluster too, Revoking, or Left outside the allow-list.
+                      description: Pending, Granted, Open where the role trusts the whole cluster too, Unchecked where only the spec names it, Revoking, or Left outside the allow-list.
                       maxLength: 16
                       type: string
                     subject:

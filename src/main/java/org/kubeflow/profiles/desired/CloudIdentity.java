@@ -78,14 +78,16 @@ public record CloudIdentity(Provider provider, String name, boolean annotateOnly
     /** Also the earlier ones of a kind, which Kubeflow's controller granted too. */
     public static List<CloudIdentity> all(Profile profile, Settings settings, Consumer<Problem> faults) {
         List<CloudIdentity> identities = new ArrayList<>();
-        if (!settings.workloadIdentity().isEmpty()) {
-            identities.add(new CloudIdentity(Provider.GCP, settings.workloadIdentity(), false));
-        }
+
         List<Plugin> plugins = profile.spec().plugins();
         for (int i = 0; i < plugins.size(); i++) {
             String field = "spec.plugins[" + i + "] (" + plugins.get(i).kind() + ")";
             read(plugins.get(i), fault -> faults.accept(Problem.invalid(FieldPath.of(field), fault)))
                     .ifPresent(identities::add);
+        }
+        if (!settings.workloadIdentity().isEmpty()
+                && identities.stream().noneMatch(identity -> identity.provider() == Provider.GCP)) {
+            identities.add(new CloudIdentity(Provider.GCP, settings.workloadIdentity(), false));
         }
         return identities;
     }

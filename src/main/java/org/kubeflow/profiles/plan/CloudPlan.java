@@ -51,9 +51,17 @@ public record CloudPlan(List<CloudGrant> grants, List<Request> requests, List<Pr
                         profile,
                         placement.name(),
                         view.settings());
+        // Kubeflow's controller granted every entry, and recorded none.
+        Set<CloudGrant> named = placement.ours()
+                ? listed(
+                        CloudIdentity.all(profile, view.settings(), fault -> {}),
+                        profile,
+                        placement.name(),
+                        view.settings())
+                : Set.of();
         CloudPlan plan = empty();
         recorded.stream()
-                .filter(grant -> !desired.contains(grant))
+                .filter(grant -> !desired.contains(grant) && !named.contains(grant))
                 .forEach(grant -> plan.revoke(grant, profile, placement.name(), view));
         for (CloudGrant grant : desired) {
             if (mayGrant && (recorded.contains(grant) || plan.grants.size() < MOST_GRANTS)) {
@@ -65,6 +73,12 @@ public record CloudPlan(List<CloudGrant> grants, List<Request> requests, List<Pr
                         Reason.NOT_ALLOWED,
                         "spec.plugins: " + MOST_GRANTS + " earlier grants are not revoked yet, so " + grant.identity()
                                 + " waits"));
+            }
+        }
+        for (CloudGrant grant : named) {
+            if (plan.grants.stream().map(CloudGrant::key).noneMatch(grant::equals)
+                    && (recorded.contains(grant) || plan.grants.size() < MOST_GRANTS)) {
+                plan.grants.add(grant.in(CloudGrant.UNCHECKED));
             }
         }
         return plan.frozen();

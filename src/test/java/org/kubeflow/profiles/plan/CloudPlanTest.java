@@ -2,8 +2,11 @@ package org.kubeflow.profiles.plan;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.kubeflow.profiles.controller.InMemoryCluster;
 
 /** What is planned while a cloud has not answered. */
@@ -51,5 +54,30 @@ class CloudPlanTest {
                 .singleElement()
                 .extracting(CloudPlan.Request::present)
                 .isEqualTo(false);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void whatKubeflowMayHaveGrantedIsRevokedOnceItsEntryGoes(boolean suspended) {
+        String entry = "{kind: AwsIamForServiceAccount, spec: {awsIamRole: 'arn:aws:iam::123456789012:role/%s'}}";
+        cluster.set(
+                        PROFILE,
+                        "spec: {suspend: %s, plugins: [%s, %s]}",
+                        suspended,
+                        entry.formatted("earlier"),
+                        entry.formatted(suspended ? "later" : "team"))
+                .reconcile("vision");
+        assertThat(requests()).containsExactly(suspended ? "revoke team" : "grant team");
+
+        cluster.set(PROFILE, "spec: {plugins: null}");
+
+        assertThat(requests()).contains("revoke earlier", suspended ? "revoke later" : "revoke team");
+    }
+
+    private List<String> requests() {
+        return cluster.plan("vision").cloud().requests().stream()
+                .map(request -> (request.present() ? "grant " : "revoke ")
+                        + request.grant().identity().replaceFirst(".*/", ""))
+                .toList();
     }
 }
