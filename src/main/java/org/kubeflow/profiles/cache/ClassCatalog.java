@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Consumer;
+import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.kubeflow.profiles.api.Kinds;
@@ -23,7 +23,7 @@ import org.kubeflow.profiles.kube.Informers;
 public class ClassCatalog implements Informer.Mirror {
     private final Informers informers;
     private final Map<String, ProfileClass> classes = new ConcurrentHashMap<>();
-    private volatile Consumer<Boolean> listener = access -> {};
+    private volatile BiConsumer<String, Boolean> listener = (name, mayEndAccess) -> {};
     private volatile @Nullable Runnable stop;
 
     public ClassCatalog(Informers informers) {
@@ -31,7 +31,7 @@ public class ClassCatalog implements Informer.Mirror {
     }
 
     /** To be told when a class changes in a way that may change a Profile's objects, and whether that may end access. */
-    public void onChange(Consumer<Boolean> listener) {
+    public void onChange(BiConsumer<String, Boolean> listener) {
         this.listener = listener;
     }
 
@@ -68,8 +68,15 @@ public class ClassCatalog implements Informer.Mirror {
         ProfileClass now = ProfileClass.read(object);
         ProfileClass before = classes.put(now.name(), now);
         if (before == null || !before.revision().equals(now.revision()) || before.isDefault() != now.isDefault()) {
-            listener.accept(before != null && !accessBy(before).equals(accessBy(now)));
+            listener.accept(
+                    now.name(),
+                    before == null ? wasEditedUnseen(now) : !accessBy(before).equals(accessBy(now)));
         }
+    }
+
+    /** As while no operator ran, so that there is no telling what has changed. */
+    private static boolean wasEditedUnseen(ProfileClass each) {
+        return each.generation() > Math.max(1, each.status().observedGeneration());
     }
 
     private static List<Object> accessBy(ProfileClass each) {
@@ -92,7 +99,7 @@ public class ClassCatalog implements Informer.Mirror {
     @Override
     public void remove(String namespace, String name) {
         if (classes.remove(name) != null) {
-            listener.accept(false);
+            listener.accept(name, false);
         }
     }
 

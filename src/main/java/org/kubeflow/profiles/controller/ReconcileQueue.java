@@ -34,6 +34,7 @@ public class ReconcileQueue extends AbstractEventSource<Void, ProfileResource> {
     private volatile boolean open;
     private volatile boolean backlogHeld;
     private final Set<String> backlog = new LinkedHashSet<>();
+    private final Set<String> urgent = new LinkedHashSet<>();
     private final Set<String> admitted = new HashSet<>();
     private final Set<String> drifted = ConcurrentHashMap.newKeySet();
 
@@ -93,6 +94,14 @@ public class ReconcileQueue extends AbstractEventSource<Void, ProfileResource> {
         admit();
     }
 
+    /** For Profiles that may have access to take away. They go before the others, and do not wait for the caches. */
+    public void soon(Collection<String> profiles) {
+        synchronized (backlog) {
+            urgent.addAll(profiles);
+        }
+        admit();
+    }
+
     public void everyoneLater() {
         later(store.keys().toList());
     }
@@ -105,7 +114,7 @@ public class ReconcileQueue extends AbstractEventSource<Void, ProfileResource> {
 
     public int backlogSize() {
         synchronized (backlog) {
-            return backlog.size();
+            return backlog.size() + (open ? urgent.size() : 0);
         }
     }
 
@@ -127,10 +136,12 @@ public class ReconcileQueue extends AbstractEventSource<Void, ProfileResource> {
             synchronized (backlog) {
                 // The SDK drops the reconciliation of a Profile that is deleted while it waits.
                 admitted.removeIf(profile -> store.summary(profile).isEmpty());
-                if (backlogHeld || backlog.isEmpty() || admitted.size() >= window) {
+                Set<String> waiting = open && !urgent.isEmpty() ? urgent : backlogHeld ? Set.of() : backlog;
+                if (waiting.isEmpty() || admitted.size() >= window) {
                     return;
                 }
-                next = backlog.iterator().next();
+                next = waiting.iterator().next();
+                urgent.remove(next);
                 backlog.remove(next);
                 admitted.add(next);
             }

@@ -1,6 +1,6 @@
 package org.kubeflow.profiles.runtime;
 
-import com.fasterxml.jackson.databind.node.TextNode;
+import com.fasterxml.jackson.databind.JsonNode;
 import jakarta.inject.Singleton;
 import java.util.Collections;
 import java.util.HashSet;
@@ -58,10 +58,7 @@ record WatchEvents(
                 sccs.askingFor(object.name()).forEach(queue::drifted);
             }
         });
-        catalog.onChange(mayEndAccess -> {
-            suspect(mayEndAccess ? profiles.keys() : Stream.empty());
-            queue.everyoneLater();
-        });
+        catalog.onChange(this::onClass);
         groups.onChange(this::onGroups);
         clouds.onChange(queue::now);
         copySources.onChange(queue::everyoneLater);
@@ -69,6 +66,17 @@ record WatchEvents(
         profiles.onEvent(this::onProfile);
         // With a deleted Profile the SDK drops the events and the timer of one that has taken its name meanwhile.
         sdk.onForgotten(queue::now);
+    }
+
+    private void onClass(String name, boolean mayEndAccess) {
+        if (mayEndAccess) {
+            suspect(catalog.isLoaded() ? profiles.keys() : Stream.empty());
+            queue.soon(profiles.summaries()
+                    .filter(profile -> profile.chargedClass().equals(name))
+                    .map(ProfileSummary::name)
+                    .toList());
+        }
+        queue.everyoneLater();
     }
 
     private void onGroups(GroupCatalog.GroupChange change) {
@@ -85,20 +93,28 @@ record WatchEvents(
                         .forEach(concerned::add);
             });
         }
+        profiles.summaries()
+                .filter(profile -> !Collections.disjoint(profile.groups(), changed))
+                .forEach(profile -> concerned.add(profile.name()));
         if (change.watched() || !change.users().isEmpty()) {
-            profiles.summaries()
-                    .filter(profile -> !Collections.disjoint(profile.groups(), changed))
-                    .forEach(profile -> concerned.add(profile.name()));
             suspect(concerned.stream());
-            queue.later(concerned);
         }
+        queue.soon(concerned);
     }
 
     private boolean isNamedByAClass(String user) {
-        String name = TextNode.valueOf(Grants.subjectOf(user).name()).toString().substring(1);
+        String name = Grants.subjectOf(user).name();
         return catalog.all().stream()
                 .flatMap(each -> each.spec().resources().stream())
-                .anyMatch(resource -> String.valueOf(resource.object()).contains(name));
+                .flatMap(resource -> Stream.ofNullable(resource.object()))
+                .anyMatch(object -> hasTextEndingIn(name, object));
+    }
+
+    /** An Istio policy may have a prefix before a user's name. */
+    private static boolean hasTextEndingIn(String end, JsonNode node) {
+        return node.isTextual()
+                ? node.asText().endsWith(end)
+                : node.valueStream().anyMatch(child -> hasTextEndingIn(end, child));
     }
 
     private void suspect(Stream<String> names) {

@@ -4,15 +4,18 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.time.Instant;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.kubeflow.profiles.api.Kinds;
 import org.kubeflow.profiles.cache.ProfileStore;
 import org.kubeflow.profiles.config.Settings;
+import org.kubeflow.profiles.harness.Json;
 
 class ReconcileQueueTest {
     @Test
@@ -37,5 +40,23 @@ class ReconcileQueueTest {
             queue.finished(submitted.remove());
         }
         assertThat(visited).hasSize(100);
+    }
+
+    @Test
+    void onlyWhatMayLoseAccessIsLetInWhileTheCachesFill() {
+        var store = new ProfileStore(null);
+        Stream.of("steady", "grouped")
+                .forEach(name -> store.put(
+                        Json.yaml("{metadata: {name: %s, generation: 1}, status: {observedGeneration: 1}}", name)));
+        var queue = new ReconcileQueue(store, Settings.read(Map.of()));
+        List<String> submitted = new ArrayList<>();
+        queue.setEventHandler(
+                event -> submitted.add(event.getRelatedCustomResourceID().getName()));
+        queue.holdBacklog(true);
+
+        queue.soon(List.of("grouped"));
+        queue.open(Instant.EPOCH);
+
+        assertThat(submitted).containsExactly("grouped");
     }
 }

@@ -2,16 +2,19 @@ package org.kubeflow.profiles.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.kubeflow.profiles.harness.Kind.PROFILE;
+import static org.kubeflow.profiles.harness.Kind.PROFILE_GROUP;
 import static org.kubeflow.profiles.harness.Kind.SERVICE_ACCOUNT;
 
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.kubeflow.profiles.harness.AuditLog;
 import org.kubeflow.profiles.harness.Fault;
 import org.kubeflow.profiles.harness.FaultProxy;
+import org.kubeflow.profiles.harness.ProfileClasses;
 
 /** What is served before the caches are full. Here one of them cannot fill. */
 class StartingIT extends NamespaceSuite {
@@ -36,8 +39,7 @@ class StartingIT extends NamespaceSuite {
         api.delete(PROFILE, "deleted");
         AuditLog audit = installation.audit();
 
-        try (Fault fault =
-                proxy.fail(call -> call.path().equals(SERVICE_ACCOUNT.collection("")), 500, FaultProxy.ALWAYS)) {
+        try (Fault fault = keepACacheFromFilling()) {
             operator.launch().awaitLive();
             fault.awaitHit();
             profiles.create("newcomer", BOB);
@@ -51,5 +53,35 @@ class StartingIT extends NamespaceSuite {
         operator.awaitReady();
         awaitNamespaceWatch();
         assertThat(writesTo("steady", audit)).isEmpty();
+    }
+
+    @Test
+    void changesToGroupsBlocksAndClassesDoNotWaitEither() {
+        var classes = new ProfileClasses(api);
+        classes.create("trial", "lifetime: 24h");
+        api.create(PROFILE_GROUP, "ml", "spec: {members: [cy, di]}");
+        profiles.create("grouped", ADA, "contributors: [{kind: Group, name: ml, role: view}]");
+        profiles.create("left", "leaver");
+        profiles.create("trial", ADA, "className: trial");
+        Stream.of("grouped", "left", "trial").forEach(profiles::awaitReady);
+        awaitAccess("cy", "grouped");
+        operator.stop();
+        api.patch(PROFILE_GROUP, "ml", "spec: {members: [di]}");
+        api.create(PROFILE_GROUP, "leavers", "spec: {blocked: true, members: [leaver]}");
+        classes.edit("trial", "lifetime: 1s");
+
+        try (Fault fault = keepACacheFromFilling()) {
+            operator.launch().awaitLive();
+            fault.awaitHit();
+
+            Map.of("cy", "grouped", "leaver", "left", ADA, "trial").forEach(this::awaitNoAccess);
+            assertThat(hasAccess("di", "grouped")).isTrue();
+            assertThat(operator.get("/q/health/ready").statusCode()).isEqualTo(503);
+        }
+        operator.awaitReady();
+    }
+
+    private Fault keepACacheFromFilling() {
+        return proxy.fail(call -> call.path().equals(SERVICE_ACCOUNT.collection("")), 500, FaultProxy.ALWAYS);
     }
 }
