@@ -65,10 +65,7 @@ public record NamespaceInventory(
      * @param complete false when something is unresolved or unread, so that nothing may be forgotten
      */
     NamespaceInventory after(DesiredState desired, boolean complete) {
-        Set<String> once = desired.objects().stream()
-                .filter(DesiredResource::once)
-                .map(DesiredResource::onceKey)
-                .collect(Collectors.toCollection(TreeSet::new));
+        Set<String> once = onceKeysOf(desired);
         Map<String, String> stillInvalid = new TreeMap<>(lastValid);
         stillInvalid
                 .keySet()
@@ -80,6 +77,13 @@ public record NamespaceInventory(
                 defaultClass,
                 requesterRemoved,
                 stillInvalid);
+    }
+
+    /** While nothing is made. Create-once access that ends meanwhile is made again when it is next desired. */
+    NamespaceInventory withoutUndesiredOnce(DesiredState desired) {
+        Set<String> once = onceKeysOf(desired);
+        once.retainAll(createdOnce);
+        return new NamespaceInventory(kinds, once, defaultClass, requesterRemoved, lastValid);
     }
 
     NamespaceInventory withRequesterRemoved() {
@@ -140,6 +144,13 @@ public record NamespaceInventory(
                 .collect(Collectors.toMap(
                         DesiredResource::name,
                         resource -> resource.object().path("spec").toString()));
+    }
+
+    private static Set<String> onceKeysOf(DesiredState desired) {
+        return desired.objects().stream()
+                .filter(DesiredResource::once)
+                .map(DesiredResource::onceKey)
+                .collect(Collectors.toCollection(TreeSet::new));
     }
 
     private static Set<String> kindsOf(DesiredState desired) {

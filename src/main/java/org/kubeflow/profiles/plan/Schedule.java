@@ -38,8 +38,8 @@ record Schedule(ClusterView view, DesiredNamespace namespace, List<Action> onObj
             actions.add(new Action.UpdateNamespace(namespace, live, placement.ours() ? protect(live) : null));
         }
         onObjects.stream().filter(action -> action.step() != Step.REVOKE).forEach(actions::add);
-        boolean complete = allRead && !namespace.desired().unresolved().hasObjects();
-        actions.addAll(finalActions(namespace.inventory().after(namespace.desired(), complete)));
+
+        actions.addAll(finalActions(namespace.inventory().after(namespace.desired(), isComplete())));
         return List.copyOf(actions);
     }
 
@@ -71,7 +71,9 @@ record Schedule(ClusterView view, DesiredNamespace namespace, List<Action> onObj
             if (!namespace.protection(live).isEmpty()) {
                 actions.add(protect(live));
             }
-            actions.addAll(finalActions(namespace.inventory()));
+            NamespaceInventory inventory = namespace.inventory();
+            actions.addAll(
+                    finalActions(isComplete() ? inventory.withoutUndesiredOnce(namespace.desired()) : inventory));
         }
         return List.copyOf(actions);
     }
@@ -81,6 +83,10 @@ record Schedule(ClusterView view, DesiredNamespace namespace, List<Action> onObj
         return live == null
                 || namespace.differsInMoreThanRecords(live)
                 || onObjects.stream().anyMatch(action -> action.writes().isPresent() || action.step() != Step.REVOKE);
+    }
+
+    private boolean isComplete() {
+        return allRead && !namespace.desired().unresolved().hasObjects();
     }
 
     private Action protect(LiveResource live) {

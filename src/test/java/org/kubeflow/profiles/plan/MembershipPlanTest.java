@@ -96,6 +96,49 @@ class MembershipPlanTest {
         assertThat(withAccess()).isEqualTo("ada bob cy di eve ml");
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+        Profile vision   | {locked: true}                   | {locked: false}
+        ProfileGroup out | {blocked: true, members: [ada]}  | {blocked: false}
+        """)
+    void createOnceAccessThatEndsUnderASuspensionComesBack(String object, String edit, String undo) {
+        cluster.set("ProfileClass team", """
+            spec:
+              resources:
+              - policy: CreateOnce
+                object:
+                  {apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {name: starter},
+                   roleRef: {kind: ClusterRole, name: view}, subjects: [{kind: User, name: ada}]}
+            """).reconcile("vision");
+        cluster.set(PROFILE, "spec: {suspend: true}")
+                .set(object, "spec: " + edit)
+                .reconcile("vision");
+        assertThat(cluster.exists("RoleBinding vision/starter")).isFalse();
+
+        cluster.set(PROFILE, "spec: {suspend: false}")
+                .set(object, "spec: " + undo)
+                .reconcile("vision");
+
+        assertThat(cluster.exists("RoleBinding vision/starter")).isTrue();
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "kind: User, name: 'system:serviceaccount:ci:runner'",
+                "kind: ServiceAccount, namespace: ci, name: runner"
+            })
+    void aBlockReachesAServiceAccountHoweverItIsSpelled(String subject) {
+        cluster.set(PROFILE, "spec: {contributors: [{%s, role: edit}]}", subject)
+                .reconcile("vision");
+        assertThat(cluster.accessTo("vision")).contains("runner");
+
+        cluster.set("ProfileGroup out", "spec: {blocked: true, members: ['system:serviceaccount:ci:runner']}")
+                .reconcile("vision");
+
+        assertThat(cluster.accessTo("vision")).doesNotContain("runner");
+    }
+
     @Test
     void aNamespaceThatIsMadeAgainKeepsItsDashboardContributors() {
         cluster.objectsIn("vision").forEach(cluster::delete);
