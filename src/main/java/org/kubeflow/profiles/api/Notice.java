@@ -14,6 +14,7 @@ public record Notice(Topic topic, String message) {
         QUOTA_WITHOUT_DEFAULTS("QuotaUsable", "DefaultsMissing"),
         DEFAULT_ABOVE_QUOTA("QuotaUsable", "DefaultAboveQuota"),
         QUOTA_ABOVE_CEILING("QuotaUsable", "QuotaAboveCeiling"),
+        QUOTA_GIVEN_TWICE("QuotaUsable", "ResourceGivenTwice"),
         EXPIRING("Expiring", "ExpiresSoon", true),
         OWNER_BLOCKED("OwnerBlocked", "Blocked", true),
         KEPT_AT_IMPORT("DefaultsApplied", "KeptAtImport"),

@@ -7,12 +7,17 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import org.kubeflow.profiles.api.Json;
 import org.kubeflow.profiles.api.Kinds;
 import org.kubeflow.profiles.api.Notice;
 import org.kubeflow.profiles.api.Syntax;
 
 /** Warns of quotas that the server accepts, and that cannot work as they were meant. */
 final class QuotaWarnings {
+    /** A quota on one of these refuses every pod that gives no amount for it. */
+    private static final Set<String> REQUIRED_OF_PODS =
+            Set.of("requests.cpu", "requests.memory", "limits.cpu", "limits.memory");
+
     private QuotaWarnings() {}
 
     static void add(StateBuilder builder) {
@@ -26,7 +31,7 @@ final class QuotaWarnings {
         quotas.values()
                 .forEach(hard -> hard.forEach((resource, amount) -> {
                     BigDecimal byDefault = defaults.get(resource);
-                    if (byDefault == null && resource.matches("(requests|limits)\\.(cpu|memory)")) {
+                    if (byDefault == null && REQUIRED_OF_PODS.contains(resource)) {
                         withoutDefault.add(resource);
                     } else if (byDefault != null && byDefault.compareTo(amount) > 0) {
                         builder.notice(
@@ -41,6 +46,10 @@ final class QuotaWarnings {
                     "The quota counts " + String.join(", ", withoutDefault)
                             + ", so a pod that sets none is refused; give defaults for the type Container in limitRangeSpec");
         }
+        builder.objectsOf(Kinds.RESOURCE_QUOTA)
+                .filter(quota -> Limits.isOwnQuota(quota.kind(), quota.name()))
+                .forEach(quota ->
+                        warnOfTwoSpellings(Json.stringMap(quota.object().at("/spec/hard")), builder));
         quotas.getOrDefault(Limits.CEILING, Map.of()).forEach((resource, ceiling) -> {
             if (quotas.getOrDefault(Limits.QUOTA, Map.of())
                             .getOrDefault(resource, ceiling)
@@ -52,6 +61,26 @@ final class QuotaWarnings {
                                 + Amounts.text(resource, ceiling) + ", which is what holds");
             }
         });
+    }
+
+    /** A Profile's {@code cpu} does not replace its class's {@code requests.cpu}, and the server enforces both. */
+    private static void warnOfTwoSpellings(Map<String, String> hard, StateBuilder builder) {
+        hard.forEach((name, amount) -> {
+            String other = hard.getOrDefault(Amounts.resource(name), amount);
+            if (differ(amount, other)) {
+                builder.notice(
+                        Notice.Topic.QUOTA_GIVEN_TWICE,
+                        "The quota has " + name + " " + amount + " and " + Amounts.resource(name) + " " + other
+                                + ", which limit the same thing, so the lower holds. To replace a class's value, use its key");
+            }
+        });
+    }
+
+    private static boolean differ(String amount, String other) {
+        return Syntax.quantity(amount)
+                        .flatMap(value -> Syntax.quantity(other).map(value::compareTo))
+                        .orElse(0)
+                != 0;
     }
 
     /** With the server's own defaults: a limit from max, and a request from the limit or else from min. */
