@@ -200,10 +200,7 @@ class AwsIamIT extends NamespaceSuite {
         names.forEach(name -> aws.createRole("team-" + name, FOR_EC2));
         names.forEach(name -> create(name, "team-" + name));
         names.forEach(profiles::awaitReady);
-        Command cli = cluster.cli()
-                .set("plugins.aws.allowed-roles", ALLOWED)
-                .env("AWS_EC2_METADATA_DISABLED", "true")
-                .env("NO_GCE_CHECK", "true");
+        Command cli = commands();
 
         assertThat(cli.run("release", "released", "--dry-run").out()).contains("team-released");
         cli.run("release", "released").orThrow();
@@ -218,6 +215,43 @@ class AwsIamIT extends NamespaceSuite {
             assertThat(api.exists(PROFILE, "alone")).isFalse();
         } finally {
             operator.start();
+        }
+    }
+
+    @Test
+    void planListsAGrantAndARevocation() {
+        aws.createRole("team-planned", FOR_EC2);
+        create("planned", "team-planned");
+        profiles.awaitReady("planned");
+
+        String plan = commands()
+                .stdin(
+                        "{apiVersion: kubeflow.org/v1, kind: Profile, metadata: {name: planned}, spec: {owner: {kind: User, name: %s}, %s}}"
+                                .formatted(ADA, plugin("shared-planned")))
+                .run("plan", "-f", "-")
+                .orThrow();
+
+        assertThat(plan.lines())
+                .anyMatch(line -> line.contains("grant") && line.contains("shared-planned"))
+                .anyMatch(line -> line.contains("revoke") && line.contains("team-planned"));
+        assertThat(subjectsOf("team-planned")).containsExactly(subject("planned"));
+    }
+
+    @Test
+    void withoutTheSettingTheProviderIsTheIssuerOfTheOperatorsToken() {
+        aws.createRole("team-issued", FOR_EC2);
+        operator.set("plugins.aws.oidc-provider", null).restart();
+        try {
+            create("issued", "team-issued");
+            profiles.awaitReady("issued");
+
+            assertThat(aws.trustOf("team-issued")
+                            .at("/Statement/1/Principal/Federated")
+                            .asText())
+                    .isEqualTo("arn:aws:iam::123456789012:oidc-provider/kubernetes.default.svc");
+            profiles.delete("issued");
+        } finally {
+            aws.serve(operator).restart();
         }
     }
 
@@ -273,6 +307,13 @@ class AwsIamIT extends NamespaceSuite {
                     .env("AWS_CONTAINER_AUTHORIZATION_TOKEN_FILE", null)
                     .restart();
         }
+    }
+
+    private Command commands() {
+        return cluster.cli()
+                .set("plugins.aws.allowed-roles", ALLOWED)
+                .env("AWS_EC2_METADATA_DISABLED", "true")
+                .env("NO_GCE_CHECK", "true");
     }
 
     private void create(String profile, String role) {

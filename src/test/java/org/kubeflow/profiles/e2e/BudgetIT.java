@@ -7,6 +7,7 @@ import static org.kubeflow.profiles.harness.Kind.NAMESPACE;
 import static org.kubeflow.profiles.harness.Kind.PROFILE;
 import static org.kubeflow.profiles.harness.Kind.PROFILE_CLASS;
 import static org.kubeflow.profiles.harness.Kind.RESOURCE_QUOTA;
+import static org.kubeflow.profiles.harness.Kind.SECRET;
 
 import java.time.Duration;
 import java.util.Comparator;
@@ -90,6 +91,28 @@ class BudgetIT extends NamespaceSuite {
                         .orThrow()
                         .lines())
                 .contains("each,pods,9,0,2");
+    }
+
+    @Test
+    void useAboveALoweredQuotaIsChargedUntilItEnds() {
+        String quota = "{className: claims, resourceQuotaSpec: {hard: {secrets: '%d'}}}";
+        new ProfileClasses(api).create("claims", "budget: {hard: {secrets: '4'}}");
+        profiles.create("hoarder", ADA, quota, 3);
+        profiles.awaitReady("hoarder");
+        eventually(() -> assertThat(secretsUsedIn("hoarder")).isEqualTo("0"));
+        Stream.of("a", "b", "c").forEach(name -> api.create(SECRET, "hoarder/" + name, "{}"));
+        profiles.edit("hoarder", quota, 1);
+        profiles.awaitReady("hoarder");
+
+        profiles.create("patient", BOB, quota, 2);
+        assertThat(profiles.awaitReason("patient", "BudgetExceeded")).contains("1 of 4 is left");
+
+        api.delete(SECRET, "hoarder/a");
+        profiles.awaitReady("patient");
+    }
+
+    private String secretsUsedIn(String namespace) {
+        return api.text(RESOURCE_QUOTA, namespace + "/kf-resource-quota", "/status/used/secrets");
     }
 
     private String reasonOf(String profile) {

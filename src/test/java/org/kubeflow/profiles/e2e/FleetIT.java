@@ -2,18 +2,22 @@ package org.kubeflow.profiles.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.kubeflow.profiles.harness.Eventually.eventually;
+import static org.kubeflow.profiles.harness.Kind.AUTHORIZATION_POLICY;
+import static org.kubeflow.profiles.harness.Kind.CONFIG_MAP;
 import static org.kubeflow.profiles.harness.Kind.NAMESPACE;
 import static org.kubeflow.profiles.harness.Kind.PROFILE;
 import static org.kubeflow.profiles.harness.Kind.RESOURCE_QUOTA;
 import static org.kubeflow.profiles.harness.Kind.ROLE_BINDING;
 import static org.kubeflow.profiles.harness.Kind.SERVICE_ACCOUNT;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.kubeflow.profiles.harness.Addon;
 import org.kubeflow.profiles.harness.ProfileClasses;
 import org.kubeflow.profiles.harness.Result;
 
@@ -22,8 +26,18 @@ class FleetIT extends NamespaceSuite {
     private static final String ENFORCE = "pod-security.kubernetes.io/enforce";
 
     @Override
+    protected List<Addon> addons() {
+        return List.of(Addon.ISTIO);
+    }
+
+    @Override
     protected void startOperator() {
-        operator.set("namespace.labels", ENFORCE + "=baseline").start();
+        installation.grant(
+                "content",
+                "rules: [{apiGroups: [''], resources: [configmaps], verbs: [get, list, watch, create, patch, delete]}]");
+        operator.set("namespace.labels", ENFORCE + "=baseline")
+                .set("istio.policies", "always")
+                .start();
     }
 
     @ParameterizedTest
@@ -67,6 +81,28 @@ class FleetIT extends NamespaceSuite {
     }
 
     @Test
+    void aClassesOwnAccountKeepsOthersPullSecretsAndItsCopiesTakeMetadata() {
+        String spec = """
+            resources: [{object: {apiVersion: v1, kind: ServiceAccount, metadata: {name: builder}, imagePullSecrets: [{name: %s}]}}]
+            copies: [{kind: ConfigMap, name: tools, labels: {%1$s: 'true'}, annotations: {%1$s: /opt}}]
+            """;
+        api.create(CONFIG_MAP, installation.namespace() + "/tools", "data: {a: b}");
+        var classes = new ProfileClasses(api);
+        classes.create("building", spec.formatted("before"));
+        profiles.create("builds", ADA, "className: building");
+        profiles.awaitReady("builds");
+        api.patch(SERVICE_ACCOUNT, "builds/builder", "imagePullSecrets: [{name: before}, {name: builder-dockercfg}]");
+
+        classes.edit("building", spec.formatted("after"));
+
+        classes.awaitCounts("building", 1, 1);
+        assertThat(pullSecretsOf("builds/builder")).containsExactlyInAnyOrder("after", "builder-dockercfg");
+        JsonNode copy = api.get(CONFIG_MAP, "builds/tools").path("metadata");
+        assertThat(copy.findValuesAsText("after")).containsExactlyInAnyOrder("true", "/opt");
+        assertThat(copy.findValues("before")).isEmpty();
+    }
+
+    @Test
     void aSelectorImportsWhatHasAClearOwnerAndCanBeRunAgain() {
         api.create(NAMESPACE, "annotated", "metadata: {labels: {wave: one}, annotations: {owner: %s}}", ADA);
         api.create(
@@ -74,6 +110,11 @@ class FleetIT extends NamespaceSuite {
                 "requested",
                 "metadata: {labels: {wave: one}, annotations: {openshift.io/requester: %s}}",
                 BOB);
+        api.create(NAMESPACE, "che", """
+        metadata:
+          labels: {wave: one, app.kubernetes.io/part-of: che.eclipse.org, app.kubernetes.io/component: workspaces-namespace}
+          annotations: {che.eclipse.org/username: di}
+        """);
         Stream.of("sole", "unclear").forEach(name -> api.create(NAMESPACE, name, "metadata: {labels: {wave: one}}"));
         bindByHand("sole/boss", "cy", "admin");
         bindByHand("unclear/one", ADA, "admin");
@@ -82,7 +123,7 @@ class FleetIT extends NamespaceSuite {
         assertThat(cluster.cli().run("import", "-l", "wave=one", "--dry-run").out())
                 .contains("The operator would then", "namespaceAdmin");
         assertThat(cluster.cli().run("import", "-l", "wave=one", "--manifests").out())
-                .contains("kind: Profile", "kind: Namespace")
+                .contains("kind: Profile", "kind: Namespace", "Prune=false", "kustomize.toolkit.fluxcd.io/prune")
                 .doesNotContain("unclear");
         assertThat(api.exists(PROFILE, "sole")).isFalse();
 
@@ -90,7 +131,7 @@ class FleetIT extends NamespaceSuite {
             Result result = cluster.cli().run("import", "-l", "wave=one");
             assertThat(result.exitCode()).isOne();
             assertThat(result.err()).containsOnlyOnce("Skipped").contains("Skipped unclear");
-            Map.of("annotated", ADA, "requested", BOB, "sole", "cy")
+            Map.of("annotated", ADA, "requested", BOB, "sole", "cy", "che", "di")
                     .forEach((name, owner) -> assertThat(profiles.awaitReady(name)
                                     .at("/spec/owner/name")
                                     .asText())
@@ -124,6 +165,45 @@ class FleetIT extends NamespaceSuite {
         profiles.awaitReady("guarded");
         assertNoAccess(ADA, "guarded");
         awaitAccess(BOB, "guarded");
+    }
+
+    @Test
+    void anImportOpensNothingInTheMesh() {
+        api.create(NAMESPACE, "meshed", "{}");
+        api.create(
+                AUTHORIZATION_POLICY,
+                "meshed/only-frontend",
+                "spec: {rules: [{from: [{source: {namespaces: [frontend]}}]}]}");
+
+        cluster.cli().run("import", "meshed", "--owner", ADA).orThrow();
+
+        profiles.awaitReady("meshed");
+        assertThat(api.get(AUTHORIZATION_POLICY, "meshed/ns-owner-access-istio").at("/spec/rules"))
+                .singleElement()
+                .asString()
+                .contains(ADA);
+        assertThat(api.exists(AUTHORIZATION_POLICY, "meshed/only-frontend")).isTrue();
+    }
+
+    @Test
+    void anImportKeepsWhatAnEarlierProfileLeft() {
+        profiles.create(
+                "earlier",
+                ADA,
+                "{resourceQuotaSpec: {hard: {pods: '2'}}, contributors: [{kind: User, name: %s, role: edit}]}",
+                BOB);
+        profiles.awaitReady("earlier");
+        api.delete(PROFILE, "earlier", "Orphan");
+        api.awaitGone(PROFILE, "earlier");
+
+        cluster.cli().run("import", "earlier").orThrow();
+
+        profiles.awaitReady("earlier");
+        operator.restart();
+        awaitNamespaceWatch();
+        assertThat(List.of(ADA, BOB)).allMatch(user -> hasAccess(user, "earlier"));
+        assertThat(api.text(RESOURCE_QUOTA, "earlier/kf-resource-quota", "/spec/hard/pods"))
+                .isEqualTo("2");
     }
 
     @Test

@@ -3,11 +3,13 @@ package org.kubeflow.profiles.e2e;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.kubeflow.profiles.harness.Eventually.eventually;
 import static org.kubeflow.profiles.harness.Kind.AUTHORIZATION_POLICY;
+import static org.kubeflow.profiles.harness.Kind.CLUSTER_ROLE;
 import static org.kubeflow.profiles.harness.Kind.CRD;
 import static org.kubeflow.profiles.harness.Kind.PROFILE;
 import static org.kubeflow.profiles.harness.Kind.PROFILE_GROUP;
 import static org.kubeflow.profiles.harness.Kind.ROLE_BINDING;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -82,6 +84,31 @@ class GroupsIT extends NamespaceSuite {
         api.create(PROFILE_GROUP, "ldap", "spec: {members: [fay]}");
         awaitAccess("fay", "synced");
         awaitNoAccess("eve", "synced");
+    }
+
+    @Test
+    void whileOpenShiftsGroupsCannotBeReadTheirMembersStayAndABlockStillWorks() {
+        api.create(OPENSHIFT_GROUP, "unread", "users: [hal]");
+        profiles.create(
+                "unread",
+                ADA,
+                "contributors: [{kind: Group, name: unread, role: edit}, {kind: User, name: ivy, role: edit}]");
+        Stream.of("hal", "ivy").forEach(user -> awaitAccess(user, "unread"));
+        operator.stop();
+        JsonNode rules = api.get(CLUSTER_ROLE, "groups").path("rules");
+        api.patch(CLUSTER_ROLE, "groups", "rules: []");
+        installation.account().awaitDenied("list", "groups.user.openshift.io", "");
+        try {
+            operator.launch().awaitLive();
+            api.create(PROFILE_GROUP, "out", "spec: {blocked: true, members: [ivy]}");
+
+            awaitNoAccess("ivy", "unread");
+            assertThat(hasAccess("hal", "unread")).isTrue();
+        } finally {
+            api.patch(CLUSTER_ROLE, "groups", "rules: %s", rules);
+        }
+        operator.awaitReady();
+        profiles.awaitReady("unread");
     }
 
     @Test

@@ -8,6 +8,7 @@ import static org.kubeflow.profiles.harness.Kind.PROFILE;
 import static org.kubeflow.profiles.harness.Kind.PROFILE_GROUP;
 import static org.kubeflow.profiles.harness.Kind.ROLE_BINDING;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import java.net.http.HttpResponse;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -153,6 +154,28 @@ class KfamIT extends NamespaceSuite {
         assertThat(second.contributorsOf("vision")).containsExactly(ADA + " admin");
         awaitNoAccess(BOB, "vision");
         api.awaitGone(AUTHORIZATION_POLICY, id);
+    }
+
+    /** A backup tool makes both objects again, with new UIDs and without the status. */
+    @Test
+    void contributorsAreKeptThroughARestore() {
+        provision("restored");
+        assertDone(first.add(ADA, "restored", BOB, "edit"));
+        awaitAccess(BOB, "restored");
+        JsonNode backup = metadataOf("restored");
+        profiles.delete("restored");
+        api.awaitGone(NAMESPACE, "restored");
+
+        api.create(
+                NAMESPACE,
+                "restored",
+                "metadata: {labels: %s, annotations: %s}",
+                backup.path("labels"),
+                backup.path("annotations"));
+        provision("restored");
+
+        awaitAccess(BOB, "restored");
+        assertThat(second.contributorsOf("restored")).containsExactly(ADA + " admin", BOB + " edit");
     }
 
     @Test

@@ -3,6 +3,11 @@ package org.kubeflow.profiles.e2e;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.kubeflow.profiles.harness.Eventually.eventually;
 
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -11,6 +16,7 @@ import org.kubeflow.profiles.harness.Installation;
 import org.kubeflow.profiles.harness.Kind;
 import org.kubeflow.profiles.harness.Operator;
 import org.kubeflow.profiles.harness.Overlay;
+import org.kubeflow.profiles.harness.ProfileClasses;
 import org.kubeflow.profiles.harness.Profiles;
 import org.kubeflow.profiles.soak.Replicas;
 
@@ -90,6 +96,28 @@ class ReplicasIT extends ClusterSuite {
         standby.stop();
         provision("second-term");
         assertThat(replicas.holder()).isEqualTo(leader.name());
+    }
+
+    @Test
+    void aChangeOfLeaderInARushGrantsNoMoreThanTheBudget() {
+        new ProfileClasses(api).create("ten", "budget: {hard: {pods: '10'}}");
+        List<String> names = IntStream.range(0, 12).mapToObj(i -> "rush-" + i).toList();
+        Consumer<String> create =
+                name -> profiles.create(name, ADA, "{className: ten, resourceQuotaSpec: {hard: {pods: '3'}}}");
+
+        names.subList(0, 2).forEach(create);
+        api.awaitPresent(Kind.NAMESPACE, names.get(0));
+        leader.kill();
+        names.subList(2, 12).forEach(create);
+
+        eventually(() -> assertThat(names.stream()
+                        .collect(Collectors.groupingBy(
+                                name -> profiles.condition(name, "Ready")
+                                        .path("reason")
+                                        .asText(),
+                                Collectors.counting())))
+                .isEqualTo(Map.of("Provisioned", 3L, "BudgetExceeded", 9L)));
+        assertThat(api.names(Kind.NAMESPACE, "")).filteredOn(names::contains).hasSize(3);
     }
 
     private void provision(String name) {

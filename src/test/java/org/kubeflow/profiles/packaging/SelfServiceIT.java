@@ -220,19 +220,36 @@ class SelfServiceIT extends ClusterSuite {
     }
 
     @Test
+    void anOwnerCannotShedTheTermsOfANamespaceThatCameBack() {
+        api.create(Kind.PROFILE, "back", OWNED_BY_ADA);
+        setCondition("back", "SpecInForce", "False");
+
+        assertThat(List.of("locked: true", "className: gpu", "expiresAt: '2099-01-01T00:00:00Z'"))
+                .allSatisfy(edit -> assertThat(ada.patch(Kind.PROFILE, "back", "spec: {" + edit + "}"))
+                        .contains("came back from a deletion"));
+        assertThat(ada.patch(Kind.PROFILE, "back", "spec: {contributors: [{kind: User, name: kim, role: edit}]}"))
+                .isEmpty();
+    }
+
+    @Test
     void aBlockedOwnerCanNeitherEditNorDelete() {
         api.create(Kind.PROFILE, "left", OWNED_BY_ADA);
-        api.request(
-                "PATCH",
-                Kind.PROFILE.path("left") + "/status",
-                Api.MERGE_PATCH,
-                Json.yaml(
-                                "status: {conditions: [{type: OwnerBlocked, status: 'True', reason: Blocked, message: x, lastTransitionTime: '2026-01-01T00:00:00Z'}]}")
-                        .toString());
+        setCondition("left", "OwnerBlocked", "True");
 
         assertThat(List.of(
                         ada.patch(Kind.PROFILE, "left", "spec: {contributors: [{kind: User, name: kim, role: admin}]}"),
                         ada.delete(Kind.PROFILE, "left")))
                 .allSatisfy(refusal -> assertThat(refusal).contains("whose owner is blocked"));
+    }
+
+    private void setCondition(String profile, String type, String status) {
+        api.request(
+                "PATCH",
+                Kind.PROFILE.path(profile) + "/status",
+                Api.MERGE_PATCH,
+                Json.yaml(
+                                "status: {conditions: [{type: %s, status: '%s', reason: Some, message: x, lastTransitionTime: '2026-01-01T00:00:00Z'}]}",
+                                type, status)
+                        .toString());
     }
 }

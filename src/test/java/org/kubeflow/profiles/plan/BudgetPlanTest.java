@@ -6,6 +6,8 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.kubeflow.profiles.api.WellKnown;
 import org.kubeflow.profiles.controller.InMemoryCluster;
 
 /** What fits a budget of 4 CPUs and two Profiles, of which Ada's first has 3 CPUs. */
@@ -77,6 +79,23 @@ class BudgetPlanTest {
         cluster.set("ResourceQuota second/kf-resource-quota", "status: {used: {cpu: '50'}}");
 
         assertThat(ask("second", "bob", "{hard: {cpu: '1'}}")).contains("asks for 50");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"locked: true", "expiresAt: '1960-01-01T00:00:00Z'"})
+    void aClosedProfileIsChargedToANewDefaultClassBeforeItIsReconciled(String closing) {
+        String spec = "spec: {owner: {kind: User, name: bob}, resourceQuotaSpec: {hard: {cpu: '3'}}}";
+        cluster.set("Profile closed", spec)
+                .set("Profile closed", "spec: {%s}", closing)
+                .reconcile("closed");
+        cluster.set(
+                "ProfileClass everybody",
+                "{metadata: {annotations: {%s: 'true'}}, spec: {budget: {hard: {cpu: '4'}}}}",
+                WellKnown.IS_DEFAULT_CLASS);
+
+        cluster.set("Profile late", spec).reconcile("late");
+
+        assertThat(cluster.readiness("late")).contains("1 of 4 is left");
     }
 
     private String ask(String profile, String owner, String quota) {
