@@ -25,6 +25,8 @@ public final class Syntax {
     private static final Pattern UNPRINTABLE =
             Pattern.compile("[\\p{Cc}\\p{Zl}\\p{Zp}\\x{202A}-\\x{202E}\\x{2066}-\\x{2069}]+");
 
+    private static final Pattern DURATION = Pattern.compile(Schema.DURATION);
+    private static final Pattern FOUR_DIGIT_YEAR = Pattern.compile("\\d{4}-.*");
     private static final Pattern DURATION_PART = Pattern.compile("([0-9.]+)(ms|s|m|h|d)");
     private static final Map<String, Long> MILLISECONDS =
             Map.of("ms", 1L, "s", 1000L, "m", 60_000L, "h", 3_600_000L, "d", 86_400_000L);
@@ -73,7 +75,7 @@ public final class Syntax {
     /** A length of time as Go writes it, such as {@code 1h30m}, or in days. */
     public static Optional<Duration> duration(String text) {
         return Optional.of(text.equals("0") ? "0s" : text)
-                .filter(given -> given.matches(Schema.DURATION))
+                .filter(DURATION.asMatchPredicate())
                 .map(given -> Duration.ofMillis(DURATION_PART
                         .matcher(given)
                         .results()
@@ -85,7 +87,7 @@ public final class Syntax {
     /** A time in RFC 3339 form. */
     public static Optional<Instant> time(String text) {
         try {
-            return text.matches("\\d{4}-.*")
+            return FOUR_DIGIT_YEAR.matcher(text).matches()
                     ? Optional.of(OffsetDateTime.parse(text).toInstant())
                     : Optional.empty();
         } catch (DateTimeParseException e) {

@@ -65,6 +65,13 @@ public class ObjectWriter {
         }
     }
 
+    /** The same after a write, which needs no read where the server has stored what was sent. */
+    List<RoleGrant> grantsOf(LiveResource stored, Action written) {
+        return RoleGrant.in(stored)
+                .or(() -> written.writes().filter(stored::hasBodyOf).map(desired -> RoleGrant.in(desired.object())))
+                .orElseGet(() -> grantsOf(stored));
+    }
+
     void create(DesiredResource desired, String profile, Consumer<Change> changes) {
         pauseIfContested(desired);
         // An object that was altered before must not let anybody in again, even for a moment.

@@ -143,7 +143,7 @@ public class PlanExecutor {
                     rebindings.add(new ExecutionResult.Rebinding(
                             action.name(),
                             before,
-                            last.type() == Change.Type.DELETED ? List.of() : objects.grantsOf(last.object())));
+                            last.type() == Change.Type.DELETED ? List.of() : objects.grantsOf(last.object(), action)));
                 }
             }
         }

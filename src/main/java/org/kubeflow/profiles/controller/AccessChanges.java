@@ -35,7 +35,7 @@ final class AccessChanges {
 
         private String sentenceFor(String subjects) {
             return subjects + (granted ? " was given " : " lost ")
-                    + grant.role().replaceFirst("^ClusterRole/", "the role ") + ": " + cause;
+                    + grant.role().replace("ClusterRole/", "the role ") + ": " + cause;
         }
     }
 

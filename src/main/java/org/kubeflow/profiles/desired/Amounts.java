@@ -5,6 +5,7 @@ import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 import org.kubeflow.profiles.api.Json;
 import org.kubeflow.profiles.api.Syntax;
 
@@ -12,10 +13,12 @@ import org.kubeflow.profiles.api.Syntax;
 public final class Amounts {
     private static final BigDecimal KIBI = BigDecimal.valueOf(1024);
 
+    private static final Pattern MEANS_REQUESTS = Pattern.compile("cpu|memory|ephemeral-storage|hugepages-.*");
+
     private Amounts() {}
 
     public static String resource(String name) {
-        return name.matches("cpu|memory|ephemeral-storage|hugepages-.*") ? "requests." + name : name;
+        return MEANS_REQUESTS.matcher(name).matches() ? "requests." + name : name;
     }
 
     /** Of two limits on one resource the lower holds. What is no quantity is left out. */

@@ -33,6 +33,7 @@ final class FieldRecord {
     private static final Set<String> HOLD_QUANTITIES =
             Set.of("requests", "limits", "hard", "capacity", "overhead", "sizeLimit");
 
+    private static final Set<String> ZERO_VALUES = Set.of("", "0", "false");
     private static final long MOST_WORK = 2_000L * 2_000;
 
     private FieldRecord() {}
@@ -130,7 +131,7 @@ final class FieldRecord {
                             item -> spell(item, inner, path + "\t" + key, quantity, withZeroValues, text.append(key))));
         } else if (!node.isMissingNode() && !node.isNull()) {
             String value = node.isArray() ? node.toString() : node.asText();
-            if (withZeroValues || !value.matches("|0|false")) {
+            if (withZeroValues || !ZERO_VALUES.contains(value)) {
                 String spelled = quantity ? Bodies.amount(value) : value;
                 text.append(path)
                         .append('=')
