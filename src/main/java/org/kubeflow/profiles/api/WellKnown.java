@@ -13,6 +13,9 @@ public final class WellKnown {
     /** Kubeflow's own, so that either controller can finish what the other began. */
     public static final String FINALIZER = "profile-finalizer";
 
+    /** Stands in for the UID of a Profile that is planned before it exists. */
+    public static final String NO_UID_YET = "UID-OF-THE-NEW-PROFILE";
+
     // Labels.
     public static final String PROFILE = PREFIX + "profile";
     public static final String MANAGED_BY = "app.kubernetes.io/managed-by";

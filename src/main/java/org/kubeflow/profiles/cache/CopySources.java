@@ -19,18 +19,21 @@ import org.kubeflow.profiles.desired.ResolvedClass;
 import org.kubeflow.profiles.kube.ApiServer;
 import org.kubeflow.profiles.kube.Informer;
 import org.kubeflow.profiles.kube.Informers;
+import org.kubeflow.profiles.kube.OperatorIdentity;
 
 /** The Secrets and ConfigMaps that classes copy, each watched by its name in the operator's namespace. */
 @Singleton
 public class CopySources {
     private final Informers informers;
     private final ApiServer server;
+    private final OperatorIdentity operator;
     private final Map<ProfileClassSpec.Copy, Source> sources = new ConcurrentHashMap<>();
     private volatile Runnable listener = () -> {};
 
-    public CopySources(Informers informers, ApiServer server) {
+    public CopySources(Informers informers, ApiServer server, OperatorIdentity operator) {
         this.informers = informers;
         this.server = server;
+        this.operator = operator;
     }
 
     public void onChange(Runnable listener) {
@@ -49,7 +52,7 @@ public class CopySources {
                         held == null || held.informer.filled().isCompletedExceptionally() ? new Source(key) : held);
         return source.informer.filled().isDone() && !source.informer.filled().isCompletedExceptionally()
                 ? Optional.ofNullable(source.content)
-                : server.get(ResolvedClass.kindOf(copy), server.ownNamespace(), copy.name());
+                : server.get(ResolvedClass.kindOf(copy), operator.namespace(), copy.name());
     }
 
     /** Stops watching what no class copies any more. */
@@ -70,8 +73,8 @@ public class CopySources {
         private volatile @Nullable JsonNode content;
 
         Source(ProfileClassSpec.Copy copy) {
-            key = server.ownNamespace() + "/" + copy.name();
-            informer = informers.startOne(ResolvedClass.kindOf(copy), server.ownNamespace(), copy.name(), this);
+            key = operator.namespace() + "/" + copy.name();
+            informer = informers.startOne(ResolvedClass.kindOf(copy), operator.namespace(), copy.name(), this);
             // The source may have changed since the server was asked, and a watch that failed is tried again by the
             // next read.
             var unused = informer.filled()

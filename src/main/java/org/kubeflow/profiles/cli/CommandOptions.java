@@ -25,7 +25,7 @@ abstract class CommandOptions implements Callable<Integer> {
     @Option(
             names = {"-o", "--output"},
             paramLabel = "FORMAT",
-            description = "table, json or yaml; for access, usage and pending also csv.")
+            description = "table, json or yaml; for access, usage and pending also csv, and for preflight rbac.")
     @Nullable
     Format output;
 

@@ -18,7 +18,8 @@ import picocli.CommandLine.Spec;
         footerHeading = "%nExamples:%n",
         footer = {
             "  source <(profile-operator completion bash)",
-            "  profile-operator completion kubectl > ~/bin/kubectl_complete-profile"
+            "  profile-operator completion kubectl > ~/bin/kubectl_complete-profile",
+            "  chmod +x ~/bin/kubectl_complete-profile"
         })
 final class CompletionCommand implements Runnable {
     @Parameters(arity = "0..1", paramLabel = "bash|zsh|kubectl", description = "Default: bash.")

@@ -256,7 +256,7 @@ record ImportCommand(
 
     private JsonNode plan(ObjectNode resource, LiveResource namespace) {
         ObjectNode object = resource.deepCopy();
-        object.withObjectProperty("metadata").put("uid", Proposal.NO_UID_YET);
+        object.withObjectProperty("metadata").put("uid", WellKnown.NO_UID_YET);
         Profile profile =
                 stored.store().latest(object.at("/metadata/name").asText()).orElseGet(() -> Profile.read(object));
         ClusterView view = views.withConsent(namespace.name(), profile.uid());

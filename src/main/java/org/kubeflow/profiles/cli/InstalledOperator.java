@@ -20,6 +20,7 @@ import org.kubeflow.profiles.config.LabelsFile;
 import org.kubeflow.profiles.config.SettingVariables;
 import org.kubeflow.profiles.config.Settings;
 import org.kubeflow.profiles.kube.ApiServer;
+import org.kubeflow.profiles.kube.OperatorIdentity;
 import org.kubeflow.profiles.plan.LiveResource;
 import org.kubeflow.profiles.runtime.OtherControllers;
 import org.kubeflow.profiles.runtime.TenantNamespaces;
@@ -35,11 +36,13 @@ class InstalledOperator {
             SettingVariables.variableOf(WellKnown.OPERATOR + ".namespace.labels-file");
 
     private final ApiServer server;
+    private final OperatorIdentity identity;
     private final InstalledSettings settings;
     private @Nullable String account;
 
-    InstalledOperator(ApiServer server, InstalledSettings settings) {
+    InstalledOperator(ApiServer server, OperatorIdentity identity, InstalledSettings settings) {
         this.server = server;
+        this.identity = identity;
         this.settings = settings;
     }
 
@@ -99,7 +102,7 @@ class InstalledOperator {
         String named = Objects.requireNonNullElse(variables.remove(LABELS_FILE), "");
         Optional<String> labels = operator.file(named.isEmpty() ? LabelsFile.KUBEFLOW_PATH.toString() : named);
         settings.adopt(variables, new InstalledSettings.Labels(labels.orElse(""), !named.isEmpty()));
-        server.assumeOperator(operator.namespace(), operator.user());
+        identity.assume(operator.namespace(), operator.user());
         account = operator.user();
         Output.remark(
                 "Using the settings" + (labels.isPresent() ? " and the labels file" : "") + " of " + operator.describe()

@@ -12,6 +12,7 @@ import org.kubeflow.profiles.api.WellKnown;
 import org.kubeflow.profiles.cache.ResourceReader;
 import org.kubeflow.profiles.config.Settings;
 import org.kubeflow.profiles.kube.ApiServer;
+import org.kubeflow.profiles.kube.OperatorIdentity;
 import org.kubeflow.profiles.plan.LiveResource;
 import org.kubeflow.profiles.plan.NamespaceOwnership;
 import org.kubeflow.profiles.plan.ProfileSummary;
@@ -19,7 +20,12 @@ import org.kubeflow.profiles.plan.ProfileSummary;
 /** Imports one namespace: creates its Profile, and gives the consent. Either may have been done by an earlier run. */
 @Singleton
 record NamespaceImport(
-        StoredObjects stored, ApiServer server, ResourceReader reader, Settings settings, ReleaseCommand release) {
+        StoredObjects stored,
+        ApiServer server,
+        OperatorIdentity operator,
+        ResourceReader reader,
+        Settings settings,
+        ReleaseCommand release) {
     private static final int ATTEMPTS = 5;
 
     Profile run(ObjectNode resource, LiveResource live) {
@@ -33,9 +39,9 @@ record NamespaceImport(
     }
 
     LiveResource importable(String namespace, String profileName) {
-        if (NamespaceOwnership.reserved(namespace, settings.namespaces(), server.ownNamespace())) {
+        if (NamespaceOwnership.reserved(namespace, settings.namespaces(), operator.namespace())) {
             throw new CommandException("Namespace " + namespace + " is reserved, and no Profile can have it"
-                    + (namespace.equals(server.ownNamespace()) && !namespace.equals("default")
+                    + (namespace.equals(operator.namespace()) && !namespace.equals("default")
                             ? ". It was taken for the operator's own; if it is not, give --operator-namespace"
                             : ""));
         }

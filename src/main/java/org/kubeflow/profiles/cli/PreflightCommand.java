@@ -16,6 +16,7 @@ import org.kubeflow.profiles.config.Settings;
 import org.kubeflow.profiles.controller.ClusterViews;
 import org.kubeflow.profiles.kube.ApiServer;
 import org.kubeflow.profiles.kube.Discovery;
+import org.kubeflow.profiles.kube.OperatorIdentity;
 import org.kubeflow.profiles.plan.ProfilePlan;
 import org.kubeflow.profiles.plan.ProfilePlanner;
 import org.kubeflow.profiles.preflight.Grants;
@@ -30,6 +31,7 @@ import picocli.CommandLine.Option;
 record PreflightCommand(
         StoredObjects stored,
         ApiServer server,
+        OperatorIdentity operator,
         Discovery discovery,
         Preflight preflight,
         ClusterViews views,
@@ -100,7 +102,7 @@ record PreflightCommand(
             boolean presetKnown = isReadable(settings::get);
             check.check(OperatorPermissions.all(
                     presetKnown ? settings.get() : configured,
-                    server.ownNamespace(),
+                    operator.namespace(),
                     OperatorPermissions.Apis.served(discovery),
                     Set.of()));
             complete &= presetKnown;

@@ -17,12 +17,12 @@ import org.kubeflow.profiles.api.Problem;
 import org.kubeflow.profiles.api.Profile;
 import org.kubeflow.profiles.api.ProfileClass;
 import org.kubeflow.profiles.api.ResourceKind;
+import org.kubeflow.profiles.api.WellKnown;
 import org.kubeflow.profiles.cache.ClassCatalog;
 import org.kubeflow.profiles.cache.ProfileStore;
 
 /** The Profiles and classes in the files, as the cluster would hold them once they were applied. */
 final class Proposal {
-    static final String NO_UID_YET = "UID-OF-THE-NEW-PROFILE";
 
     private final List<Manifest> manifests;
     private final Map<String, Manifest> byId = new HashMap<>();
@@ -71,7 +71,7 @@ final class Proposal {
     private static Profile applied(Manifest manifest, @Nullable Profile stored) {
         ObjectNode object = manifest.object().deepCopy();
         object.remove("status");
-        object.withObjectProperty("metadata").put("uid", NO_UID_YET).remove("deletionTimestamp");
+        object.withObjectProperty("metadata").put("uid", WellKnown.NO_UID_YET).remove("deletionTimestamp");
         Profile given = Profile.read(object);
         if (stored == null) {
             return given;

@@ -33,6 +33,7 @@ import org.kubeflow.profiles.desired.Groups;
 import org.kubeflow.profiles.desired.ResolvedClass;
 import org.kubeflow.profiles.kube.ApiServer;
 import org.kubeflow.profiles.kube.Discovery;
+import org.kubeflow.profiles.kube.OperatorIdentity;
 import org.kubeflow.profiles.plan.Charge;
 import org.kubeflow.profiles.plan.CloudPlan;
 import org.kubeflow.profiles.plan.ClusterView;
@@ -45,6 +46,7 @@ import org.kubeflow.profiles.scc.SccProvisioner;
 public record ClusterViews(
         ActiveSettings settings,
         ApiServer server,
+        OperatorIdentity operator,
         Discovery discovery,
         ResourceReader reader,
         Caches caches,
@@ -95,12 +97,12 @@ public record ClusterViews(
 
         @Override
         public String operatorNamespace() {
-            return server.ownNamespace();
+            return operator.namespace();
         }
 
         @Override
         public String operatorUser() {
-            return server.operatorUser();
+            return operator.user();
         }
 
         @Override
@@ -172,7 +174,7 @@ public record ClusterViews(
 
         @Override
         public Optional<JsonNode> copySource(ProfileClassSpec.Copy copy) {
-            return server.get(ResolvedClass.kindOf(copy), server.ownNamespace(), copy.name());
+            return server.get(ResolvedClass.kindOf(copy), operator.namespace(), copy.name());
         }
 
         @Override

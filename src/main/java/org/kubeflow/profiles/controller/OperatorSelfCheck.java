@@ -11,6 +11,7 @@ import org.kubeflow.profiles.config.ActiveSettings;
 import org.kubeflow.profiles.config.Settings;
 import org.kubeflow.profiles.kube.ApiServer;
 import org.kubeflow.profiles.kube.Discovery;
+import org.kubeflow.profiles.kube.OperatorIdentity;
 import org.kubeflow.profiles.plan.Operation;
 import org.kubeflow.profiles.preflight.MissingPermission;
 import org.kubeflow.profiles.preflight.OperatorPermissions;
@@ -24,6 +25,7 @@ public class OperatorSelfCheck {
     private final Settings configured;
     private final ActiveSettings settings;
     private final ApiServer server;
+    private final OperatorIdentity operator;
     private final Discovery discovery;
     private final Preflight preflight;
     private final Watches watches;
@@ -36,12 +38,14 @@ public class OperatorSelfCheck {
             Settings configured,
             ActiveSettings settings,
             ApiServer server,
+            OperatorIdentity operator,
             Discovery discovery,
             Preflight preflight,
             Watches watches) {
         this.configured = configured;
         this.settings = settings;
         this.server = server;
+        this.operator = operator;
         this.discovery = discovery;
         this.preflight = preflight;
         this.watches = watches;
@@ -50,11 +54,11 @@ public class OperatorSelfCheck {
     /** Every permission that the settings call for on this cluster and that is missing. */
     public List<MissingPermission> missingNow() {
         boolean mayBegin = preflight
-                .missing(OperatorPermissions.toBegin(configured, server.ownNamespace()))
+                .missing(OperatorPermissions.toBegin(configured, operator.namespace()))
                 .isEmpty();
         return preflight.missing(OperatorPermissions.all(
                 mayBegin ? settings.get() : configured,
-                server.ownNamespace(),
+                operator.namespace(),
                 OperatorPermissions.Apis.served(discovery),
                 Set.of()));
     }
@@ -64,7 +68,7 @@ public class OperatorSelfCheck {
         // Every request comes before the first assignment, so that a failed one cannot hide a change.
         List<MissingPermission> now = missingNow();
         List<MissingPermission> toBegin =
-                preflight.missing(OperatorPermissions.toBegin(configured, server.ownNamespace()));
+                preflight.missing(OperatorPermissions.toBegin(configured, operator.namespace()));
         List<Operation> essential = new ArrayList<>(OperatorPermissions.onProfiles());
         watches.always().forEach(kind -> essential.add(Operation.toWatch(kind)));
         List<MissingPermission> toWatch = preflight.missing(essential);

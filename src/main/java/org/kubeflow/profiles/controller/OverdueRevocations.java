@@ -63,10 +63,8 @@ public class OverdueRevocations {
         try {
             store.latest(name).flatMap(reconciliation::revokeOnly).ifPresent(result -> {
                 reporter.reportRevocation(result);
-                if (!result.execution()
-                        .changes()
-                        .isEmpty()) { // The worker may have finished meanwhile, and our own writes raise no
-                    // event.
+                // The worker may have finished meanwhile, and our own writes raise no event.
+                if (!result.execution().changes().isEmpty()) {
                     queue.now(name);
                 }
                 if (result.failedToRevoke()) {

@@ -78,8 +78,7 @@ public class ProfileReconciler implements Reconciler<ProfileResource> {
                 Optional<Profile> reported = reporter.report(result, drifted);
                 requeuePolicy.next(result, reported).ifPresent(control::rescheduleAfter);
                 if (!blocked.equals(groups.snapshot().blocked())) {
-                    // A block reaches the Profiles that name the user, and this one's status may have only just begun
-                    // to.
+                    // A block reaches only the Profiles that name the user, as this one's status may just now do.
                     queue.now(name);
                 }
             }

@@ -32,7 +32,7 @@ record Registration(Settings settings, Authority authority, ClusterViews views, 
         ObjectNode object = profileIn(body);
         ObjectNode asStored = object.deepCopy();
         // The planner charges no budget for a Profile without a UID.
-        asStored.withObjectProperty("metadata").put("uid", "not-yet-created");
+        asStored.withObjectProperty("metadata").put("uid", WellKnown.NO_UID_YET);
         Profile profile = Profile.read(asStored);
         ClusterView view = views.live();
         if (authority.isBlocked(profile.ownerName())) {

@@ -34,29 +34,10 @@ public class ApiServer {
     private final Transport transport;
     private final KubernetesClient client;
     private volatile @Nullable String user;
-    private volatile @Nullable String operatorNamespace;
-    private volatile @Nullable String operatorUser;
 
     public ApiServer(Transport transport, KubernetesClient client) {
         this.transport = transport;
         this.client = client;
-    }
-
-    /** For a command, which runs neither in the operator's namespace nor under its account. */
-    public void assumeOperator(String namespace, String user) {
-        operatorNamespace = namespace;
-        operatorUser = user;
-    }
-
-    /** The operator's: the one assumed, else that of our pod or of the kubeconfig's context. */
-    public String ownNamespace() {
-        return operatorNamespace != null
-                ? operatorNamespace
-                : Objects.requireNonNullElse(client.getNamespace(), "default");
-    }
-
-    public String operatorUser() {
-        return operatorUser != null ? operatorUser : whoAmI();
     }
 
     /** The namespace that the kubeconfig's context names, or "default"; none without a context. */
@@ -214,13 +195,8 @@ public class ApiServer {
     }
 
     public Optional<JsonNode> delete(ResourceKind kind, String namespace, String name, String uid, String propagation) {
-        ObjectNode options = Json.object()
-                .put("apiVersion", "v1")
-                .put("kind", "DeleteOptions")
-                .put("propagationPolicy", propagation);
-        options.putObject("preconditions").put("uid", uid);
         try {
-            return unlessMissing(() -> send("delete", "DELETE", kind, namespace, name, "", JSON, options));
+            return delete(kind, namespace, name, Json.object().put("uid", uid), propagation);
         } catch (ApiException e) {
             if (e.cause() == ApiException.Cause.OTHER_UID) {
                 return Optional.empty();
@@ -231,10 +207,8 @@ public class ApiServer {
 
     /** Deletes the object only while it is as it was read. Says whether it did. */
     public boolean deleteVersion(ResourceKind kind, String name, String uid, String version) {
-        ObjectNode options = Json.object().put("apiVersion", "v1").put("kind", "DeleteOptions");
-        options.putObject("preconditions").put("uid", uid).put("resourceVersion", version);
         try {
-            return unlessMissing(() -> send("delete", "DELETE", kind, "", name, "", JSON, options))
+            return delete(kind, "", name, Json.object().put("uid", uid).put("resourceVersion", version), "Background")
                     .isPresent();
         } catch (ApiException e) {
             if (e.conflict()) {
@@ -242,6 +216,16 @@ public class ApiServer {
             }
             throw e;
         }
+    }
+
+    private Optional<JsonNode> delete(
+            ResourceKind kind, String namespace, String name, ObjectNode preconditions, String propagation) {
+        ObjectNode options = Json.object()
+                .put("apiVersion", "v1")
+                .put("kind", "DeleteOptions")
+                .put("propagationPolicy", propagation)
+                .set("preconditions", preconditions);
+        return unlessMissing(() -> send("delete", "DELETE", kind, namespace, name, "", JSON, options));
     }
 
     private JsonNode send(

@@ -13,6 +13,7 @@ import org.kubeflow.profiles.api.WellKnown;
 import org.kubeflow.profiles.config.Settings;
 import org.kubeflow.profiles.kube.ApiServer;
 import org.kubeflow.profiles.kube.Discovery;
+import org.kubeflow.profiles.kube.OperatorIdentity;
 
 /** Makes the operator's own ServiceMonitor. In an OLM bundle it would fail the install wherever that API is absent. */
 @Singleton
@@ -22,14 +23,17 @@ public class ServiceMonitorInstaller {
 
     private final Settings settings;
     private final ApiServer server;
+    private final OperatorIdentity operator;
     private final Discovery discovery;
     private final Clock clock;
     private Instant nextCheck = Instant.MIN;
 
-    public ServiceMonitorInstaller(Settings settings, ApiServer server, Discovery discovery, Clock clock) {
+    public ServiceMonitorInstaller(
+            Settings settings, ApiServer server, OperatorIdentity operator, Discovery discovery, Clock clock) {
         this.clock = clock;
         this.settings = settings;
         this.server = server;
+        this.operator = operator;
         this.discovery = discovery;
     }
 
@@ -40,7 +44,7 @@ public class ServiceMonitorInstaller {
                 || !discovery.serves(Kinds.SERVICE_MONITOR)) {
             return;
         }
-        String namespace = server.ownNamespace();
+        String namespace = operator.namespace();
         if (server.get(Kinds.SERVICE_MONITOR, namespace, WellKnown.OPERATOR).isEmpty()) {
             Optional<JsonNode> service = server.get(Kinds.SERVICE, namespace, Settings.METRICS_SERVICE);
             if (service.isEmpty()) {

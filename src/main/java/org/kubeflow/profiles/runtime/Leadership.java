@@ -25,7 +25,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.kubeflow.profiles.api.WellKnown;
 import org.kubeflow.profiles.config.Settings;
-import org.kubeflow.profiles.kube.ApiServer;
+import org.kubeflow.profiles.kube.OperatorIdentity;
 
 /**
  * Holds the Lease. The SDK's own election neither releases it on shutdown nor stops a paused leader from writing, so
@@ -38,7 +38,7 @@ public class Leadership {
     private static final Duration RETRY = Duration.ofSeconds(1);
 
     private final KubernetesClient client;
-    private final ApiServer server;
+    private final OperatorIdentity operator;
     private final boolean contested;
     private final Clock clock;
     /** A pod's name is unique and outlives its container, so a restarted leader need not wait for its own Lease. */
@@ -55,13 +55,17 @@ public class Leadership {
     private final LeaseHistory history = new LeaseHistory();
 
     public Leadership(
-            KubernetesClient client, ApiServer server, Settings settings, MeterRegistry registry, Clock clock) {
+            KubernetesClient client,
+            OperatorIdentity operator,
+            Settings settings,
+            MeterRegistry registry,
+            Clock clock) {
         this.clock = clock;
         // Monotonic, unlike the time of day, which may be set back while the Lease runs out.
         nanoTime = registry.config().clock()::monotonicTime;
         validUntil = nanoTime.getAsLong();
         this.client = client;
-        this.server = server;
+        this.operator = operator;
         contested = settings.leaderElection();
     }
 
@@ -108,7 +112,7 @@ public class Leadership {
         private long seenAt;
 
         TimedLock() {
-            super(server.ownNamespace(), Settings.LEASE, identity);
+            super(operator.namespace(), Settings.LEASE, identity);
         }
 
         /** The elector compares the holder's clock with ours. It is given the time since we saw the Lease change instead. */

@@ -25,6 +25,7 @@ import org.kubeflow.profiles.api.WellKnown;
 import org.kubeflow.profiles.config.Settings;
 import org.kubeflow.profiles.desired.ContentHash;
 import org.kubeflow.profiles.kube.ApiServer;
+import org.kubeflow.profiles.kube.OperatorIdentity;
 
 /** Looks for another controller of Profiles: a live Lease of our name that is not ours to contend for, or Kubeflow's Deployment. */
 @Singleton
@@ -33,6 +34,7 @@ public class OtherControllers {
     private static final Duration RETRY_AFTER_REFUSAL = Duration.ofSeconds(30);
 
     private final ApiServer server;
+    private final OperatorIdentity operator;
     private final TenantNamespaces tenants;
     private final Clock clock;
     private final boolean contendsForLease;
@@ -48,9 +50,11 @@ public class OtherControllers {
      */
     private record Finding(long term, String other, boolean hasPrecedence) {}
 
-    OtherControllers(ApiServer server, TenantNamespaces tenants, Settings settings, Clock clock) {
+    OtherControllers(
+            ApiServer server, OperatorIdentity operator, TenantNamespaces tenants, Settings settings, Clock clock) {
         this.clock = clock;
         this.server = server;
+        this.operator = operator;
         this.tenants = tenants;
         contendsForLease = settings.leaderElection();
     }
@@ -77,7 +81,7 @@ public class OtherControllers {
         }
         boolean hasPrecedence = kubeflowRunsIn.isEmpty()
                 && others.stream()
-                        .allMatch(lease -> server.ownNamespace().compareTo(LeaseObserver.namespaceOf(lease)) < 0);
+                        .allMatch(lease -> operator.namespace().compareTo(LeaseObserver.namespaceOf(lease)) < 0);
         finding = new Finding(term, other, hasPrecedence);
     }
 
@@ -105,14 +109,14 @@ public class OtherControllers {
     private List<JsonNode> othersLeases(boolean latest) {
         return visible(Kinds.LEASE, Settings.LEASE, latest).stream()
                 .filter(lease ->
-                        !contendsForLease || !LeaseObserver.namespaceOf(lease).equals(server.ownNamespace()))
+                        !contendsForLease || !LeaseObserver.namespaceOf(lease).equals(operator.namespace()))
                 .toList();
     }
 
     /** Without permission to look everywhere, which preflight reports, it looks where the overlays install. */
     private List<JsonNode> visible(ResourceKind kind, String name, boolean latest) {
         return unlessRefused(kind.id(), () -> server.listNamed(kind, name, latest, OtherControllers::summary))
-                .orElseGet(() -> Stream.of(server.ownNamespace(), WellKnown.OPERATOR, "kubeflow")
+                .orElseGet(() -> Stream.of(operator.namespace(), WellKnown.OPERATOR, "kubeflow")
                         .distinct()
                         .flatMap(namespace -> unlessRefused(
                                 kind.id() + "/" + namespace,
@@ -162,7 +166,7 @@ public class OtherControllers {
     /** Once its container is removed or has our image, it still runs until the former pods are gone. */
     private boolean runsKubeflowsController(JsonNode deployment) {
         String namespace = LeaseObserver.namespaceOf(deployment);
-        if (namespace.equals(server.ownNamespace())
+        if (namespace.equals(operator.namespace())
                 && System.getenv().getOrDefault("HOSTNAME", "").startsWith(Settings.KUBEFLOW_DEPLOYMENT + "-")) {
             return false;
         }

@@ -12,6 +12,7 @@ import org.kubeflow.profiles.api.WellKnown;
 import org.kubeflow.profiles.cache.ResourceReader;
 import org.kubeflow.profiles.config.ActiveSettings;
 import org.kubeflow.profiles.kube.ApiServer;
+import org.kubeflow.profiles.kube.OperatorIdentity;
 import org.kubeflow.profiles.plan.LiveResource;
 import org.kubeflow.profiles.plan.NamespaceOwnership;
 
@@ -23,14 +24,16 @@ public class TenantNamespaces {
 
     private final ActiveSettings settings;
     private final ApiServer server;
+    private final OperatorIdentity operator;
     private final ResourceReader reader;
 
     /** By an object's UID. A tenant who could once have made it always could have, whatever they remove later. */
     private final Set<String> disregarded = new HashSet<>();
 
-    TenantNamespaces(ActiveSettings settings, ApiServer server, ResourceReader reader) {
+    TenantNamespaces(ActiveSettings settings, ApiServer server, OperatorIdentity operator, ResourceReader reader) {
         this.settings = settings;
         this.server = server;
+        this.operator = operator;
         this.reader = reader;
     }
 
@@ -53,7 +56,7 @@ public class TenantNamespaces {
         if (namespace == null || namespace.labels().containsKey(WellKnown.PROFILE)) {
             return true;
         }
-        if (NamespaceOwnership.reserved(name, settings.get().namespaces(), server.ownNamespace())) {
+        if (NamespaceOwnership.reserved(name, settings.get().namespaces(), operator.namespace())) {
             return false;
         }
         return isDelegated(namespace, server);
