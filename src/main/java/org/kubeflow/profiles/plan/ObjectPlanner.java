@@ -15,12 +15,14 @@ import org.kubeflow.profiles.api.Kinds;
 import org.kubeflow.profiles.api.Problem;
 import org.kubeflow.profiles.api.Reason;
 import org.kubeflow.profiles.api.ResourceKind;
+import org.kubeflow.profiles.api.SubjectKind;
 import org.kubeflow.profiles.api.WellKnown;
 import org.kubeflow.profiles.desired.BuiltInNames;
 import org.kubeflow.profiles.desired.DesiredResource;
 import org.kubeflow.profiles.desired.Expiry;
 import org.kubeflow.profiles.desired.KindPolicy;
 import org.kubeflow.profiles.desired.Limits;
+import org.kubeflow.profiles.desired.Member;
 import org.kubeflow.profiles.desired.Step;
 import org.kubeflow.profiles.desired.Unresolved;
 
@@ -85,9 +87,11 @@ final class ObjectPlanner {
     }
 
     private void planWrite(DesiredResource desired, @Nullable LiveResource current) {
-        Action revocation = current == null
-                ? null
-                : Revocations.of(desired, current, ownerWithAccess()).orElse(null);
+        // What Kubeflow's kfam made is not ours to narrow until it is adopted.
+        Action revocation =
+                current == null || (!ownership.owns(current) && ResourceOwnership.isKfamsFor(desired, current))
+                        ? null
+                        : Revocations.of(desired, current, ownerWithAccess()).orElse(null);
         if (lacksFoundation(desired)) {
             unwritable.add(desired);
             Stream.ofNullable(revocation)
@@ -166,11 +170,8 @@ final class ObjectPlanner {
             return false;
         }
         if (!ownership.owns(object)) {
-            // Another contributor has the name that it would be adopted under.
             return BuiltInNames.isContributors(object.name())
-                    && namespace.desired().objects().stream()
-                            .anyMatch(desired -> ResourceOwnership.isKfamsFor(desired, object)
-                                    && live.objects().containsKey(desired.id()));
+                    && (isKfamsDouble(object) || isKfamsForEndedEntry(object));
         }
         if (namespace.desired().membership().lifetime().closed() && Expiry.ends(object.kind(), object.name())) {
             return true;
@@ -182,6 +183,27 @@ final class ObjectPlanner {
                         && unresolved.coversClassObject(object.kind(), object.name()))
                 || (unresolved.wholeClass() && object.kind().is(Kinds.SERVICE_ACCOUNT));
         return !mayBeDesired || Revocations.isForFormerOwner(object, ownerWithAccess());
+    }
+
+    /** Another contributor has the name that it would be adopted under. */
+    private boolean isKfamsDouble(LiveResource object) {
+        return namespace.desired().objects().stream()
+                .anyMatch(desired -> ResourceOwnership.isKfamsFor(desired, object)
+                        && live.objects().containsKey(desired.id()));
+    }
+
+    /** An entry that has expired, or whose user is blocked, has no object to adopt it as. */
+    private boolean isKfamsForEndedEntry(LiveResource object) {
+        List<Member> entries = namespace.desired().membership().members().stream()
+                .filter(member -> member.source() != Member.Source.OWNER
+                        && member.group().isEmpty()
+                        && member.subject().kind() == SubjectKind.USER
+                        && ResourceOwnership.isKfamsFor(
+                                member.subject().name(), member.role().text(), object))
+                .toList();
+        return namespace.placement().ours()
+                && !entries.isEmpty()
+                && entries.stream().noneMatch(Member::active);
     }
 
     private String ownerWithAccess() {

@@ -1,5 +1,6 @@
 package org.kubeflow.profiles.plan;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import java.util.Optional;
 import java.util.function.BiPredicate;
 import java.util.stream.Stream;
@@ -49,13 +50,20 @@ public record ResourceOwnership(Profile profile, boolean madeByUs, BiPredicate<S
 
     /** Whether it is what Kubeflow's kfam made for the same user and role as that contributor's object. */
     static boolean isKfamsFor(DesiredResource resource, LiveResource live) {
-        String user = resource.metadata().at("/annotations/user").asText();
-        String role = resource.metadata().at("/annotations/role").asText();
+        JsonNode annotations = resource.metadata().path("annotations");
+        return live.kind().is(resource.kind())
+                && BuiltInNames.isContributors(resource.name())
+                && isKfamsFor(
+                        annotations.path("user").asText(),
+                        annotations.path("role").asText(),
+                        live);
+    }
+
+    static boolean isKfamsFor(String user, String role, LiveResource live) {
         return !user.isEmpty()
-                && live.kind().is(resource.kind())
+                && KindPolicy.grantsAccess(live.kind())
                 && live.annotation("role").equals(role)
                 && live.annotation("user").equals(CachedMetadata.form("user", user))
-                && BuiltInNames.isContributors(resource.name())
                 && live.name().equals(Members.kfamName(SubjectKind.USER.text(), user, role))
                 // One that also names somebody else is theirs to keep.
                 && (!live.kind().is(Kinds.ROLE_BINDING)

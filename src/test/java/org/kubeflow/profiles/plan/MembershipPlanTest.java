@@ -139,6 +139,41 @@ class MembershipPlanTest {
         assertThat(cluster.accessTo("vision")).doesNotContain("runner");
     }
 
+    @ParameterizedTest
+    @CsvSource({
+        "2029-01-01T00:00:00Z, false, false",
+        "2029-01-01T00:00:00Z, true, false",
+        "2031-01-01T00:00:00Z, false, true",
+        "2031-01-01T00:00:00Z, true, true"
+    })
+    void whatKfamMadeEndsWithTheEntryThatNamesItsUser(String expiresAt, boolean suspended, boolean stays) {
+        String metadata = "metadata: {annotations: {user: fay, role: edit}}";
+        String name = " vision/user-fay-clusterrole-edit";
+        cluster.set(
+                        "RoleBinding" + name,
+                        "{%s, roleRef: {kind: ClusterRole, name: edit}, subjects: [{kind: User, name: fay}]}",
+                        metadata)
+                .set(
+                        "AuthorizationPolicy" + name,
+                        "{%s, spec: {rules: [{when: [{key: user, values: [fay]}]}]}}",
+                        metadata);
+
+        cluster.set(
+                        PROFILE,
+                        "spec: {suspend: %s, contributors: [{kind: User, name: fay, role: edit, expiresAt: '%s'}]}",
+                        suspended,
+                        expiresAt)
+                .reconcile("vision");
+
+        assertThat(cluster.get("RoleBinding" + name).path("subjects").toString().contains("fay"))
+                .isEqualTo(stays);
+        assertThat(cluster.get("AuthorizationPolicy" + name)
+                        .path("spec")
+                        .toString()
+                        .contains("fay"))
+                .isEqualTo(stays);
+    }
+
     @Test
     void aNamespaceThatIsMadeAgainKeepsItsDashboardContributors() {
         cluster.objectsIn("vision").forEach(cluster::delete);
