@@ -16,14 +16,17 @@ import org.kubeflow.profiles.api.Json;
 import org.kubeflow.profiles.api.Kinds;
 import org.kubeflow.profiles.api.Profile;
 import org.kubeflow.profiles.api.ProfileClass;
+import org.kubeflow.profiles.api.WellKnown;
+import org.kubeflow.profiles.cache.ResourceReader;
 import org.kubeflow.profiles.desired.Amounts;
 import org.kubeflow.profiles.desired.Limits;
 import org.kubeflow.profiles.kube.ApiServer;
+import org.kubeflow.profiles.plan.PendingDeletion;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
 @Singleton
-record UsageCommand(StoredObjects stored, ApiServer server) {
+record UsageCommand(StoredObjects stored, ApiServer server, ResourceReader reader) {
 
     @RegisterForReflection
     enum By {
@@ -46,6 +49,8 @@ record UsageCommand(StoredObjects stored, ApiServer server) {
         }
     }
 
+    private record Holder(String profile, String namespace, String className, String owner) {}
+
     private record Use(BigDecimal quota, BigDecimal used, int profiles) {
         Use plus(Use other) {
             return new Use(quota.add(other.quota), used.add(other.used), profiles + other.profiles);
@@ -58,28 +63,18 @@ record UsageCommand(StoredObjects stored, ApiServer server) {
     }
 
     private int run(By by, Format format) {
-        List<Profile> profiles = stored.loadProfiles();
-        List<ProfileClass> classes = stored.loadClasses();
+        List<Holder> holders = holders();
         Map<String, Map<String, Use>> byNamespace = readQuotas();
         Map<List<String>, Map<String, Use>> sums = new TreeMap<>(Comparator.comparing(List::toString));
-        for (Profile profile : profiles) {
-            String className = profile.status().className().isEmpty()
-                    ? ProfileClass.chosenBy(profile, classes)
-                            .map(ProfileClass::name)
-                            .orElse(profile.spec().className())
-                    : profile.status().className();
+        for (Holder holder : holders) {
             List<String> key = switch (by) {
-                case PROFILE -> List.of(profile.name(), profile.status().namespace(), className, profile.ownerName());
-                case CLASS -> List.of(className);
-                case OWNER -> List.of(profile.ownerName());
+                case PROFILE -> List.of(holder.profile(), holder.namespace(), holder.className(), holder.owner());
+                case CLASS -> List.of(holder.className());
+                case OWNER -> List.of(holder.owner());
             };
             Map<String, Use> sum = sums.computeIfAbsent(key, absent -> new TreeMap<>());
             byNamespace
-                    .getOrDefault(
-                            profile.status().namespaceUID().isEmpty()
-                                    ? ""
-                                    : profile.status().namespace(),
-                            Map.of())
+                    .getOrDefault(holder.namespace(), Map.of())
                     .forEach((resource, use) -> sum.merge(resource, use, Use::plus));
         }
         List<String> columns = switch (by) {
@@ -112,6 +107,38 @@ record UsageCommand(StoredObjects stored, ApiServer server) {
                         .flatMap(List::stream)
                         .toArray(String[]::new));
         return Launcher.FINE;
+    }
+
+    /** The Profiles, and the deleted ones whose namespaces wait, since those still count against a budget. */
+    private List<Holder> holders() {
+        List<Profile> profiles = stored.loadProfiles();
+        List<ProfileClass> classes = stored.loadClasses();
+        Stream<Holder> living = profiles.stream()
+                .map(profile -> new Holder(
+                        profile.name(),
+                        profile.status().namespaceUID().isEmpty()
+                                ? ""
+                                : profile.status().namespace(),
+                        profile.status().className().isEmpty()
+                                ? ProfileClass.chosenBy(profile, classes)
+                                        .map(ProfileClass::name)
+                                        .orElse(profile.spec().className())
+                                : profile.status().className(),
+                        profile.ownerName()));
+        Stream<Holder> waiting = reader
+                .list(
+                        Kinds.NAMESPACE,
+                        "",
+                        WellKnown.PROFILE,
+                        namespace -> PendingDeletion.deadlineOf(namespace).isPresent())
+                .stream()
+                .flatMap(namespace -> PendingDeletion.on(namespace).stream()
+                        .map(pending -> new Holder(
+                                namespace.label(WellKnown.PROFILE),
+                                namespace.name(),
+                                pending.chargedClass(),
+                                namespace.annotation(WellKnown.OWNER))));
+        return Stream.concat(living, waiting).toList();
     }
 
     /** By namespace and resource: the Profile's own quota and its class's ceiling. */
