@@ -93,6 +93,9 @@ public final class WellKnown {
     public static final String ABANDON_CLOUD_GRANTS = PREFIX + "abandon-cloud-grants";
     /** The existing namespace that the Profile waits to be given; no other is made for it. */
     public static final String IMPORT_FROM = PREFIX + "import-from";
+    /** The UID of the Profile that held that namespace before. What it has left there becomes the namespace's own. */
+    public static final String EARLIER_PROFILE = PREFIX + "earlier-profile";
+
     /** Set before a deletion that must keep the namespace: {@link #RELEASE_NAMESPACE} or {@link #RELEASE_KEEP_OBJECTS}. */
     public static final String RELEASE = PREFIX + "release";
 

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import jakarta.inject.Singleton;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Collectors;
@@ -20,14 +21,11 @@ import org.kubeflow.profiles.api.SubjectKind;
 import org.kubeflow.profiles.api.Syntax;
 import org.kubeflow.profiles.api.WellKnown;
 import org.kubeflow.profiles.cache.ResourceReader;
-import org.kubeflow.profiles.config.Settings;
 import org.kubeflow.profiles.controller.ClusterViews;
 import org.kubeflow.profiles.kube.ApiServer;
 import org.kubeflow.profiles.kube.Discovery;
 import org.kubeflow.profiles.plan.ClusterView;
 import org.kubeflow.profiles.plan.LiveResource;
-import org.kubeflow.profiles.plan.NamespaceOwnership;
-import org.kubeflow.profiles.plan.PendingDeletion;
 import org.kubeflow.profiles.plan.ProfilePlan;
 import org.kubeflow.profiles.plan.ProfilePlanner;
 import org.kubeflow.profiles.preflight.Grants;
@@ -43,7 +41,7 @@ record ImportCommand(
         ResourceReader reader,
         NamespaceImport importer,
         ClusterViews views,
-        Settings settings) {
+        ImportManifests objects) {
 
     @Command(
             name = "import",
@@ -146,11 +144,13 @@ record ImportCommand(
         boolean failed = false;
         for (String namespace : chosen(options)) {
             try {
-                LiveResource live = importer.importable(namespace, Objects.requireNonNullElse(options.name, namespace));
-                ObjectNode profile = desiredProfile(options, live);
+                String name = Objects.requireNonNullElse(options.name, namespace);
+                LiveResource live = importer.importable(namespace, name);
+                ObjectNode profile =
+                        objects.profile(name, live, options.givenOwner(), Optional.ofNullable(options.className));
                 importer.begun(Profile.read(profile), live);
                 if (options.manifests) {
-                    manifests.addAll(List.of(consentFor(profile, live), profile));
+                    manifests.addAll(List.of(objects.consent(namespace, name), profile));
                 } else if (options.dryRun) {
                     dryRun(profile, live, options, format, manifests);
                 } else {
@@ -186,23 +186,6 @@ record ImportCommand(
         return names;
     }
 
-    /** Without --owner, a Profile from an earlier run keeps the owner that it has. */
-    private ObjectNode desiredProfile(Options options, LiveResource namespace) {
-        String name = Objects.requireNonNullElse(options.name, namespace.name());
-        ObjectNode profile = Kinds.PROFILE.newObject("", name);
-        profile.withObjectProperty("metadata").putObject("annotations").put(WellKnown.IMPORT_FROM, namespace.name());
-        Subject owner = options.givenOwner()
-                .or(() -> stored.store()
-                        .latest(name)
-                        .filter(begun -> NamespaceOwnership.provablyOurs(begun, namespace))
-                        .map(begun -> begun.spec().owner()))
-                .or(() -> PendingDeletion.on(namespace).map(PendingDeletion::owner))
-                .orElseGet(() -> new OwnerInference(server, settings).ownerOf(namespace));
-        ObjectNode spec = profile.putObject("spec").set("owner", Json.tree(owner));
-        Optional.ofNullable(options.className).ifPresent(given -> spec.put("className", given));
-        return profile;
-    }
-
     private ObjectNode importOne(ObjectNode resource, LiveResource namespace, Format format) {
         Profile profile = importer.run(resource, namespace);
         if (format == Format.TABLE) {
@@ -214,17 +197,6 @@ record ImportCommand(
                 .put("profile", profile.name())
                 .put("uid", profile.uid())
                 .put("namespace", namespace.name());
-    }
-
-    /** Only the consent, so that Git does not become the manager of anything else on the namespace, and never prunes it. */
-    private static ObjectNode consentFor(JsonNode profile, LiveResource namespace) {
-        ObjectNode consent = Kinds.NAMESPACE.newObject("", namespace.name());
-        consent.withObjectProperty("metadata")
-                .putObject("annotations")
-                .put(WellKnown.IMPORT, profile.at("/metadata/name").asText())
-                .put("argocd.argoproj.io/sync-options", "Prune=false,Delete=false")
-                .put("kustomize.toolkit.fluxcd.io/prune", "disabled");
-        return consent;
     }
 
     /** In YAML the plan is a comment, so that the output can still be applied. */
@@ -259,7 +231,7 @@ record ImportCommand(
         object.withObjectProperty("metadata").put("uid", WellKnown.NO_UID_YET);
         Profile profile =
                 stored.store().latest(object.at("/metadata/name").asText()).orElseGet(() -> Profile.read(object));
-        ClusterView view = views.withConsent(namespace.name(), profile.uid());
+        ClusterView view = views.withConsents(Map.of(namespace.name(), profile.uid()));
         ProfilePlan plan = new ProfilePlanner(view).plan(profile);
         plan.failedReads().forEach(failure -> {
             throw failure;

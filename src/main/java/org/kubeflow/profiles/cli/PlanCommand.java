@@ -98,7 +98,9 @@ record PlanCommand(
             }
             manifests.stream()
                     .filter(manifest -> !manifest.isOurs()
-                            && !(offline && (manifest.is(Kinds.SECRET) || manifest.is(Kinds.CONFIG_MAP))))
+                            && !(offline
+                                    ? manifest.is(Kinds.SECRET) || manifest.is(Kinds.CONFIG_MAP)
+                                    : Proposal.isConsent(manifest)))
                     .forEach(manifest -> Output.remark(manifest.locate(
                             "kind: " + manifest.kind() + " is not the operator's to plan, and is left out")));
             var proposal = new Proposal(manifests);
@@ -136,7 +138,7 @@ record PlanCommand(
                         ? ClusterPlan.Scope.PRUNED
                         : options.all ? ClusterPlan.Scope.ALL : ClusterPlan.Scope.REACHED,
                 stored,
-                views.live(),
+                views.withConsents(proposal.consents()),
                 sccs);
         ObjectNode report = plan.toJson();
         if (options.user != null) {

@@ -116,8 +116,10 @@ final class ProfilePreview {
                     .ifPresent(narrowed -> showNarrowing(narrow, narrowed));
         } else if (action instanceof Action.Edit edit && !edit.releases()) {
             showDiff("update", edit.live(), edit.edit().apply(edit.live()), Json.object());
-        } else if (action instanceof Action.Edit || action instanceof Action.Delete) {
-            showRemoval(action instanceof Action.Delete ? "delete" : "release", action);
+        } else if (action instanceof Action.Edit) {
+            change("release", action.kind(), action.name());
+        } else if (action instanceof Action.Delete) {
+            showDeletion(action);
         } else if (action instanceof Action.RemoveRequester) {
             notes.add("The operator takes its own account out of the RoleBindings that the project template makes");
         }
@@ -128,7 +130,7 @@ final class ProfilePreview {
             showDiff("update", narrow.live(), Difference.ofBody(), narrowed);
             record(narrow, narrowed);
         } else {
-            showRemoval("delete", narrow);
+            showDeletion(narrow);
         }
     }
 
@@ -136,8 +138,8 @@ final class ProfilePreview {
         change(verb, live.kind(), live.name()).set("diff", FieldDiff.of(live.kind(), whole(live), desired, difference));
     }
 
-    private void showRemoval(String verb, Action action) {
-        change(verb, action.kind(), action.name());
+    private void showDeletion(Action action) {
+        change("delete", action.kind(), action.name());
         record(action, MissingNode.getInstance());
     }
 

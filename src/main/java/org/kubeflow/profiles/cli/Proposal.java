@@ -42,6 +42,26 @@ final class Proposal {
         return manifests.stream().filter(manifest -> manifest.is(kind));
     }
 
+    /** By namespace, the consents to an import that the files give. */
+    Map<String, String> consents() {
+        Map<String, String> consents = new HashMap<>();
+        all(Kinds.NAMESPACE)
+                .filter(Proposal::isConsent)
+                .forEach(namespace -> consents.put(
+                        namespace.name(),
+                        namespace
+                                .object()
+                                .at("/metadata/annotations")
+                                .path(WellKnown.IMPORT)
+                                .asText()));
+        return consents;
+    }
+
+    static boolean isConsent(Manifest manifest) {
+        return manifest.is(Kinds.NAMESPACE)
+                && manifest.object().at("/metadata/annotations").has(WellKnown.IMPORT);
+    }
+
     /** Puts the classes into the catalog, in place of stored ones. */
     List<ProfileClass> proposeClasses(ClassCatalog catalog) {
         List<ProfileClass> proposed = new ArrayList<>();

@@ -70,15 +70,15 @@ public record ClusterViews(
         return new Cached();
     }
 
-    /** The live view, as it would be once that namespace consents to an import by the Profile with this UID. */
-    public ClusterView withConsent(String importedNamespace, String profileUid) {
+    /** The live view, as it would be once these namespaces consent, each to the Profile of that name or UID. */
+    public ClusterView withConsents(Map<String, String> consents) {
         return new Live() {
             @Override
             public Optional<JsonNode> read(ResourceKind kind, String namespace, String name) {
                 Optional<JsonNode> found = super.read(kind, namespace, name);
-                found.filter(object -> kind.is(Kinds.NAMESPACE) && name.equals(importedNamespace))
+                found.filter(object -> kind.is(Kinds.NAMESPACE) && consents.containsKey(name))
                         .ifPresent(object ->
-                                object.withObject("/metadata/annotations").put(WellKnown.IMPORT, profileUid));
+                                object.withObject("/metadata/annotations").put(WellKnown.IMPORT, consents.get(name)));
                 return found;
             }
         };

@@ -67,7 +67,9 @@ public final class ImportedContent {
                             + " is not made, since it would open what the imported namespace's own policies close"
                             + howToUndo());
         }
-        if (state.keptAtImport().contains(MESH)) {
+        if (state.keptAtImport().contains(MESH)
+                && builder.objectsOf(Kinds.AUTHORIZATION_POLICY)
+                        .anyMatch(policy -> Members.isOwnerPolicy(policy.kind(), policy.name()))) {
             builder.notice(
                     Notice.Topic.KEPT_AT_IMPORT,
                     "The owner's Istio policy admits only the owner, since its other rules would open what the imported namespace's own policies close"

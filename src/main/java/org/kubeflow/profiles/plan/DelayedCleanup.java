@@ -55,7 +55,8 @@ final class DelayedCleanup {
                         goal.namespace().uid(),
                         profile.status().className(),
                         FormerTerms.of(effective, lifetime),
-                        profile.spec().owner())
+                        profile.spec().owner(),
+                        PendingDeletion.restOfSpec(profile).orElse(null))
                 .write();
         Set<String> toMakeAgain = Stream.ofNullable(design)
                 .flatMap(found -> found.desired().objects().stream())

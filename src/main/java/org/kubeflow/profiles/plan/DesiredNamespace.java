@@ -88,8 +88,8 @@ public record DesiredNamespace(
         Set<String> leftAlone = WellKnown.split(live.annotation(WellKnown.UNMANAGED_LABELS));
         leftAlone.removeIf(WellKnown::isOurs);
         leftAlone.addAll(desired.labelsLeftAlone());
-        // A copy's record of the keys that we set speaks of another namespace.
-        Set<String> disregarded = NamespaceOwnership.isCopy(live)
+        // A copy's record of the keys that we set speaks of another namespace, and an import's of an earlier Profile.
+        Set<String> disregarded = NamespaceOwnership.isCopy(live) || ImportSurvey.isByCommand(profile, placement)
                 ? Set.of(WellKnown.MANAGED_LABELS, WellKnown.MANAGED_ANNOTATIONS)
                 : Set.of();
         Difference difference = Difference.between(

@@ -1,6 +1,7 @@
 package org.kubeflow.profiles.plan;
 
 import java.util.HashSet;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Stream;
@@ -28,8 +29,7 @@ final class ImportSurvey {
                 .filter(resource -> resource.clash() == DesiredResource.Clash.TAKE_OVER
                         && resource.kind().namespaced())
                 .filter(resource -> view.fresh(resource.kind(), placement.name(), resource.name())
-                        .filter(live -> (isOthers(live, ownership)
-                                        || (isByCommand(profile, placement) && resource.step() == Step.GUARDRAILS))
+                        .filter(live -> (isOthers(live, ownership) || isEarlierProfiles(resource, profile, placement))
                                 && !live.hasBodyOf(resource))
                         .isPresent())
                 .forEach(resource -> kept.add(resource.id()));
@@ -43,14 +43,12 @@ final class ImportSurvey {
                     .flatMap(ImportedContent::directionsOf)
                     .forEach(kept::add);
         }
-        desired.objects().stream()
-                .filter(resource -> Members.isOwnerPolicy(resource.kind(), resource.name()))
-                .filter(resource -> view.fresh(resource.kind(), placement.name(), resource.name())
+        // Also where the owner gets no policy yet, since a setting can change that.
+        view.authorizationPolicy().stream()
+                .filter(kind -> view.fresh(kind, placement.name(), Members.OWNER_POLICY)
+                        .filter(live -> !isOthers(live, ownership) || isAsDesired(live, desired))
                         .isEmpty())
-                .flatMap(resource ->
-                        view
-                                .listMetadata(resource.kind(), placement.name(), "", new ListBudget(Stream.empty()))
-                                .stream())
+                .flatMap(kind -> view.listMetadata(kind, placement.name(), "", new ListBudget(Stream.empty())).stream())
                 .filter(live -> isOthers(live, ownership))
                 .limit(MOST_POLICIES_READ)
                 .flatMap(live -> view.read(live.kind(), live.namespace(), live.name()).stream())
@@ -60,11 +58,31 @@ final class ImportSurvey {
         return kept;
     }
 
-    /** Whether the command import is about to take effect. Unlike Git or a backup, it gives a spec that says only who the owner is. */
+    /** Whether the command import is about to take effect. Unlike a backup, it gives a spec that says only who the owner
+     * is, unless it undoes a deletion. */
     static boolean isByCommand(Profile profile, Placement placement) {
         return placement.state() == Placement.State.CLAIMABLE
                 && profile.annotations().containsKey(WellKnown.IMPORT_FROM)
-                && placement.annotation(WellKnown.IMPORT).equals(profile.uid());
+                && (placement.annotation(WellKnown.IMPORT).equals(profile.uid())
+                        || placement
+                                .annotation(WellKnown.PROFILE_UID)
+                                .equals(profile.annotations().get(WellKnown.EARLIER_PROFILE)))
+                && Optional.ofNullable(placement.live())
+                        .flatMap(PendingDeletion::on)
+                        .filter(pending -> pending.isUndoneBy(profile))
+                        .isEmpty();
+    }
+
+    /** A namespace that waits for its deletion has no access left to keep. */
+    private static boolean isEarlierProfiles(DesiredResource resource, Profile profile, Placement placement) {
+        return isByCommand(profile, placement)
+                && (resource.step() == Step.GUARDRAILS
+                        || placement.annotation(WellKnown.PENDING_DELETION).isEmpty());
+    }
+
+    private static boolean isAsDesired(LiveResource live, DesiredState desired) {
+        return desired.objects().stream()
+                .anyMatch(resource -> resource.id().equals(live.id()) && live.hasBodyOf(resource));
     }
 
     private static boolean isNew(DesiredResource resource, ClusterView view) {
@@ -73,14 +91,16 @@ final class ImportSurvey {
                 .isEmpty();
     }
 
-    /** The keys of the labels that the operator did not put on the namespace. */
-    static Set<String> labelsFromBefore(Placement placement) {
+    /** The keys of the labels that this Profile did not put on the namespace. */
+    static Set<String> labelsFromBefore(Profile profile, Placement placement) {
         LiveResource live = placement.live();
         if (live == null || placement.created()) {
             return Set.of();
         }
         Set<String> keys = new HashSet<>(live.labels().keySet());
-        keys.removeAll(WellKnown.split(placement.annotation(WellKnown.MANAGED_LABELS)));
+        if (!isByCommand(profile, placement)) {
+            keys.removeAll(WellKnown.split(placement.annotation(WellKnown.MANAGED_LABELS)));
+        }
         return keys;
     }
 

@@ -134,7 +134,7 @@ record NamespaceDesign(
                 placement.live() == null
                         ? profile.status().dashboardContributors()
                         : DashboardContributor.read(DesiredNamespace.contributorsOf(placement)),
-                ImportSurvey.labelsFromBefore(placement),
+                ImportSurvey.labelsFromBefore(profile, placement),
                 WellKnown.split(placement.annotation(WellKnown.KEPT_AT_IMPORT)),
                 null);
     }

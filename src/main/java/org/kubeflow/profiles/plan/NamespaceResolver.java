@@ -7,6 +7,7 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.kubeflow.profiles.api.FieldPath;
+import org.kubeflow.profiles.api.Json;
 import org.kubeflow.profiles.api.Kinds;
 import org.kubeflow.profiles.api.Problem;
 import org.kubeflow.profiles.api.Profile;
@@ -50,6 +51,33 @@ public record NamespaceResolver(ClusterView view) {
     }
 
     Placement resolve(Profile profile) {
+        Placement placement = find(profile);
+        LiveResource live = placement.live();
+        return live != null && placement.state() == Placement.State.CLAIMABLE && isBlockedOwnersReturn(profile, live)
+                ? Placement.refused(
+                        live.name(),
+                        live,
+                        new Problem(
+                                Reason.NAMESPACE_CONFLICT,
+                                "Namespace " + live.name()
+                                        + " waits for its deletion, and its owner is blocked, so only the spec that it had brings it back. To import it, run: "
+                                        + NamespaceOwnership.consentCommand(profile, live.name())))
+                : placement;
+    }
+
+    /** A blocked owner may have created the Profile again, to let somebody else in. */
+    private boolean isBlockedOwnersReturn(Profile profile, LiveResource namespace) {
+        Subject owner = profile.spec().owner();
+        return owner != null
+                && owner.kind() != SubjectKind.GROUP
+                && !NamespaceOwnership.consents(profile, namespace)
+                && PendingDeletion.on(namespace)
+                        .filter(pending -> !pending.isUndoneBy(profile))
+                        .isPresent()
+                && view.groups().blocked().contains(Subject.userName(Json.tree(owner), namespace.name()));
+    }
+
+    private Placement find(Profile profile) {
         ProfileStatus status = profile.status();
         Optional<LiveResource> cached = view.cached(Kinds.NAMESPACE, status.namespace()).orElse(List.of()).stream()
                 .filter(namespace -> NamespaceOwnership.provablyOurs(profile, namespace))

@@ -2,6 +2,7 @@ package org.kubeflow.profiles.plan;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
@@ -10,6 +11,7 @@ import org.jspecify.annotations.Nullable;
 import org.kubeflow.profiles.api.Json;
 import org.kubeflow.profiles.api.Kinds;
 import org.kubeflow.profiles.api.Profile;
+import org.kubeflow.profiles.api.StoredJson;
 import org.kubeflow.profiles.api.Subject;
 import org.kubeflow.profiles.api.Syntax;
 import org.kubeflow.profiles.api.WellKnown;
@@ -20,13 +22,32 @@ import org.kubeflow.profiles.config.Settings;
  *
  * @param namespaceUid that of the namespace on which this was written. No other is deleted for it.
  * @param terms what a Profile that brings the namespace back keeps, by the name of the field
+ * @param spec the rest of the deleted Profile's spec, for an import to bring back; none where it was too large
  */
 public record PendingDeletion(
         Instant deadline,
         String namespaceUid,
         String chargedClass,
         Map<String, String> terms,
-        @Nullable Subject owner) {
+        @Nullable Subject owner,
+        @Nullable ObjectNode spec) {
+    /** An owner chooses the size of their spec, and the caches hold this record. */
+    private static final int MOST_SPEC_BYTES = 16 * 1024;
+
+    /** The fields that are neither a term nor the importer's to choose, in the form that a record has. */
+    static Optional<ObjectNode> restOfSpec(Profile profile) {
+        byte[] json = Json.bytes(Json.tree(profile.spec())
+                .without(List.of("owner", "className", "locked", "expiresAt", "suspend", "deletionPolicy")));
+        return Optional.of(json)
+                .filter(bytes -> bytes.length <= MOST_SPEC_BYTES)
+                .map(bytes -> (ObjectNode) Json.parse(bytes))
+                .filter(rest -> !StoredJson.isCut(rest));
+    }
+
+    /** Whether the Profile asks for just what the deleted one did. */
+    boolean isUndoneBy(Profile profile) {
+        return restOfSpec(profile).filter(rest -> rest.equals(spec)).isPresent();
+    }
 
     /** None on a copy under another name. One that was restored under its own keeps the terms, and has no deadline. */
     public static Optional<PendingDeletion> on(LiveResource namespace) {
@@ -41,7 +62,8 @@ public record PendingDeletion(
                                 Json.stringMap(json.path("terms")),
                                 json.hasNonNull("owner")
                                         ? Json.readLeniently(json.path("owner"), Subject.class, path -> {})
-                                        : null)));
+                                        : null,
+                                json.get("spec") instanceof ObjectNode spec ? spec : null)));
     }
 
     /** None unless the namespace is going to be deleted. */
@@ -91,6 +113,7 @@ public record PendingDeletion(
                 .put("namespaceUID", namespaceUid)
                 .put("chargedClass", chargedClass)
                 .<ObjectNode>set("owner", owner == null ? null : Json.tree(owner))
+                .<ObjectNode>set("spec", spec)
                 .set("terms", Json.tree(new TreeMap<>(terms)))
                 .toString();
     }

@@ -7,7 +7,6 @@ import static org.kubeflow.profiles.harness.Kind.NAMESPACE;
 import static org.kubeflow.profiles.harness.Kind.PROFILE;
 import static org.kubeflow.profiles.harness.Kind.PROFILE_CLASS;
 import static org.kubeflow.profiles.harness.Kind.RESOURCE_QUOTA;
-import static org.kubeflow.profiles.harness.Kind.SECRET;
 
 import java.time.Duration;
 import java.util.Comparator;
@@ -17,6 +16,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.kubeflow.profiles.harness.Api;
 import org.kubeflow.profiles.harness.Json;
 import org.kubeflow.profiles.harness.ProfileClasses;
 
@@ -99,20 +99,26 @@ class BudgetIT extends NamespaceSuite {
         new ProfileClasses(api).create("claims", "budget: {hard: {secrets: '4'}}");
         profiles.create("hoarder", ADA, quota, 3);
         profiles.awaitReady("hoarder");
-        eventually(() -> assertThat(secretsUsedIn("hoarder")).isEqualTo("0"));
-        Stream.of("a", "b", "c").forEach(name -> api.create(SECRET, "hoarder/" + name, "{}"));
+        setUse("hoarder", 3);
         profiles.edit("hoarder", quota, 1);
         profiles.awaitReady("hoarder");
 
+        eventually(() -> assertThat(api.text(PROFILE_CLASS, "claims", "/status/budget/left/secrets"))
+                .isEqualTo("1"));
         profiles.create("patient", BOB, quota, 2);
         assertThat(profiles.awaitReason("patient", "BudgetExceeded")).contains("1 of 4 is left");
 
-        api.delete(SECRET, "hoarder/a");
+        setUse("hoarder", 2);
         profiles.awaitReady("patient");
     }
 
-    private String secretsUsedIn(String namespace) {
-        return api.text(RESOURCE_QUOTA, namespace + "/kf-resource-quota", "/status/used/secrets");
+    /** No quota controller runs here. */
+    private void setUse(String namespace, int secrets) {
+        api.request(
+                "PATCH",
+                RESOURCE_QUOTA.path(namespace + "/kf-resource-quota") + "/status",
+                Api.MERGE_PATCH,
+                Json.yaml("status: {used: {secrets: '%d'}}", secrets).toString());
     }
 
     private String reasonOf(String profile) {

@@ -87,6 +87,36 @@ class DeletionDelayIT extends NamespaceSuite {
     }
 
     @Test
+    void anImportBringsTheSpecBackAndCanBeRunAgain() {
+        new ProfileClasses(api).create("modest", "resourceQuotaSpec: {hard: {pods: '4'}}");
+        profiles.create(
+                "whole",
+                ADA,
+                "{className: modest, resourceQuotaSpec: {hard: {pods: 40}}, imagePullSecrets: [{name: registry}], contributors: [{kind: User, name: %s, role: edit}]}",
+                BOB);
+        profiles.awaitReady("whole");
+        profiles.delete("whole");
+        assertThat(cluster.cli()
+                        .run("usage", "--by", "class", "-o", "csv")
+                        .orThrow()
+                        .lines())
+                .contains("modest,pods,40,0,1");
+
+        for (int run = 0; run < 2; run++) {
+            cluster.cli().run("import", "whole").orThrow();
+            profiles.awaitReady("whole");
+        }
+
+        awaitAccess(BOB, "whole");
+        assertThat(api.list(RESOURCE_QUOTA, "whole"))
+                .singleElement()
+                .extracting(quota -> quota.at("/spec/hard/pods").asInt())
+                .isEqualTo(40);
+        assertThat(api.get(SERVICE_ACCOUNT, "whole/default-editor").toString()).contains("registry");
+        assertThat(profiles.get("whole").at("/status/className").asText()).isEqualTo("modest");
+    }
+
+    @Test
     void deletingAndCreatingAgainEscapesNoLockClassOrBudget() {
         new ProfileClasses(api).create("single", "{maxQuota: {pods: '2'}, budget: {maxProfiles: 1}}");
         profiles.create("confined", ADA, "{className: single, locked: true}");

@@ -18,6 +18,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.kubeflow.profiles.harness.Addon;
+import org.kubeflow.profiles.harness.Command;
 import org.kubeflow.profiles.harness.ProfileClasses;
 import org.kubeflow.profiles.harness.Result;
 
@@ -167,6 +168,30 @@ class FleetIT extends NamespaceSuite {
         awaitAccess(BOB, "guarded");
     }
 
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void thePrintedManifestsCanBePlannedAndAppliedAndRemoveNoKey(boolean serverSide) {
+        String name = "from-git-" + serverSide;
+        Command apply = cluster.kubectl().args("apply", "--server-side=" + serverSide, "-f", "-");
+        apply.stdin("""
+        apiVersion: v1
+        kind: Namespace
+        metadata: {name: %s, labels: {%s: restricted}, annotations: {owner: %s, scheduler.alpha.kubernetes.io/node-selector: pool=a}}
+        """.formatted(name, ENFORCE, ADA)).run().orThrow();
+        api.patch(NAMESPACE, name, "metadata: {labels: {by-hand: 'yes'}}");
+
+        String manifests = cluster.cli().run("import", name, "--manifests").orThrow();
+        assertThat(cluster.cli().stdin(manifests).run("plan", "-f", "-").orThrow())
+                .contains("import Namespace");
+        apply.stdin(manifests).run().orThrow();
+
+        profiles.awaitReady(name);
+        assertThat(manifests).doesNotContain("by-hand");
+        assertThat(metadataOf(name).path("labels").toString()).contains("restricted", "by-hand");
+        assertThat(annotation(name, "scheduler.alpha.kubernetes.io/node-selector"))
+                .isEqualTo("pool=a");
+    }
+
     @Test
     void anImportOpensNothingInTheMesh() {
         api.create(NAMESPACE, "meshed", "{}");
@@ -196,6 +221,9 @@ class FleetIT extends NamespaceSuite {
         api.delete(PROFILE, "earlier", "Orphan");
         api.awaitGone(PROFILE, "earlier");
 
+        assertThat(cluster.cli().run("import", "earlier", "--dry-run").orThrow())
+                .contains("release RoleBinding")
+                .doesNotContain("loses");
         cluster.cli().run("import", "earlier").orThrow();
 
         profiles.awaitReady("earlier");

@@ -6,7 +6,9 @@ import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.kubeflow.profiles.api.Kinds;
 import org.kubeflow.profiles.api.WellKnown;
 import org.kubeflow.profiles.controller.InMemoryCluster;
 
@@ -87,6 +89,34 @@ class DelayedDeletionPlanTest {
 
         assertThat(cluster.readiness("vision")).startsWith("Provisioned");
         assertThat(cluster.objectsIn("vision")).containsAll(objects);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+        {}                                                      | Provisioned
+        {contributors: [{kind: User, name: kim, role: admin}]}  | NamespaceConflict
+        {serviceAccounts: [{name: way-in}]}                     | NamespaceConflict
+        """)
+    void aBlockedOwnersNamespaceComesBackOnlyAsItWas(String more, String reason) {
+        cluster.set("ProfileGroup out", "spec: {blocked: true, members: ['system:serviceaccount:ci:deployer']}");
+
+        cluster.set(PROFILE, SPEC, OWNER).set(PROFILE, "spec: " + more).reconcile("vision");
+
+        assertThat(cluster.readiness("vision")).startsWith(reason);
+        assertThat(cluster.accessTo("vision")).doesNotContain("kim");
+    }
+
+    @Test
+    void withoutItsLabelItIsKeptAndNeedsConsent() {
+        cluster.set("Namespace vision", "metadata: {labels: {%s: null}}", WellKnown.PROFILE)
+                .at("2031-01-01T00:00:00Z");
+        assertThat(PendingDeletion.isDue(
+                        LiveResource.of(Kinds.NAMESPACE, cluster.get("Namespace vision")), cluster.view()))
+                .isFalse();
+
+        cluster.set(PROFILE, "spec: {owner: %s}", OWNER).reconcile("vision");
+
+        assertThat(cluster.readiness("vision")).startsWith("NamespaceConflict");
     }
 
     @Test

@@ -151,7 +151,7 @@ final class Fleet {
                                 profile.at("/status/namespace").asText(),
                                 "User",
                                 profile.at("/spec/owner/name").asText(),
-                                "admin,"))));
+                                "owner,"))));
     }
 
     private void assertAccess(JsonNode profile, String namespace, List<String> blocked) {
