@@ -182,7 +182,7 @@ class FleetIT extends NamespaceSuite {
 
         String manifests = cluster.cli().run("import", name, "--manifests").orThrow();
         assertThat(cluster.cli().stdin(manifests).run("plan", "-f", "-").orThrow())
-                .contains("import Namespace");
+                .containsPattern("import +Namespace");
         apply.stdin(manifests).run().orThrow();
 
         profiles.awaitReady(name);
@@ -222,7 +222,7 @@ class FleetIT extends NamespaceSuite {
         api.awaitGone(PROFILE, "earlier");
 
         assertThat(cluster.cli().run("import", "earlier", "--dry-run").orThrow())
-                .contains("release RoleBinding")
+                .containsPattern("release +RoleBinding")
                 .doesNotContain("loses");
         cluster.cli().run("import", "earlier").orThrow();
 

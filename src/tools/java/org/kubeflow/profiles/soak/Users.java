@@ -92,7 +92,11 @@ final class Users {
         if (choice == 4 && !api.exists(Kind.NAMESPACE, name)) {
             String wave = "wave-" + serial++;
             JsonNode namespace = api.create(
-                    Kind.NAMESPACE, name, "metadata: {labels: {%s: ''}, annotations: {owner: %s}}", wave, newUser());
+                    Kind.NAMESPACE,
+                    name,
+                    "metadata: {labels: {%s: ''}, annotations: {openshift.io/requester: %s}}",
+                    wave,
+                    newUser());
             custody.madeByUser(namespace);
             fleet.importLabelled(wave);
             custody.consented(namespace, profiles.get(name));
