@@ -16,14 +16,21 @@
       {{- if kindIs "map" $value }}
         {{- $pairs := list }}
         {{- range $label, $text := $value }}
-          {{- $pairs = append $pairs (print $label "=" (toString $text | replace "," "\\,")) }}
+          {{- $pairs = append $pairs (print $label "=" (include "profile-operator.text" $text | replace "," "\\,")) }}
         {{- end }}
         {{- $value = $pairs }}
+      {{- else if not (kindIs "slice" $value) }}
+        {{- $value = include "profile-operator.text" $value }}
       {{- end }}
       {{- $_ := set $found $name (join "," $value) }}
     {{- end }}
   {{- end }}
   {{- toJson $found }}
+{{- end }}
+
+{{/* Helm reads every number as a float, and would print a million as 1e+06. */}}
+{{- define "profile-operator.text" }}
+  {{- kindIs "float64" . | ternary (toJson .) (toString .) }}
 {{- end }}
 
 {{/* A policy cannot read the operator's settings, so it gets its own copy of two lists. */}}

@@ -109,7 +109,7 @@ class HelmIT {
     @Test
     void valuesReachThePodAndTheMonitors() {
         Kustomization chart = render("3.19.0", "elsewhere", """
-                settings: {namespace: {annotations: {note: "a,b"}}}
+                settings: {namespace: {annotations: {note: "a,b", account: 123456789012}}, kfam: {max-registrations: 1000000}}
                 components: {monitoring: true}
                 monitoring: {labels: {release: stack}}
                 image: {repository: registry.example/operator, digest: "sha256:abc"}
@@ -123,7 +123,9 @@ class HelmIT {
         JsonNode pod = chart.deployment().at("/spec/template");
 
         assertThat(Settings.read(chart.environment()).namespaces().annotations())
-                .containsEntry("note", "a,b");
+                .containsEntry("note", "a,b")
+                .containsEntry("account", "123456789012");
+        assertThat(chart.environment()).containsValue("1000000");
         assertThat(chart.ofKind("ServiceMonitor", "PrometheusRule"))
                 .extracting(each -> each.at("/metadata/labels/release").asText())
                 .containsExactly("stack", "stack");
