@@ -46,7 +46,7 @@ public final class ApiClients {
         config.setWatchReconnectInterval(200);
         config.setRequestRetryBackoffLimit(3);
         if (System.getProperty(ACT_AS) != null) {
-            config.setImpersonateUsername(System.getProperty(ACT_AS));
+            config.setImpersonateUsername(HeaderText.of(System.getProperty(ACT_AS)));
         }
         // Objects arrive as plain trees, so no stored value can fail to decode.
         var mapper = new ObjectMapper(StoredJson.factory())

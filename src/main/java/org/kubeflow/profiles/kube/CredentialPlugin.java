@@ -3,7 +3,6 @@ package org.kubeflow.profiles.kube;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
-import java.nio.charset.StandardCharsets;
 import java.time.Clock;
 import java.time.Instant;
 import java.time.OffsetDateTime;
@@ -116,8 +115,13 @@ final class CredentialPlugin {
     }
 
     private JsonNode credentialIn(byte[] answer) {
-        JsonNode credential =
-                Json.parseObject(new String(answer, StandardCharsets.UTF_8)).orElseGet(Json::object);
+        JsonNode credential;
+        try {
+            credential = Documents.first(answer).orElseGet(Json::object);
+        } catch (RuntimeException notADocument) {
+            // The parser's message quotes the text, which may be a token.
+            credential = Json.object();
+        }
         JsonNode given = credential.path("status");
         if (!credential.path("apiVersion").equals(exec.path("apiVersion"))
                 || (given.path("token").asText("")

@@ -2,15 +2,12 @@ package org.kubeflow.profiles.kube;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.io.ByteArrayInputStream;
 import java.io.File;
 import java.io.IOException;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Base64;
-import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -18,9 +15,6 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.kubeflow.profiles.api.Json;
-import org.snakeyaml.engine.v2.api.Load;
-import org.snakeyaml.engine.v2.api.LoadSettings;
-import org.snakeyaml.engine.v2.schema.CoreSchema;
 
 /**
  * One context of a kubeconfig, found as kubectl finds it. The client's own reader skips fields that change who the
@@ -108,9 +102,7 @@ record Kubeconfig(String contextName, String namespace, Entry cluster, Entry use
 
     private static Optional<ObjectNode> parse(Path file, boolean required) {
         try {
-            byte[] content = Files.readAllBytes(file);
-            // The YAML parser refuses JSON that is indented with tabs, and YAML's flow style starts like JSON.
-            return Json.parseObject(new String(content, StandardCharsets.UTF_8)).or(() -> firstYamlDocument(content));
+            return Documents.first(Files.readAllBytes(file));
         } catch (IOException e) {
             if (e instanceof NoSuchFileException && !required) {
                 return Optional.empty();
@@ -121,15 +113,6 @@ record Kubeconfig(String contextName, String namespace, Entry cluster, Entry use
             throw new IllegalArgumentException(
                     "The kubeconfig " + file + " is not valid YAML or JSON; kubectl config view names the line", e);
         }
-    }
-
-    private static Optional<ObjectNode> firstYamlDocument(byte[] content) {
-        Iterator<Object> documents = new Load(
-                        LoadSettings.builder().setSchema(new CoreSchema()).build())
-                .loadAllFromInputStream(new ByteArrayInputStream(content))
-                .iterator();
-        return Optional.ofNullable(documents.hasNext() ? documents.next() : null)
-                .map(Json::tree);
     }
 
     /** The first file that has the name decides. */

@@ -68,14 +68,16 @@ final class KubeconfigConnection {
             http.addOrReplaceInterceptor("uid", new Interceptor() {
                 @Override
                 public void before(BasicBuilder builder, HttpRequest request, RequestTags tags) {
-                    builder.setHeader("Impersonate-Uid", user.text("as-uid"));
+                    builder.setHeader("Impersonate-Uid", HeaderText.of(user.text("as-uid")));
                 }
             });
         }
     }
 
     private String server() {
-        String server = cluster.text("server");
+        String server = cluster.text("server")
+                .replaceFirst("(?i)^https://", "https://")
+                .replaceFirst("(?i)^http://", "http://");
         if (server.isEmpty()) {
             throw cluster.refusal("it has no server");
         }
@@ -158,19 +160,21 @@ final class KubeconfigConnection {
 
     private void impersonate() {
         if (!user.text("as").isEmpty()) {
-            config.setImpersonateUsername(user.text("as"));
+            config.setImpersonateUsername(HeaderText.of(user.text("as")));
         } else if (!user.text("as-uid").isEmpty()
                 || !user.fields().path("as-groups").isEmpty()
                 || !user.fields().path("as-user-extra").isEmpty()) {
             throw user.refusal("as-uid, as-groups and as-user-extra need a user in as");
         }
-        config.setImpersonateGroups(
-                Json.strings(user.fields().path("as-groups")).toArray(String[]::new));
+        config.setImpersonateGroups(Json.strings(user.fields().path("as-groups")).stream()
+                .map(HeaderText::of)
+                .toArray(String[]::new));
         Map<String, List<String>> extras = new TreeMap<>();
         user.fields()
                 .path("as-user-extra")
                 .forEachEntry((key, values) -> extras.put(
-                        URLEncoder.encode(key, StandardCharsets.UTF_8).replace("+", "%20"), Json.strings(values)));
+                        URLEncoder.encode(key, StandardCharsets.UTF_8).replace("+", "%20"),
+                        Json.strings(values).stream().map(HeaderText::of).toList()));
         config.setImpersonateExtras(extras);
     }
 }

@@ -50,12 +50,12 @@ public class Transport {
 
     private static final String METADATA_ONLY =
             "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json";
+    private static final ThreadLocal<Boolean> BEYOND_THE_BOUND = ThreadLocal.withInitial(() -> false);
     private static final ThreadLocal<Boolean> ON_ANY_REPLICA = ThreadLocal.withInitial(() -> false);
 
     private final HttpClient http;
     private final String base;
     private final Semaphore inFlight;
-    private static final ThreadLocal<Boolean> BEYOND_THE_BOUND = ThreadLocal.withInitial(() -> false);
 
     private volatile BooleanSupplier mayWrite = () -> true;
 
@@ -80,7 +80,7 @@ public class Transport {
 
     static Transport impersonating(String user, KubernetesClient client) {
         var requests = new RequestConfigBuilder(client.getConfiguration().getRequestConfig())
-                .withImpersonateUsername(user)
+                .withImpersonateUsername(HeaderText.of(user))
                 .build();
         return new Transport(client, requests, 1);
     }
@@ -102,6 +102,11 @@ public class Transport {
         } finally {
             BEYOND_THE_BOUND.remove();
         }
+    }
+
+    /** The work for another thread, with this thread's exemption from the bound. */
+    public static Runnable forAHelper(Runnable work) {
+        return BEYOND_THE_BOUND.get() ? () -> beyondTheBound(work) : work;
     }
 
     /** The same for a user's request, whose writes need no Lease. */
@@ -192,6 +197,11 @@ public class Transport {
             throw new ApiException(what, ApiException.NO_ANSWER, "interrupted");
         } catch (ExecutionException | TimeoutException | IOException e) {
             Throwable cause = Objects.requireNonNullElse(e.getCause(), e);
+            // The client's own message for a failed handshake does not say why.
+            while (cause.getCause() != null
+                    && String.valueOf(cause.getMessage()).contains("Failed to create SSL connection")) {
+                cause = cause.getCause();
+            }
             throw new ApiException(
                     what,
                     ApiException.NO_ANSWER,

@@ -7,6 +7,7 @@ import static org.kubeflow.profiles.harness.Eventually.eventually;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.nio.file.Path;
 import java.util.Base64;
+import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
@@ -55,6 +56,9 @@ class KubeconfigIT extends ClusterSuite {
                 cat sec1.key sec1.crt > both.pem
                 openssl req -x509 -key rsa8.key -out stranger.crt -subj /CN=stranger -days 1
                 """.formatted(home)).orThrow();
+        Io.write(
+                home.resolve("token.yaml"),
+                "apiVersion: client.authentication.k8s.io/v1\nkind: ExecCredential\nstatus: {token: " + token + "}");
         Io.write(home.resolve("with token.json"), credential("v1", Map.of("token", token)));
         Io.write(
                 home.resolve("beta.json"),
@@ -85,6 +89,7 @@ class KubeconfigIT extends ClusterSuite {
                 "token: ADMIN, tokenFile: token",
                 "token: TOKEN, tokenFile: absent",
                 "token: ADMIN, as: kim",
+                "token: ADMIN, as: zoë李, as-groups: [Développeurs]",
                 "token: ADMIN, as: kim, as-uid: '7', as-groups: [a, b c], as-user-extra: {example.test/reason: [test]}",
                 "client-certificate: rsa1.crt, client-key: rsa1.key",
                 "client-certificate: rsa8.crt, client-key: rsa8.key",
@@ -95,6 +100,7 @@ class KubeconfigIT extends ClusterSuite {
                 "token: TOKEN, client-certificate: rsa8.crt, client-key: rsa8.key",
                 "exec: {" + EXEC + ", args: [with token.json]}",
                 "exec: {" + EXEC + ", args: [certificate.json]}",
+                "exec: {" + EXEC + ", args: [token.yaml]}",
                 "exec: {" + EXEC
                         + ", args: [with token.json], provideClusterInfo: true, env: [{name: NEEDS, value: certificate-authority-data}]}",
                 "exec: {apiVersion: client.authentication.k8s.io/v1beta1, command: './my plugin', args: [beta.json]}",
@@ -102,6 +108,7 @@ class KubeconfigIT extends ClusterSuite {
         Stream<String> clusters = Stream.of(
                 "server: SERVER, insecure-skip-tls-verify: true",
                 "server: SERVER/",
+                "server: CAPITALS, insecure-skip-tls-verify: true",
                 TRUSTED + ", tls-server-name: kubernetes.default",
                 TRUSTED + ", proxy-url: PROXY",
                 TRUSTED + ", proxy-url: OVER_TLS",
@@ -229,6 +236,7 @@ class KubeconfigIT extends ClusterSuite {
                 users: [{name: me, user: {%s}}]
                 """.formatted(
                         server.replaceFirst("SERVER(/?)", "'" + cluster.admin().server() + "$1'")
+                                .replace("CAPITALS", cluster.admin().server().toUpperCase(Locale.ROOT))
                                 .replace("OVER_TLS", "'https://u:p@" + Loopback.HOST + ":" + tlsProxy.port() + "'")
                                 .replace("PROXY", "'http://" + Loopback.HOST + ":" + proxy.port() + "'"),
                         user.replace("ADMIN", cluster.admin().token())
