@@ -26,7 +26,8 @@ public final class Syntax {
             Pattern.compile("[\\p{Cc}\\p{Zl}\\p{Zp}\\x{202A}-\\x{202E}\\x{2066}-\\x{2069}]+");
 
     private static final Pattern DURATION = Pattern.compile(Schema.DURATION);
-    private static final Pattern FOUR_DIGIT_YEAR = Pattern.compile("\\d{4}-.*");
+    private static final Pattern TIME_WITH_SECONDS =
+            Pattern.compile("\\d{4}-.{6}\\d\\d:\\d\\d:\\d\\d(\\.\\d+)?([Zz]|[+-]\\d\\d:\\d\\d)");
     private static final Pattern DURATION_PART = Pattern.compile("([0-9.]+)(ms|s|m|h|d)");
     private static final Map<String, Long> MILLISECONDS =
             Map.of("ms", 1L, "s", 1000L, "m", 60_000L, "h", 3_600_000L, "d", 86_400_000L);
@@ -87,7 +88,7 @@ public final class Syntax {
     /** A time in RFC 3339 form. */
     public static Optional<Instant> time(String text) {
         try {
-            return FOUR_DIGIT_YEAR.matcher(text).matches()
+            return TIME_WITH_SECONDS.matcher(text).matches()
                     ? Optional.of(OffsetDateTime.parse(text).toInstant())
                     : Optional.empty();
         } catch (DateTimeParseException e) {

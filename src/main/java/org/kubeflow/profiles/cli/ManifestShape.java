@@ -14,6 +14,7 @@ import java.io.UncheckedIOException;
 import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.kubeflow.profiles.api.Kinds;
@@ -60,6 +61,9 @@ final class ManifestShape {
             refuseUnreadable(manifest, ProfileClass.read(object).unreadable());
         } else if (manifest.is(Kinds.PROFILE_GROUP)) {
             checkOurs(manifest, List.of(Kinds.PROFILE_GROUP.apiVersion()), ProfileGroupSpec.class);
+            SchemaCheck.of(manifest).forEach(problem -> {
+                throw manifest.refusal(Objects.requireNonNull(problem.field()).path(), problem.detail());
+            });
         } else if (manifest.is(Kinds.ROLE) || manifest.is(Kinds.CLUSTER_ROLE)) {
             checkRules(manifest);
         } else if (isMistyped(manifest)) {

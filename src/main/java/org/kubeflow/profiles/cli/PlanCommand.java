@@ -90,9 +90,7 @@ record PlanCommand(
                 throw new CommandException("--prune needs the files; give them with -f");
             }
             List<Manifest> manifests = files.read();
-            if (!all
-                    && !prune
-                    && manifests.stream().noneMatch(offline ? Manifest::isProfileOrClass : Manifest::isOurs)) {
+            if (!all && !prune && manifests.stream().noneMatch(Manifest::isOurs)) {
                 throw new CommandException("There is nothing to plan; give a Profile or a ProfileClass with -f"
                         + (offline ? "" : ", or --all"));
             }

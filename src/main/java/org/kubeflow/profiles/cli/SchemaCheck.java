@@ -19,10 +19,11 @@ import org.kubeflow.profiles.api.FieldPath;
 import org.kubeflow.profiles.api.Json;
 import org.kubeflow.profiles.api.Kinds;
 import org.kubeflow.profiles.api.Problem;
+import org.kubeflow.profiles.api.ResourceKind;
 import org.kubeflow.profiles.api.SubjectKind;
 import org.kubeflow.profiles.api.Syntax;
 
-/** Holds a Profile or a class against the CRD that comes with the operator, as the server would on creating it. */
+/** Holds a Profile, a class or a group against the CRD that comes with the operator, as the server would on creating it. */
 final class SchemaCheck {
     private static final Map<String, JsonNode> SCHEMAS = new ConcurrentHashMap<>();
     private static final Set<String> METADATA = Set.of(
@@ -52,11 +53,10 @@ final class SchemaCheck {
     static List<Problem> of(Manifest manifest) {
         boolean isClass = manifest.is(Kinds.PROFILE_CLASS);
         var check = new SchemaCheck(new FieldPath(isClass ? manifest.name() : "", ""));
-        check.metadata(manifest.object().path("metadata"), isClass);
-        check.value(
-                "spec",
-                manifest.object().path("spec"),
-                SCHEMAS.computeIfAbsent((isClass ? Kinds.PROFILE_CLASS : Kinds.PROFILE).plural(), SchemaCheck::load));
+        ResourceKind kind =
+                isClass ? Kinds.PROFILE_CLASS : manifest.is(Kinds.PROFILE) ? Kinds.PROFILE : Kinds.PROFILE_GROUP;
+        check.metadata(manifest.object().path("metadata"), !kind.is(Kinds.PROFILE));
+        check.value("spec", manifest.object().path("spec"), SCHEMAS.computeIfAbsent(kind.plural(), SchemaCheck::load));
         return check.problems;
     }
 
@@ -75,14 +75,21 @@ final class SchemaCheck {
         }
     }
 
-    private void metadata(JsonNode metadata, boolean isClass) {
+    private void metadata(JsonNode metadata, boolean mayHaveDots) {
         String name = metadata.path("name").asText();
         require(
-                isClass ? Syntax.isDnsSubdomain(name) : Syntax.isDnsLabel(name),
+                mayHaveDots ? Syntax.isDnsSubdomain(name) : Syntax.isDnsLabel(name),
                 "metadata.name",
-                isClass ? "must be lower-case letters, digits, dashes and dots" : "must be " + Syntax.DNS_LABEL_RULE);
+                mayHaveDots
+                        ? "must be lower-case letters, digits, dashes and dots"
+                        : "must be " + Syntax.DNS_LABEL_RULE);
         metadata.forEachEntry(
                 (field, value) -> require(METADATA.contains(field), "metadata." + field, "unknown field"));
+        metadata.path("finalizers")
+                .forEach(finalizer -> require(
+                        Syntax.isKey(finalizer.asText()),
+                        "metadata.finalizers",
+                        "each must be a name such as example.com/cleanup"));
         for (String map : List.of("labels", "annotations")) {
             JsonNode entries = metadata.path(map);
             require(

@@ -39,6 +39,8 @@ class PlanAgreesIT extends ClusterSuite {
     private static final String CLASS =
             "apiVersion: kubeflow.org/v1alpha1\nkind: ProfileClass\nmetadata: {name: team}\nspec:\n  ";
 
+    private static final String GROUP = CLASS.replace("ProfileClass", "ProfileGroup");
+
     @BeforeAll
     void install() {
         Installation.install(cluster, Overlay.DEFAULT);
@@ -47,6 +49,9 @@ class PlanAgreesIT extends ClusterSuite {
     static Stream<String> files() {
         Stream<String> fields = Stream.of(
                         "suspend: no",
+                        "expiresAt: '2030-01-01T00:00+02:00'",
+                        "expiresAt: '2030-01-01T00:00:00+02'",
+                        "expiresAt: '2030-01-01T00:00:00.5-02:30'",
                         "suspend: 'no'",
                         "contributors:",
                         "deletionPolicy: retain",
@@ -82,6 +87,11 @@ class PlanAgreesIT extends ClusterSuite {
                 PROFILE.replace("vision", "vision\n  labels: {team: a b}"),
                 PROFILE.replace("vision", "vision\n  label: {team: a}"),
                 PROFILE.replace("vision", "vision\n  annotations: {note: a b}"),
+                PROFILE.replace("vision", "vision\n  finalizers: [a b]"),
+                PROFILE.replace("vision", "vision\n  finalizers: [example.test/hold]"),
+                GROUP + "members: [cy]",
+                GROUP + "members: ['']",
+                GROUP.replace("team", "'oidc:ML'") + "members: [cy]",
                 CLASS + "maxQuota: {cpu: 8}",
                 CLASS + "maxQuota: {cpu: 1.5}",
                 CLASS + "copies: [{kind: Pod, name: x}]",
