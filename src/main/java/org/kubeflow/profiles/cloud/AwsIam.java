@@ -8,6 +8,7 @@ import java.net.URLDecoder;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
@@ -117,14 +118,16 @@ final class AwsIam implements Iam {
         try {
             return request.get();
         } catch (AwsServiceException e) {
-            String code = String.valueOf(e.awsErrorDetails().errorCode());
+            String code = Objects.requireNonNullElse(e.awsErrorDetails().errorCode(), "HTTP " + e.statusCode());
             CloudException.Cause cause = switch (code) {
                 case "NoSuchEntity" -> CloudException.Cause.ABSENT;
                 case "LimitExceeded" -> CloudException.Cause.FULL;
                 case "ConcurrentModification" -> CloudException.Cause.CONFLICT;
                 default -> CloudException.Cause.OTHER;
             };
-            throw new CloudException(cause, code + ": " + e.awsErrorDetails().errorMessage());
+            throw new CloudException(
+                    cause,
+                    code + ": " + Objects.requireNonNullElse(e.awsErrorDetails().errorMessage(), "no explanation"));
         } catch (SdkException e) {
             throw new CloudException(CloudException.Cause.OTHER, e.getMessage());
         }

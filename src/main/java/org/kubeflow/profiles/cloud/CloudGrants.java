@@ -36,7 +36,7 @@ import org.kubeflow.profiles.plan.CloudPlan;
 @Singleton
 public class CloudGrants {
     private static final Logger LOG = Logger.getLogger(CloudGrants.class);
-    private static final int THREADS_FOR_EACH_CLOUD = 4;
+    private static final int THREADS_FOR_EACH_CLOUD = 16;
     /** A write may have been made on a stale read, or be undone by a rival's, so the checks after one begin soon. */
     private static final Duration FIRST_CHECK = Duration.ofSeconds(2);
 

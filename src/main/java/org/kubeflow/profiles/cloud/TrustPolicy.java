@@ -4,13 +4,11 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.kubeflow.profiles.api.Json;
-import org.kubeflow.profiles.config.Globs;
 
 /**
  * An AWS role's trust policy. An edit touches only the {@code :sub} values for this cluster's provider.
@@ -31,7 +29,7 @@ record TrustPolicy(JsonNode document, String provider) implements Iam.Policy {
     @Override
     public TrustPolicy granting(String subject) {
         if (statements(document)
-                .filter(this::admitsPods)
+                .filter(statement -> admitsPods(statement) && allowsClaim(statement, "sub", subject))
                 .flatMap(this::subjectConditions)
                 .anyMatch(condition -> values(condition.getValue()).contains(subject))) {
             return this;
@@ -77,17 +75,8 @@ record TrustPolicy(JsonNode document, String provider) implements Iam.Policy {
     public boolean isOpen() {
         return statements(document)
                 .filter(this::admitsPods)
-                .anyMatch(statement -> statement
-                        .path("Condition")
-                        .propertyStream()
-                        .filter(operator -> MATCHING.matcher(operator.getKey()).matches())
-                        .allMatch(operator -> operator.getValue()
-                                .propertyStream()
-                                .filter(condition -> isKey(condition.getKey(), "sub"))
-                                .allMatch(condition -> operator.getKey().contains("Like")
-                                        && matches(
-                                                condition.getValue(),
-                                                "system:serviceaccount:any-0-namespace:default-editor"))));
+                .anyMatch(statement ->
+                        allowsClaim(statement, "sub", "system:serviceaccount:any-0-namespace:default-editor"));
     }
 
     private ObjectNode statementFor(String subject) {
@@ -106,11 +95,21 @@ record TrustPolicy(JsonNode document, String provider) implements Iam.Policy {
                 && (principal.asText().equals("*")
                         || values(principal.path("Federated")).contains(provider))
                 && matches(statement.path("Action"), ACTION)
-                && statement
-                        .at("/Condition/" + EQUALS)
+                && allowsClaim(statement, "aud", AUDIENCE);
+    }
+
+    /** Whether a token with this value meets each of the statement's conditions on that claim. */
+    private boolean allowsClaim(JsonNode statement, String claim, String value) {
+        return statement
+                .path("Condition")
+                .propertyStream()
+                .filter(operator -> MATCHING.matcher(operator.getKey()).matches())
+                .allMatch(operator -> operator.getValue()
                         .propertyStream()
-                        .filter(condition -> isKey(condition.getKey(), "aud"))
-                        .allMatch(condition -> values(condition.getValue()).contains(AUDIENCE));
+                        .filter(condition -> isKey(condition.getKey(), claim))
+                        .allMatch(condition -> operator.getKey().contains("Like")
+                                ? matches(condition.getValue(), value)
+                                : values(condition.getValue()).contains(value)));
     }
 
     /** Whether one more subject in it gets exactly what a statement of ours would give. */
@@ -156,10 +155,13 @@ record TrustPolicy(JsonNode document, String provider) implements Iam.Policy {
     }
 
     private static boolean matches(JsonNode patterns, String text) {
-        return new Globs(values(patterns).stream()
-                        .map(pattern -> pattern.toLowerCase(Locale.ROOT))
-                        .toList())
-                .match(text.toLowerCase(Locale.ROOT));
+        return values(patterns).stream()
+                .map(pattern -> Pattern.quote(pattern.replaceAll("\\*+", "*"))
+                        .replace("*", "\\E.*\\Q")
+                        .replace("?", "\\E.\\Q"))
+                .anyMatch(pattern -> Pattern.compile(pattern, Pattern.CASE_INSENSITIVE)
+                        .matcher(text)
+                        .matches());
     }
 
     private static Stream<JsonNode> statements(JsonNode document) {

@@ -77,7 +77,9 @@ class TrustPolicyTest {
    {}                                                      | true
    {StringEquals: {'ISSUER:aud': sts.amazonaws.com}}       | true
    {StringLike: {'ISSUER:sub': 'system:serviceaccount:*'}} | true
-   {StringNotEquals: {'ISSUER:sub': 'OTHER'}}              | true
+   {StringLike: {'ISSUER:sub': 'system:serviceaccount:?*:*'}} | true
+            {StringLike: {'ISSUER:aud': 'vault*'}}                     | false
+            {StringNotEquals: {'ISSUER:sub': 'OTHER'}}              | true
    {StringEquals: {'ISSUER:sub': '*'}}                     | false
    {StringLike: {'ISSUER:sub': '*:ci:*'}}                  | false
    """)
@@ -90,6 +92,16 @@ class TrustPolicyTest {
     @ValueSource(ints = {1, 4, 5, 6, 8, 9})
     void aSubjectJoinsNoStatementThatWouldGiveItMoreOrLess(int statement) {
         TrustPolicy before = policy(STATEMENTS.get(statement));
+
+        assertThat(statementsOf(before.granting(SUBJECT))).hasSize(2).containsAll(statementsOf(before));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"'ISSUER:sub': '*:ci:*'", "'ISSUER:aud': vault"})
+    void aSubjectThatAnotherConditionShutsOutGetsAStatementOfItsOwn(String condition) {
+        TrustPolicy before =
+                policy("{Effect: Allow, WEB, Condition: {StringEquals: {'ISSUER:sub': 'SUBJECT'}, StringLike: {"
+                        + condition + "}}}");
 
         assertThat(statementsOf(before.granting(SUBJECT))).hasSize(2).containsAll(statementsOf(before));
     }
