@@ -35,6 +35,7 @@ public class ReconcileQueue extends AbstractEventSource<Void, ProfileResource> {
     private volatile boolean backlogHeld;
     private final Set<String> backlog = new LinkedHashSet<>();
     private final Set<String> urgent = new LinkedHashSet<>();
+    private final Set<String> newAtStart = new LinkedHashSet<>();
     private final Set<String> admitted = new HashSet<>();
     private final Set<String> drifted = ConcurrentHashMap.newKeySet();
 
@@ -49,15 +50,19 @@ public class ReconcileQueue extends AbstractEventSource<Void, ProfileResource> {
         return Set.of();
     }
 
-    /** Called once the SDK's workers run. After a restart most Profiles are as they were, and wait behind those that are not. */
+    /** Called once the SDK's workers run. Profiles that may have access to take away go first, then new ones, and last those that are as they were. */
     public void open(Instant now) {
         open = true;
-        store.summaries()
-                .filter(profile -> !profile.settled()
-                        || profile.expiries().stream()
-                                .anyMatch(time -> !time.isAfter(now)
-                                        && time.plus(RECENTLY).isAfter(now)))
-                .forEach(profile -> now(profile.name()));
+        store.summaries().filter(profile -> hasJustExpired(profile, now)).forEach(profile -> now(profile.name()));
+        store.summaries().filter(profile -> !profile.settled()).forEach(profile -> {
+            if (profile.deleting() || !profile.namespaceUid().isEmpty()) {
+                now(profile.name());
+            } else {
+                synchronized (backlog) {
+                    newAtStart.add(profile.name());
+                }
+            }
+        });
         everyoneLater();
     }
 
@@ -114,7 +119,7 @@ public class ReconcileQueue extends AbstractEventSource<Void, ProfileResource> {
 
     public int backlogSize() {
         synchronized (backlog) {
-            return backlog.size() + (open ? urgent.size() : 0);
+            return backlog.size() + newAtStart.size() + (open ? urgent.size() : 0);
         }
     }
 
@@ -130,18 +135,30 @@ public class ReconcileQueue extends AbstractEventSource<Void, ProfileResource> {
         admit();
     }
 
+    private static boolean hasJustExpired(ProfileSummary profile, Instant now) {
+        return profile.expiries().stream()
+                .anyMatch(time -> !time.isAfter(now) && time.plus(RECENTLY).isAfter(now));
+    }
+
+    private Set<String> nextInLine() {
+        if (open && !urgent.isEmpty()) {
+            return urgent;
+        }
+        return newAtStart.isEmpty() && !backlogHeld ? backlog : newAtStart;
+    }
+
     private void admit() {
         while (true) {
             String next;
             synchronized (backlog) {
                 // The SDK drops the reconciliation of a Profile that is deleted while it waits.
                 admitted.removeIf(profile -> store.summary(profile).isEmpty());
-                Set<String> waiting = open && !urgent.isEmpty() ? urgent : backlogHeld ? Set.of() : backlog;
+                Set<String> waiting = nextInLine();
                 if (waiting.isEmpty() || admitted.size() >= window) {
                     return;
                 }
                 next = waiting.iterator().next();
-                urgent.remove(next);
+                waiting.remove(next);
                 backlog.remove(next);
                 admitted.add(next);
             }

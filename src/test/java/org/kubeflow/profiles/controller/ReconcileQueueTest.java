@@ -10,6 +10,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.kubeflow.profiles.api.Kinds;
@@ -58,5 +59,34 @@ class ReconcileQueueTest {
         queue.open(Instant.EPOCH);
 
         assertThat(submitted).containsExactly("grouped");
+    }
+
+    @Test
+    void atTheStartNoRevocationWaitsBehindTheNewProfiles() {
+        var store = new ProfileStore(null);
+        IntStream.range(0, 100).forEach(i -> store.put(Json.yaml("metadata: {name: new-%d, generation: 1}", i)));
+        Map.of(
+                        "edited",
+                        "observedGeneration: 1",
+                        "expired",
+                        "observedGeneration: 2, expiresAt: '1970-01-01T00:00:00Z'",
+                        "grouped",
+                        "observedGeneration: 2")
+                .forEach((name, status) -> store.put(Json.yaml(
+                        "{metadata: {name: %s, generation: 2}, status: {namespaceUID: x, %s}}", name, status)));
+        var queue = new ReconcileQueue(store, Settings.read(Map.of()));
+        List<String> submitted = new ArrayList<>();
+        queue.setEventHandler(
+                event -> submitted.add(event.getRelatedCustomResourceID().getName()));
+        queue.holdBacklog(true);
+
+        queue.open(Instant.EPOCH);
+        queue.soon(List.of("grouped"));
+        queue.finished(submitted.get(2));
+
+        assertThat(submitted)
+                .hasSizeLessThan(10)
+                .startsWith("expired", "edited")
+                .endsWith("grouped");
     }
 }
