@@ -58,6 +58,15 @@ public final class ApiException extends RuntimeException {
         this.cause = cause;
     }
 
+    /** @param object its kind and name */
+    public static ApiException storedOtherwise(String object) {
+        return new ApiException(
+                "store " + object + " as desired",
+                422,
+                "the server changed what was sent; look for a mutating admission webhook or policy",
+                Cause.STORED_OTHERWISE);
+    }
+
     public int code() {
         return code;
     }

@@ -63,6 +63,9 @@ public final class WellKnown {
     public static final String KINDS = PREFIX + "kinds";
     /** The create-once objects that have been made. */
     public static final String CREATED_ONCE = PREFIX + "created-once";
+    /** The bindings and Istio policies that a class has made. No annotation on one of these can call it a copy. */
+    public static final String CLASS_ACCESS = PREFIX + "class-access";
+
     /** A class once chose Retain; only the Profile itself can undo that. */
     public static final String RETAINED_BY_CLASS = PREFIX + "retained-by-class";
 
@@ -93,7 +96,7 @@ public final class WellKnown {
     public static final String ABANDON_CLOUD_GRANTS = PREFIX + "abandon-cloud-grants";
     /** The existing namespace that the Profile waits to be given; no other is made for it. */
     public static final String IMPORT_FROM = PREFIX + "import-from";
-    /** The UID of the Profile that held that namespace before. What it has left there becomes the namespace's own. */
+    /** See {@link EarlierProfile}. */
     public static final String EARLIER_PROFILE = PREFIX + "earlier-profile";
 
     /** Set before a deletion that must keep the namespace: {@link #RELEASE_NAMESPACE} or {@link #RELEASE_KEEP_OBJECTS}. */

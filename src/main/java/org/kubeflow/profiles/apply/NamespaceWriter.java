@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import jakarta.inject.Singleton;
+import java.time.Clock;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -16,6 +17,7 @@ import org.kubeflow.profiles.api.Subject;
 import org.kubeflow.profiles.api.SubjectKind;
 import org.kubeflow.profiles.api.WellKnown;
 import org.kubeflow.profiles.cache.ResourceReader;
+import org.kubeflow.profiles.desired.DesiredResource;
 import org.kubeflow.profiles.kube.ApiServer;
 import org.kubeflow.profiles.plan.DesiredNamespace;
 import org.kubeflow.profiles.plan.Difference;
@@ -33,8 +35,10 @@ public class NamespaceWriter {
     private final ApiServer server;
     private final ResourceReader reader;
     private final ResourceWriter writer;
+    private final RepairBackoff backoff;
 
-    public NamespaceWriter(ApiServer server, ResourceReader reader, ResourceWriter writer) {
+    public NamespaceWriter(ApiServer server, ResourceReader reader, ResourceWriter writer, Clock clock) {
+        backoff = new RepairBackoff(server, clock);
         this.server = server;
         this.reader = reader;
         this.writer = writer;
@@ -47,11 +51,23 @@ public class NamespaceWriter {
     }
 
     LiveResource update(DesiredNamespace namespace, LiveResource live) {
+        DesiredResource desired = namespace.resource();
+        if (namespace.placement().ours()) {
+            backoff.requireTurn(desired);
+        }
         if (!live.annotatedFor(namespace.profile().uid())) {
             writer.requireLiving(namespace.profile().name(), namespace.profile().uid());
         }
-        return writer.patch(
-                live, namespace.differenceFrom(live), namespace.resource().object());
+        LiveResource stored = writer.patch(live, namespace.differenceFrom(live), desired.object());
+        backoff.count(desired);
+        return stored;
+    }
+
+    /** @throws ApiException when a webhook has changed the labels or annotations that were sent */
+    void verify(DesiredNamespace namespace, LiveResource stored) {
+        if (namespace.differenceFrom(stored).lacksDesiredKeys()) {
+            throw ApiException.storedOtherwise(namespace.resource().describe());
+        }
     }
 
     /** A Profile that brings the namespace back at the last moment changes it, and so saves it. */

@@ -6,7 +6,6 @@ import jakarta.inject.Singleton;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -15,7 +14,6 @@ import java.util.function.Consumer;
 import org.kubeflow.profiles.api.ApiException;
 import org.kubeflow.profiles.api.Json;
 import org.kubeflow.profiles.api.Kinds;
-import org.kubeflow.profiles.api.WellKnown;
 import org.kubeflow.profiles.desired.ContentHash;
 import org.kubeflow.profiles.desired.DesiredResource;
 import org.kubeflow.profiles.desired.KindPolicy;
@@ -46,7 +44,7 @@ public class ObjectWriter {
         this.server = server;
         this.writer = writer;
         this.clock = clock;
-        backoff = new RepairBackoff(clock);
+        backoff = new RepairBackoff(server, clock);
     }
 
     public void forget(String profile) {
@@ -73,13 +71,13 @@ public class ObjectWriter {
     }
 
     void create(DesiredResource desired, String profile, Consumer<Change> changes) {
-        pauseIfContested(desired);
+        backoff.requireTurn(desired);
         // An object that was altered before must not let anybody in again, even for a moment.
         if (KindPolicy.grantsAccess(desired.kind())
                 && lastOutcome(desired, profile).isPresent()
                 && Revocations.narrowed(server.dryRunCreate(desired.kind(), desired.object()), desired)
                         .isPresent()) {
-            throw storedOtherwise(desired);
+            throw ApiException.storedOtherwise(desired.describe());
         }
         verify(Change.Type.CREATED, desired, writer.create(desired), profile, changes);
     }
@@ -91,13 +89,13 @@ public class ObjectWriter {
                         && clock.instant().isBefore(last.until()))
                 .isPresent()) {
             if (isAltered(desired, live)) {
-                throw storedOtherwise(desired);
+                throw ApiException.storedOtherwise(desired.describe());
             }
             return;
         }
         // An account that waited for its owner reference would pass for the trace of an orphan deletion.
         if (live.reference() != null || desired.kept() || !desired.kind().is(Kinds.SERVICE_ACCOUNT)) {
-            pauseIfContested(desired);
+            backoff.requireTurn(desired);
         }
         Optional<LiveResource> patched = live.deleting() ? Optional.empty() : patchUnlessImmutable(desired, live);
         verify(
@@ -156,9 +154,19 @@ public class ObjectWriter {
         return delete(live);
     }
 
-    Optional<Change> edit(Action.Edit action) {
-        return writer.edit(action.live(), action.edit())
+    Optional<Change> edit(Action.Edit action, LiveResource latest) {
+        return writer.edit(latest, action.edit())
                 .map(edited -> new Change(action.releases() ? Change.Type.RELEASED : Change.Type.UPDATED, edited));
+    }
+
+    Optional<Change> restore(Action.Restore action) {
+        return server.get(
+                                action.kind(),
+                                action.object().at("/metadata/namespace").asText(),
+                                action.name())
+                        .isPresent()
+                ? Optional.empty()
+                : Optional.of(new Change(Change.Type.CREATED, writer.create(action.kind(), action.object())));
     }
 
     Optional<Change> delete(Action.Delete action) {
@@ -225,12 +233,14 @@ public class ObjectWriter {
             }
         }
         if (altered) {
-            throw storedOtherwise(desired);
+            throw ApiException.storedOtherwise(desired.describe());
         }
     }
 
     private static boolean isAltered(DesiredResource desired, LiveResource stored) {
-        return !desired.once() && !stored.hasBodyOf(desired);
+        return !desired.once()
+                && (!stored.hasBodyOf(desired)
+                        || Difference.between(desired, stored).lacksDesiredKeys());
     }
 
     /** Whether it lets in somebody whom the desired object does not, and deleting it would end that. */
@@ -243,37 +253,6 @@ public class ObjectWriter {
                         .isPresent();
     }
 
-    private void pauseIfContested(DesiredResource desired) {
-        if (backoff.mustPause(desired)) {
-            String other = server.get(desired.kind(), desired.namespace(), desired.name())
-                    .map(object -> "the field manager " + lastOtherManager(object) + " keeps changing it")
-                    .orElse("somebody keeps deleting it");
-            throw new ApiException(
-                    "keep " + describe(desired) + " as desired",
-                    409,
-                    other + ", so repairs are slowed down; stop that, or leave the object to them",
-                    ApiException.Cause.CONTESTED);
-        }
-    }
-
-    private static String lastOtherManager(JsonNode object) {
-        return object.at("/metadata/managedFields")
-                .valueStream()
-                .filter(entry -> !entry.path("subresource").asText().equals("status"))
-                .filter(entry -> !entry.path("manager").asText().equals(WellKnown.OPERATOR))
-                .max(Comparator.comparing(entry -> entry.path("time").asText()))
-                .map(entry -> entry.path("manager").asText())
-                .orElse("(not recorded)");
-    }
-
-    private static ApiException storedOtherwise(DesiredResource desired) {
-        return new ApiException(
-                "store " + describe(desired) + " as desired",
-                422,
-                "the server changed what was sent; look for a mutating admission webhook or policy",
-                ApiException.Cause.STORED_OTHERWISE);
-    }
-
     private Optional<Outcome> lastOutcome(DesiredResource desired, String profile) {
         return Optional.ofNullable(
                 storedOtherwise.getOrDefault(profile, Map.of()).get(desired.id()));
@@ -281,9 +260,5 @@ public class ObjectWriter {
 
     private static String versionAndContent(DesiredResource desired, LiveResource live) {
         return live.version() + "/" + ContentHash.of(desired.object().toString());
-    }
-
-    private static String describe(DesiredResource desired) {
-        return desired.kind().kind() + " " + desired.name();
     }
 }

@@ -91,11 +91,16 @@ public class PlanExecutor {
 
         /** Guardrails go in order, since a quota may count the others. */
         private boolean isIndependent(Action action, Action earlier) {
-            return action instanceof Action.Create
-                    && earlier instanceof Action.Create
+            return Stream.of(action, earlier).allMatch(each -> each instanceof Action.Create || isRevocation(each))
                     && action.step() == earlier.step()
                     && action.step() != Step.GUARDRAILS
                     && !plan.mustWait(action, earlier);
+        }
+
+        private boolean isRevocation(Action action) {
+            return action.step() == Step.REVOKE
+                    && action instanceof Action.OnLive
+                    && action.kind().namespaced();
         }
 
         private void run(Action action, Predicate<Action> permitted) {
@@ -148,6 +153,14 @@ public class PlanExecutor {
             }
         }
 
+        /** The object as this execution has last written it, if it has. */
+        private LiveResource latest(LiveResource planned) {
+            return List.copyOf(changes).stream()
+                    .map(Change::object)
+                    .filter(written -> written.uid().equals(planned.uid()))
+                    .reduce(planned, (earlier, later) -> later);
+        }
+
         private void perform(Action action) {
             if (action.step() == Step.ACCESS
                     || (action.step() == Step.REVOKE
@@ -163,15 +176,19 @@ public class PlanExecutor {
             } else if (action instanceof Action.Narrow narrow) {
                 write(action, made -> objects.narrow(narrow).ifPresent(made));
             } else if (action instanceof Action.Edit edit) {
-                objects.edit(edit).ifPresent(changes::add);
+                objects.edit(edit, latest(edit.live())).ifPresent(changes::add);
             } else if (action instanceof Action.Delete delete) {
                 write(action, made -> objects.delete(delete).ifPresent(made));
+            } else if (action instanceof Action.Restore restore) {
+                objects.restore(restore).ifPresent(changes::add);
             } else if (action instanceof Action.CreateNamespace create) {
                 namespace = namespaces.create(create.namespace());
                 changes.add(new Change(Change.Type.CREATED, namespace));
+                namespaces.verify(create.namespace(), namespace);
             } else if (action instanceof Action.UpdateNamespace update) {
                 namespace = namespaces.update(update.namespace(), update.live());
                 changes.add(new Change(Change.Type.UPDATED, namespace));
+                namespaces.verify(update.namespace(), namespace);
             } else if (action instanceof Action.SaveGuardrail save) {
                 namespace = namespaces.saveGuardrail(Objects.requireNonNull(namespace), save.live());
             } else if (action instanceof Action.RecordInventory inventory) {

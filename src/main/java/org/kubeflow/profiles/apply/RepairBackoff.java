@@ -1,13 +1,18 @@
 package org.kubeflow.profiles.apply;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import org.kubeflow.profiles.api.ApiException;
+import org.kubeflow.profiles.api.WellKnown;
 import org.kubeflow.profiles.desired.DesiredResource;
 import org.kubeflow.profiles.desired.KindPolicy;
+import org.kubeflow.profiles.kube.ApiServer;
 
 /** Slows down the repairs of an object that another controller keeps setting back. Bindings and Istio policies are exempt. */
 final class RepairBackoff {
@@ -22,17 +27,43 @@ final class RepairBackoff {
 
     private static final int MOST_REMEMBERED = 1024;
 
+    private final ApiServer server;
     private final Clock clock;
     private final Map<String, Streak> streaks = new LinkedHashMap<>();
 
     /** Writes of the same desired content, one soon after the other. */
     private record Streak(int content, int writes, Instant next) {}
 
-    RepairBackoff(Clock clock) {
+    RepairBackoff(ApiServer server, Clock clock) {
+        this.server = server;
         this.clock = clock;
     }
 
-    synchronized boolean mustPause(DesiredResource desired) {
+    /** @throws ApiException while the next repair has to wait, with the name of whoever undoes them */
+    void requireTurn(DesiredResource desired) {
+        if (mustPause(desired)) {
+            String other = server.get(desired.kind(), desired.namespace(), desired.name())
+                    .map(object -> "the field manager " + lastOtherManager(object) + " keeps changing it")
+                    .orElse("somebody keeps deleting it");
+            throw new ApiException(
+                    "keep " + desired.describe() + " as desired",
+                    409,
+                    other + ", so repairs are slowed down; stop that, or leave the object to them",
+                    ApiException.Cause.CONTESTED);
+        }
+    }
+
+    private static String lastOtherManager(JsonNode object) {
+        return object.at("/metadata/managedFields")
+                .valueStream()
+                .filter(entry -> !entry.path("subresource").asText().equals("status"))
+                .filter(entry -> !entry.path("manager").asText().equals(WellKnown.OPERATOR))
+                .max(Comparator.comparing(entry -> entry.path("time").asText()))
+                .map(entry -> entry.path("manager").asText())
+                .orElse("(not recorded)");
+    }
+
+    private synchronized boolean mustPause(DesiredResource desired) {
         Streak streak = streakOf(desired);
         return streak != null && clock.instant().isBefore(streak.next());
     }
@@ -67,7 +98,7 @@ final class RepairBackoff {
         if (writes < FREE_WRITES || KindPolicy.grantsAccess(desired.kind())) {
             return Duration.ZERO;
         }
-        return KindPolicy.isOwnedWhole(desired.kind())
+        return KindPolicy.isRepairedOften(desired.kind())
                 ? GUARDRAIL_PAUSE
                 : FIRST_PAUSE.multipliedBy(1L << Math.min(writes - FREE_WRITES, MOST_DOUBLINGS));
     }

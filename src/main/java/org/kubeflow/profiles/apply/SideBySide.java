@@ -13,6 +13,7 @@ import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.kubeflow.profiles.config.Settings;
+import org.kubeflow.profiles.kube.Transport;
 
 /** Makes independent writes at the same time, on the caller's thread and on as many helpers as are free. */
 @Singleton
@@ -42,7 +43,7 @@ public class SideBySide {
         List<CompletableFuture<?>> started = new ArrayList<>();
         while (started.size() < Math.min(helpers, items.size() - 1) && pool.getActiveCount() < helpers) {
             try {
-                started.add(CompletableFuture.runAsync(work, pool));
+                started.add(CompletableFuture.runAsync(Transport.forAHelper(work), pool));
             } catch (RejectedExecutionException allBusy) {
                 break;
             }

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BiPredicate;
 import java.util.stream.Stream;
 import org.kubeflow.profiles.api.Json;
@@ -133,7 +134,8 @@ final class AccessReport {
 
     private boolean isOurs(LiveResource live) {
         Profile profile = byNamespace.get(live.namespace());
-        return profile != null && new ResourceOwnership(profile, false, (uid, profileUid) -> false).owns(live);
+        return profile != null
+                && new ResourceOwnership(profile, false, Set.of(), (uid, profileUid) -> false).owns(live);
     }
 
     private ObjectNode add(String profile, String namespace, RoleGrant grant, String through, String managedBy) {

@@ -133,9 +133,11 @@ record ImportCommand(
         if (!discovery.serves(Kinds.PROFILE)) {
             throw new CommandException("The cluster has no Profile CRD; install the operator first");
         }
-        if (options.dryRun) {
+        if (options.dryRun || options.manifests) {
             stored.loadClassesIfAllowed();
             stored.loadGroups();
+        } else if (options.className != null) {
+            warnIfMissing(options.className);
         }
         ObjectNode report = Json.object();
         ArrayNode imported = report.putArray("imported");
@@ -150,7 +152,16 @@ record ImportCommand(
                         objects.profile(name, live, options.givenOwner(), Optional.ofNullable(options.className));
                 importer.begun(Profile.read(profile), live);
                 if (options.manifests) {
-                    manifests.addAll(List.of(objects.consent(namespace, name), profile));
+                    manifests.addAll(List.of(
+                            objects.consent(
+                                    namespace,
+                                    name,
+                                    plan(profile, live)
+                                            .provision()
+                                            .orElseThrow()
+                                            .namespace()
+                                            .differenceFrom(live)),
+                            profile));
                 } else if (options.dryRun) {
                     dryRun(profile, live, options, format, manifests);
                 } else {
@@ -171,6 +182,14 @@ record ImportCommand(
             format.print(options.isSingle() ? imported.get(0) : report, () -> {});
         }
         return failed ? Launcher.COULD_NOT_RUN : skipped.isEmpty() ? Launcher.FINE : Launcher.FINDINGS;
+    }
+
+    private void warnIfMissing(String className) {
+        stored.loadClassesIfAllowed();
+        if (stored.catalog().keys().noneMatch(className::equals)) {
+            Output.remark("There is no ProfileClass " + Output.printable(className)
+                    + ", so the import waits until you create it, or edit spec.className.");
+        }
     }
 
     private List<String> chosen(Options options) {
@@ -207,7 +226,7 @@ record ImportCommand(
                 "kubectl annotate namespace " + namespace.name() + " " + WellKnown.IMPORT + "=\"$(kubectl get profile "
                         + profile.at("/metadata/name").asText() + " -o jsonpath='{.metadata.uid}')\" --overwrite"));
         try {
-            remarks.addAll(PlanText.lines("The operator would then:", plan(profile, namespace)));
+            remarks.addAll(PlanText.lines("The operator would then:", preview(plan(profile, namespace))));
         } catch (ApiException e) {
             remarks.add("The plan cannot be shown. Could not " + e.getMessage());
         }
@@ -226,17 +245,22 @@ record ImportCommand(
         collected.add(profile);
     }
 
-    private JsonNode plan(ObjectNode resource, LiveResource namespace) {
+    private ProfilePlan plan(ObjectNode resource, LiveResource namespace) {
         ObjectNode object = resource.deepCopy();
         object.withObjectProperty("metadata").put("uid", WellKnown.NO_UID_YET);
         Profile profile =
                 stored.store().latest(object.at("/metadata/name").asText()).orElseGet(() -> Profile.read(object));
         ClusterView view = views.withConsents(Map.of(namespace.name(), profile.uid()));
         ProfilePlan plan = new ProfilePlanner(view).plan(profile);
+
+        plan.budgetRequest().ifPresent(request -> stored.budgets().reserve(request, view));
+        return plan;
+    }
+
+    private JsonNode preview(ProfilePlan plan) {
         plan.failedReads().forEach(failure -> {
             throw failure;
         });
-        plan.budgetRequest().ifPresent(request -> stored.budgets().reserve(request, view));
         return new ProfilePreview(server, plan).toJson(new Proposal(List.of()));
     }
 }

@@ -5,6 +5,10 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import jakarta.inject.Singleton;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.kubeflow.profiles.api.EarlierProfile;
 import org.kubeflow.profiles.api.Json;
 import org.kubeflow.profiles.api.Kinds;
 import org.kubeflow.profiles.api.Profile;
@@ -12,7 +16,9 @@ import org.kubeflow.profiles.api.Subject;
 import org.kubeflow.profiles.api.WellKnown;
 import org.kubeflow.profiles.cache.ProfileStore;
 import org.kubeflow.profiles.config.Settings;
+import org.kubeflow.profiles.desired.Expiry;
 import org.kubeflow.profiles.kube.ApiServer;
+import org.kubeflow.profiles.plan.Difference;
 import org.kubeflow.profiles.plan.LiveResource;
 import org.kubeflow.profiles.plan.NamespaceOwnership;
 import org.kubeflow.profiles.plan.PendingDeletion;
@@ -20,6 +26,7 @@ import org.kubeflow.profiles.plan.PendingDeletion;
 /** The objects that an import consists of. */
 @Singleton
 record ImportManifests(ProfileStore profiles, ApiServer server, Settings settings) {
+    private static final String SYNC_OPTIONS = "argocd.argoproj.io/sync-options";
     private static final String LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";
 
     /** One from an earlier run keeps its spec, and a namespace that waits for its deletion gets back the spec that it had. */
@@ -32,7 +39,10 @@ record ImportManifests(ProfileStore profiles, ApiServer server, Settings setting
                 .putObject("annotations")
                 .put(WellKnown.IMPORT_FROM, namespace.name());
         if (begun.isEmpty() && namespace.annotations().containsKey(WellKnown.PROFILE_UID)) {
-            annotations.put(WellKnown.EARLIER_PROFILE, namespace.annotation(WellKnown.PROFILE_UID));
+            annotations.put(
+                    WellKnown.EARLIER_PROFILE,
+                    new EarlierProfile(namespace.label(WellKnown.PROFILE), namespace.annotation(WellKnown.PROFILE_UID))
+                            .text());
         }
         Subject owner = givenOwner
                 .or(() -> begun.map(earlier -> earlier.spec().owner()))
@@ -46,33 +56,53 @@ record ImportManifests(ProfileStore profiles, ApiServer server, Settings setting
         if (!spec.path("suspend").asBoolean()) {
             spec.remove("suspend");
         }
+        if (begun.isEmpty() && pending.isEmpty() && wasClosed(namespace)) {
+            spec.put("locked", true);
+        }
         className.ifPresent(given -> spec.put("className", given));
         return profile;
+    }
+
+    /** A Profile that was locked or had expired when it was orphaned has left its quota against new pods. */
+    private boolean wasClosed(LiveResource namespace) {
+        return namespace.labels().containsKey(WellKnown.PROFILE)
+                && server.get(Kinds.RESOURCE_QUOTA, namespace.name(), Expiry.QUOTA)
+                        .isPresent();
     }
 
     /**
      * The Namespace with its consent, and with what keeps Git from pruning it. An apply removes the keys that an earlier one set
      * and that it lacks, so it has those too. Git would fight the operator over any others.
+     *
+     * @param planned what the operator is going to change, which Git must not change back
      */
-    ObjectNode consent(String namespace, String profile) {
+    ObjectNode consent(String namespace, String profile, Difference planned) {
         JsonNode live = server.get(Kinds.NAMESPACE, "", namespace)
                 .orElseGet(Json::object)
                 .path("metadata");
         ObjectNode consent = Kinds.NAMESPACE.newObject("", namespace);
         ObjectNode metadata = consent.withObjectProperty("metadata");
         for (String map : List.of("labels", "annotations")) {
-            live.path(map).forEachEntry((key, value) -> {
-                if (wasApplied(live, map, key)
-                        && (!WellKnown.isOurs(key) || key.equals(WellKnown.UNMANAGED_LABELS))
-                        && !key.equals(LAST_APPLIED)
-                        && !(map.equals("annotations") && key.equals(WellKnown.OWNER))) {
-                    metadata.withObjectProperty(map).set(key, value);
-                }
-            });
+            (map.equals("labels") ? planned.labels() : planned.annotations())
+                    .appliedTo(Json.stringMap(live.path(map)))
+                    .forEach((key, value) -> {
+                        if (wasApplied(live, map, key)
+                                && (!WellKnown.isOurs(key) || key.equals(WellKnown.UNMANAGED_LABELS))
+                                && !key.equals(LAST_APPLIED)
+                                && !(map.equals("annotations") && key.equals(WellKnown.OWNER))) {
+                            metadata.withObjectProperty(map).put(key, value);
+                        }
+                    });
         }
+        Set<String> syncOptions =
+                WellKnown.split(live.path("annotations").path(SYNC_OPTIONS).asText());
+        syncOptions.removeIf(option -> option.startsWith("Prune=") || option.startsWith("Delete="));
         metadata.withObjectProperty("annotations")
                 .put(WellKnown.IMPORT, profile)
-                .put("argocd.argoproj.io/sync-options", "Prune=false,Delete=false")
+                .put(
+                        SYNC_OPTIONS,
+                        Stream.concat(Stream.of("Prune=false", "Delete=false"), syncOptions.stream())
+                                .collect(Collectors.joining(",")))
                 .put("kustomize.toolkit.fluxcd.io/prune", "disabled");
         return consent;
     }

@@ -100,7 +100,7 @@ class RequeuePolicy {
                 .toList();
         Optional<Duration> contested = result.execution().failures().stream()
                 .filter(failure -> failure.cause().cause() == ApiException.Cause.CONTESTED)
-                .map(failure -> KindPolicy.isOwnedWhole(failure.action().kind())
+                .map(failure -> KindPolicy.isRepairedOften(failure.action().kind())
                         ? CONTESTED_GUARDRAIL_RECHECK
                         : CONTESTED_RECHECK)
                 .min(Comparator.naturalOrder());

@@ -47,6 +47,10 @@ public record DesiredResource(ResourceKind kind, ObjectNode object, Clash clash,
         return kind.id() + "/" + name();
     }
 
+    public String describe() {
+        return kind.kind() + " " + name();
+    }
+
     public Map<String, String> labels() {
         return Json.stringMap(metadata().path("labels"));
     }

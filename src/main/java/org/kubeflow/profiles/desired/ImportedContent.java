@@ -21,6 +21,9 @@ public final class ImportedContent {
     /** Recorded where the namespace had ALLOW policies of Istio's. They add up, as network policies do. */
     public static final String MESH = "Mesh";
 
+    /** Recorded where an earlier Profile left bindings that the new one does not name. */
+    public static final String EARLIER_ACCESS = "EarlierAccess";
+
     private static final String POD_SECURITY = "pod-security.kubernetes.io/";
     private static final List<String> LEVELS = List.of("privileged", "baseline", "restricted");
     private static final List<String> DIRECTIONS = List.of("Ingress", "Egress");
@@ -75,8 +78,14 @@ public final class ImportedContent {
                     "The owner's Istio policy admits only the owner, since its other rules would open what the imported namespace's own policies close"
                             + howToUndo());
         }
+        if (state.keptAtImport().contains(EARLIER_ACCESS)) {
+            builder.notice(
+                    Notice.Topic.KEPT_AT_IMPORT,
+                    "The RoleBindings that an earlier Profile left are the namespace's own now, so no expiry, block or change to a group ends them. Review them with profile-operator access --all, and then remove "
+                            + EARLIER_ACCESS + " from the namespace's annotation " + WellKnown.KEPT_AT_IMPORT);
+        }
         List<String> objects = state.keptAtImport().stream()
-                .filter(id -> !DIRECTIONS.contains(id) && !id.equals(MESH))
+                .filter(id -> id.contains("/"))
                 .map(id -> id.replaceFirst("(\\.[^/]*)?/", " "))
                 .toList();
         if (!objects.isEmpty()) {

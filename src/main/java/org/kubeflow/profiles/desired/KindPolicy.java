@@ -82,6 +82,11 @@ public record KindPolicy(ResourceKind kind, Step step, Set<Trait> traits) {
         return of(kind).has(OWNED_WHOLE);
     }
 
+    /** Whether it protects the namespace, as the Namespace's own labels do, so that a contested one is still repaired often. */
+    public static boolean isRepairedOften(ResourceKind kind) {
+        return isOwnedWhole(kind) || kind.is(Kinds.NAMESPACE);
+    }
+
     public boolean has(Trait trait) {
         return traits.contains(trait);
     }

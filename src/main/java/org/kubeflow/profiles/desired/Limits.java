@@ -23,7 +23,7 @@ import org.kubeflow.profiles.api.Syntax;
 /** The quota, the class's ceiling and the LimitRange. The Profile's values win over the class's, key by key. */
 public final class Limits {
     static final String QUOTA = "kf-resource-quota";
-    static final String CEILING = "profile-max-quota";
+    public static final String CEILING = "profile-max-quota";
     static final String LIMIT_RANGE = "profile-limits";
 
     /** The guardrails that a Profile or its class describes field by field, by their names. */

@@ -1,5 +1,6 @@
 package org.kubeflow.profiles.plan;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
@@ -145,6 +146,19 @@ public sealed interface Action {
 
     /** @param collectable whether the garbage collector takes the object anyway, so that a refusal is no failure */
     record Delete(Step step, LiveResource live, boolean collectable) implements OnLive {}
+
+    /** Creates a guardrail that is to stay behind, unless it is there. The garbage collector may have just taken it. */
+    record Restore(ResourceKind kind, ObjectNode object) implements Action {
+        @Override
+        public Step step() {
+            return Step.GUARDRAILS;
+        }
+
+        @Override
+        public String name() {
+            return object.at("/metadata/name").asText();
+        }
+    }
 
     /** Takes the operator's account out of the bindings that OpenShift's project template made for the requester. */
     record RemoveRequester(Step step, String namespace) implements Action {}

@@ -38,6 +38,7 @@ public record DesiredNamespace(
             WellKnown.NAMESPACE_NAME,
             WellKnown.FIELDS_LOST,
             WellKnown.RETAINED_BY_CLASS,
+            WellKnown.CLASS_ACCESS,
             WellKnown.LAST_VALID + NetworkIsolation.POLICY,
             WellKnown.MANAGED_LABELS);
 

@@ -5,6 +5,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.function.BiFunction;
+import java.util.stream.Stream;
 import org.kubeflow.profiles.api.Json;
 import org.kubeflow.profiles.api.Kinds;
 import org.kubeflow.profiles.api.WellKnown;
@@ -126,6 +127,13 @@ public record Difference(KeyEdit labels, KeyEdit annotations, boolean reference,
 
     public boolean isEmpty() {
         return labels.isEmpty() && annotations.isEmpty() && !reference && !body;
+    }
+
+    /** Whether a label or an annotation is not as desired, other than the operator's own records. */
+    public boolean lacksDesiredKeys() {
+        return Stream.of(labels, annotations)
+                .flatMap(edit -> edit.set().keySet().stream())
+                .anyMatch(key -> !WellKnown.isOurs(key));
     }
 
     private static boolean isBookkeeping(String key) {

@@ -5,6 +5,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Stream;
+import org.kubeflow.profiles.api.EarlierProfile;
 import org.kubeflow.profiles.api.Kinds;
 import org.kubeflow.profiles.api.Profile;
 import org.kubeflow.profiles.api.WellKnown;
@@ -23,7 +24,7 @@ final class ImportSurvey {
 
     /** In the form that {@link ImportedContent} describes. */
     static Set<String> toKeep(Profile profile, Placement placement, DesiredState desired, ClusterView view) {
-        var ownership = new ResourceOwnership(profile, false, view::wasOurs);
+        var ownership = new ResourceOwnership(profile, false, Set.of(), view::wasOurs);
         Set<String> kept = new TreeSet<>();
         desired.objects().stream()
                 .filter(resource -> resource.clash() == DesiredResource.Clash.TAKE_OVER
@@ -55,6 +56,15 @@ final class ImportSurvey {
                 .filter(policy -> policy.at("/spec/action").asText("ALLOW").equals("ALLOW"))
                 .findAny()
                 .ifPresent(policy -> kept.add(ImportedContent.MESH));
+        if (isByCommand(profile, placement)
+                && view
+                        .listMetadata(
+                                Kinds.ROLE_BINDING, placement.name(), WellKnown.PROFILE, new ListBudget(Stream.empty()))
+                        .stream()
+                        .anyMatch(live -> desired.objects().stream()
+                                .noneMatch(resource -> resource.id().equals(live.id())))) {
+            kept.add(ImportedContent.EARLIER_ACCESS);
+        }
         return kept;
     }
 
@@ -64,9 +74,9 @@ final class ImportSurvey {
         return placement.state() == Placement.State.CLAIMABLE
                 && profile.annotations().containsKey(WellKnown.IMPORT_FROM)
                 && (placement.annotation(WellKnown.IMPORT).equals(profile.uid())
-                        || placement
-                                .annotation(WellKnown.PROFILE_UID)
-                                .equals(profile.annotations().get(WellKnown.EARLIER_PROFILE)))
+                        || EarlierProfile.of(profile)
+                                .filter(earlier -> earlier.uid().equals(placement.annotation(WellKnown.PROFILE_UID)))
+                                .isPresent())
                 && Optional.ofNullable(placement.live())
                         .flatMap(PendingDeletion::on)
                         .filter(pending -> pending.isUndoneBy(profile))

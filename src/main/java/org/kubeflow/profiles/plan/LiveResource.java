@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
+import org.kubeflow.profiles.api.EarlierProfile;
 import org.kubeflow.profiles.api.Json;
 import org.kubeflow.profiles.api.Kinds;
 import org.kubeflow.profiles.api.Profile;
@@ -114,8 +115,14 @@ public record LiveResource(
         return annotation(WellKnown.PROFILE_UID).equals(profileUid);
     }
 
+    /** Also for the Profile that this one has imported the namespace from. */
     public boolean labelledFor(Profile profile) {
-        return label(WellKnown.PROFILE).equals(profile.name())
+        String name = label(WellKnown.PROFILE);
+        return (name.equals(profile.name())
+                        || EarlierProfile.of(profile)
+                                .filter(earlier ->
+                                        !name.isEmpty() && earlier.name().equals(name))
+                                .isPresent())
                 && label(WellKnown.MANAGED_BY).equals(WellKnown.OPERATOR);
     }
 

@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
 import org.kubeflow.profiles.api.Kinds;
 import org.kubeflow.profiles.api.Profile;
 import org.kubeflow.profiles.api.ResourceKind;
+import org.kubeflow.profiles.api.Syntax;
 import org.kubeflow.profiles.api.WellKnown;
 import org.kubeflow.profiles.desired.DesiredResource;
 import org.kubeflow.profiles.desired.KindPolicy;
@@ -77,8 +78,33 @@ public record NamespaceCleanup(ClusterView view) {
                             live -> DesiredNamespace.outOfCollectorsReach(profile, placement, live),
                             false)));
         }
+        Optional<LiveResource> waiting =
+                goal instanceof ProfilePlan.NoNamespace ? waitingFor(profile) : Optional.empty();
+        if (waiting.isPresent()) {
+            goal = new ProfilePlan.Cleanup(waiting.get(), Disposition.ORPHAN, "its pending deletion is called off");
+            actions.add(new Action.Edit(Step.NAMESPACE, waiting.get(), NamespaceCleanup::callingOff, true));
+        }
         actions.add(new Action.ReleaseProfile(how));
         return plan(profile, goal, actions, whole.cloud());
+    }
+
+    /** The namespace that the Profile has not taken back yet, and that would be deleted once the Profile was gone. */
+    private Optional<LiveResource> waitingFor(Profile profile) {
+        return Stream.concat(
+                        view.namespacesLabelled(profile.name()).stream(),
+                        Stream.ofNullable(profile.annotations().get(WellKnown.IMPORT_FROM))
+                                .filter(Syntax::isDnsLabel)
+                                .flatMap(name -> view.fresh(Kinds.NAMESPACE, "", name).stream()))
+                .filter(namespace -> PendingDeletion.deadlineOf(namespace).isPresent()
+                        && PendingDeletion.isHeldOffBy(profile, namespace))
+                .findFirst();
+    }
+
+    /** Without our label there is no deadline, and the record still gives a later import its terms. */
+    private static Difference callingOff(LiveResource namespace) {
+        Difference difference = orphaning(namespace);
+        difference.labels().remove().add(WellKnown.PROFILE);
+        return difference;
     }
 
     /** @param release how a command has asked for the namespace to be kept, if one has */
@@ -110,7 +136,7 @@ public record NamespaceCleanup(ClusterView view) {
                         .attempt(() -> list(kind, namespace, WellKnown.PROFILE, desired))
                         .ifPresent(present::addAll));
 
-        var ownership = new ResourceOwnership(profile, placement.created(), (uid, profileUid) -> false);
+        var ownership = ResourceOwnership.of(profile, placement, (uid, profileUid) -> false);
         ProfilePlan.Cleanup goal = release == null
                 ? new NamespaceFate(view)
                         .decide(ownership, placement, namespace, OrphanDetection.evidence(ownership, desired, present))
@@ -151,17 +177,12 @@ public record NamespaceCleanup(ClusterView view) {
         }
         List<Action> actions =
                 new ArrayList<>(disposition == Disposition.UNLABEL ? setSharedObjectsAside(objects) : List.of());
-        boolean waits = !cloud.problems().isEmpty();
-        if (waits
-                && goal.doubt().equals(NamespaceFate.MAYBE_ORPHANED)
-                && !namespace.annotation(WellKnown.MAYBE_ORPHANED).equals(profile.uid())) {
-            var doubt = new KeyEdit(Map.of(WellKnown.MAYBE_ORPHANED, profile.uid()), Set.of());
-            actions.add(new Action.Edit(Step.REVOKE, namespace, live -> Difference.ofAnnotations(doubt), false));
-        }
-        boolean lingers = waits && disposition == Disposition.DELETE;
+        DoubtfulCleanup.recordingTheDoubt(profile, goal).forEach(actions::add);
+        boolean lingers = !cloud.problems().isEmpty() && disposition == Disposition.DELETE;
         objects.forEach(object -> DelayedCleanup.closing(object, lingers ? design.orElse(null) : null, view.settings())
                 .or(() -> onObject(object, goal, ownership))
                 .ifPresent(actions::add));
+        DoubtfulCleanup.restoringGuardrails(profile, goal, desired, present).forEach(actions::add);
         onNamespace(namespace, disposition, profile).ifPresent(actions::add);
         return plan(profile, goal, actions, cloud);
     }

@@ -14,6 +14,7 @@ import org.kubeflow.profiles.api.Kinds;
 import org.kubeflow.profiles.api.ResourceKind;
 import org.kubeflow.profiles.api.WellKnown;
 import org.kubeflow.profiles.desired.BuiltInNames;
+import org.kubeflow.profiles.desired.ContentHash;
 import org.kubeflow.profiles.desired.DesiredResource;
 import org.kubeflow.profiles.desired.DesiredState;
 import org.kubeflow.profiles.desired.KindPolicy;
@@ -24,12 +25,14 @@ import org.kubeflow.profiles.desired.NetworkIsolation;
  * What a Namespace's annotations record about its content. The namespace's users cannot edit them.
  *
  * @param kinds those that only a class brings and that may have objects of ours here, as {@code apiVersion/Kind}
+ * @param classAccess hashes of the ids of the bindings and Istio policies that a class has made
  * @param defaultClass the class that the Profile got by default, so that its deletion is not mistaken for "no class"
  * @param lastValid by a guardrail's name, the spec to repair it from while its input is invalid
  */
 public record NamespaceInventory(
         Set<String> kinds,
         Set<String> createdOnce,
+        Set<String> classAccess,
         String defaultClass,
         boolean requesterRemoved,
         Map<String, String> lastValid) {
@@ -42,6 +45,7 @@ public record NamespaceInventory(
         return new NamespaceInventory(
                 WellKnown.split(annotation.apply(WellKnown.KINDS)),
                 WellKnown.split(annotation.apply(WellKnown.CREATED_ONCE)),
+                WellKnown.split(annotation.apply(WellKnown.CLASS_ACCESS)),
                 annotation.apply(WellKnown.DEFAULT_CLASS),
                 !annotation.apply(WellKnown.REQUESTER_REMOVED).isEmpty(),
                 Limits.GUARDRAILS.keySet().stream()
@@ -56,7 +60,12 @@ public record NamespaceInventory(
         Map<String, String> specs = new TreeMap<>(lastValid);
         specs.putAll(alwaysRecorded(desired));
         return new NamespaceInventory(
-                union(kinds, kindsOf(desired)), createdOnce, chosenByDefault, requesterRemoved, specs);
+                union(kinds, kindsOf(desired)),
+                createdOnce,
+                union(classAccess, classAccessOf(desired)),
+                chosenByDefault,
+                requesterRemoved,
+                specs);
     }
 
     /**
@@ -74,6 +83,7 @@ public record NamespaceInventory(
         return new NamespaceInventory(
                 complete ? kindsOf(desired) : kinds,
                 complete ? once : union(createdOnce, once),
+                complete ? classAccessOf(desired) : classAccess,
                 defaultClass,
                 requesterRemoved,
                 stillInvalid);
@@ -83,28 +93,32 @@ public record NamespaceInventory(
     NamespaceInventory withoutUndesiredOnce(DesiredState desired) {
         Set<String> once = onceKeysOf(desired);
         once.retainAll(createdOnce);
-        return new NamespaceInventory(kinds, once, defaultClass, requesterRemoved, lastValid);
+        return new NamespaceInventory(kinds, once, classAccess, defaultClass, requesterRemoved, lastValid);
     }
 
     NamespaceInventory withRequesterRemoved() {
-        return new NamespaceInventory(kinds, createdOnce, defaultClass, true, lastValid);
+        return new NamespaceInventory(kinds, createdOnce, classAccess, defaultClass, true, lastValid);
     }
 
     /** Without what these actions would have done, as it was {@code before} them. */
     NamespaceInventory without(Collection<Action> notDone, NamespaceInventory before) {
         Set<String> once = new TreeSet<>(createdOnce);
         Set<String> stillThere = new TreeSet<>(kinds);
+        Set<String> access = new TreeSet<>(classAccess);
         Map<String, String> stillNeeded = new TreeMap<>(lastValid);
         for (Action action : notDone) {
             action.writes().filter(DesiredResource::once).ifPresent(resource -> once.remove(resource.onceKey()));
             before.kinds.stream()
                     .filter(entry -> entry.endsWith("/" + action.kind().kind()))
                     .forEach(stillThere::add);
+            Stream.of(ContentHash.brief(action.kind().id() + "/" + action.name()))
+                    .filter(before.classAccess::contains)
+                    .forEach(access::add);
             Optional.ofNullable(before.lastValid.get(action.name()))
                     .ifPresent(spec -> stillNeeded.put(action.name(), spec));
         }
         boolean removed = requesterRemoved && notDone.stream().noneMatch(Action.RemoveRequester.class::isInstance);
-        return new NamespaceInventory(stillThere, once, defaultClass, removed, stillNeeded);
+        return new NamespaceInventory(stillThere, once, access, defaultClass, removed, stillNeeded);
     }
 
     /** A kind that is no longer served has no objects left. */
@@ -127,6 +141,8 @@ public record NamespaceInventory(
                 String.join(",", kinds),
                 WellKnown.CREATED_ONCE,
                 String.join(",", createdOnce),
+                WellKnown.CLASS_ACCESS,
+                String.join(",", classAccess),
                 WellKnown.DEFAULT_CLASS,
                 defaultClass,
                 WellKnown.REQUESTER_REMOVED,
@@ -144,6 +160,15 @@ public record NamespaceInventory(
                 .collect(Collectors.toMap(
                         DesiredResource::name,
                         resource -> resource.object().path("spec").toString()));
+    }
+
+    private static Set<String> classAccessOf(DesiredState desired) {
+        return desired.objects().stream()
+                .filter(resource -> KindPolicy.grantsAccess(resource.kind())
+                        && resource.metadata().path("annotations").has(WellKnown.CLASS)
+                        && !BuiltInNames.include(resource.name()))
+                .map(resource -> ContentHash.brief(resource.id()))
+                .collect(Collectors.toCollection(TreeSet::new));
     }
 
     private static Set<String> onceKeysOf(DesiredState desired) {

@@ -59,10 +59,21 @@ final class ObjectPlanner {
         namespace.desired().objects().forEach(planner::planObject);
         new TreeMap<>(Limits.GUARDRAILS).forEach(planner::planUnresolvedGuardrail);
         planner.undesired.values().stream().filter(planner::isToBeRemoved).forEach(planner::planRemoval);
-        // Within the guardrails an update comes first, since a quota that it raises may be what refuses a creation.
-        planner.actions.sort(Comparator.comparing(Action::step)
-                .thenComparing(action -> action.step() != Step.GUARDRAILS || !(action instanceof Action.Update)));
+
+        planner.actions.sort(Comparator.comparing(Action::step).thenComparing(ObjectPlanner::rankInStep));
         return new Result(List.copyOf(planner.actions), List.copyOf(planner.problems), List.copyOf(planner.leftToUser));
+    }
+
+    /**
+     * A quota that an update raises may be what refuses a creation. And where no thread is free for a second revocation, a webhook
+     * on another kind, or on updates, must not hold up the deletion of a binding.
+     */
+    private static int rankInStep(Action action) {
+        return switch (action.step()) {
+            case GUARDRAILS -> action instanceof Action.Update ? 0 : 1;
+            case REVOKE -> !action.kind().is(Kinds.ROLE_BINDING) ? 2 : action instanceof Action.Delete ? 0 : 1;
+            default -> 0;
+        };
     }
 
     private void planObject(DesiredResource asked) {
@@ -80,7 +91,7 @@ final class ObjectPlanner {
         } else if (current != null && current.deleting() && !KindPolicy.isOwnedWhole(current.kind())) {
             problems.add(new Problem(
                     Reason.APPLY_FAILED,
-                    describe(desired) + " is being deleted, and will be created again once its finalizers let it go"));
+                    desired.describe() + " is being deleted, and will be created again once its finalizers let it go"));
         } else if (current == null || !isSatisfied(claimed, current)) {
             planWrite(claimed, current);
         }
@@ -248,8 +259,10 @@ final class ObjectPlanner {
 
     private static boolean isSatisfied(DesiredResource desired, LiveResource current) {
         if (desired.once() && current.annotations().containsKey(WellKnown.KEEP)) {
-            return current.annotation(WellKnown.RENDERED_FOR)
-                    .equals(desired.annotations().getOrDefault(WellKnown.RENDERED_FOR, ""));
+            // A tenant can write any owner's name into the annotation.
+            String owner = desired.annotations().getOrDefault(WellKnown.RENDERED_FOR, "");
+            return current.annotation(WellKnown.RENDERED_FOR).equals(owner)
+                    && (owner.isEmpty() || current.hasBodyOf(desired));
         }
         return !current.deleting() && Difference.between(desired, current).isEmpty();
     }
@@ -257,7 +270,7 @@ final class ObjectPlanner {
     private void reportNameTaken(DesiredResource desired) {
         if (desired.once()) {
             // It would have become the user's anyway.
-            leftToUser.add(describe(desired) + " exists already, and is left as it is");
+            leftToUser.add(desired.describe() + " exists already, and is left as it is");
             return;
         }
         String label = desired.kind().namespaced()
@@ -266,14 +279,10 @@ final class ObjectPlanner {
         unwritable.add(desired);
         problems.add(new Problem(
                 Reason.APPLY_FAILED,
-                describe(desired)
+                desired.describe()
                         + " exists and was not made by the operator, so it is left as it is; delete it, or hand it over by labelling it "
                         + label,
                 true,
                 null));
-    }
-
-    private static String describe(DesiredResource desired) {
-        return desired.kind().kind() + " " + desired.name();
     }
 }

@@ -93,9 +93,13 @@ public record PendingDeletion(
                                 .map(ProfileSummary::name))
                 .flatMap(name -> view.read(Kinds.PROFILE, "", name).stream())
                 .map(Profile::read)
-                .noneMatch(profile -> NamespaceOwnership.provablyOurs(profile, namespace)
-                        || NamespaceOwnership.restored(profile, namespace)
-                        || NamespaceOwnership.consents(profile, namespace));
+                .noneMatch(profile -> isHeldOffBy(profile, namespace));
+    }
+
+    static boolean isHeldOffBy(Profile profile, LiveResource namespace) {
+        return NamespaceOwnership.provablyOurs(profile, namespace)
+                || NamespaceOwnership.restored(profile, namespace)
+                || NamespaceOwnership.consents(profile, namespace);
     }
 
     /** A User, a Group and service accounts in different namespaces can all have the same name. */

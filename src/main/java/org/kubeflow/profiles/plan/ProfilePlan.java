@@ -138,9 +138,13 @@ public record ProfilePlan(
     /** Whether an action must wait, because an earlier one is not done. Nothing else holds an action up. */
     public boolean mustWait(Action action, Action notDone) {
         if (!(goal instanceof Provision provision)) {
-            // The namespace and the finalizer come last, and a shared object is set aside before what uses it is
-            // released.
-            return action.step() == Step.NAMESPACE || !notDone.kind().namespaced();
+            // The namespace and the finalizer come last, a shared object is set aside before what uses it is released,
+            // and a doubt is recorded before what raised it goes.
+            boolean raisedNoDoubt = action instanceof Action.Delete removal
+                    && removal.collectable()
+                    && removal.step() == Step.REVOKE
+                    && notDone.kind().is(Kinds.NAMESPACE);
+            return action.step() == Step.NAMESPACE || (!notDone.kind().namespaced() && !raisedNoDoubt);
         }
         if (needsNamespace() && notDone.step() == Step.NAMESPACE) {
             return true;

@@ -106,7 +106,7 @@ public record ProfilePlanner(ClusterView view) {
                         .filter(kind -> design.policiesKnown() || !kind.is(Kinds.AUTHORIZATION_POLICY))
                         .toList();
         LiveState live = readLive(profile, namespace, kinds, reads);
-        var ownership = new ResourceOwnership(profile, placement.created(), view::wasOurs);
+        var ownership = ResourceOwnership.of(profile, placement, view::wasOurs);
         boolean first = isFirstProvisioning(profile, placement, live, ownership);
         ObjectPlanner.Result objects = ObjectPlanner.plan(namespace, live, ownership, first);
         var schedule = new Schedule(

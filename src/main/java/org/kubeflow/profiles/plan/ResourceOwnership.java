@@ -2,6 +2,7 @@ package org.kubeflow.profiles.plan;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BiPredicate;
 import java.util.stream.Stream;
 import org.kubeflow.profiles.api.Kinds;
@@ -10,6 +11,7 @@ import org.kubeflow.profiles.api.SubjectKind;
 import org.kubeflow.profiles.api.WellKnown;
 import org.kubeflow.profiles.desired.Accounts;
 import org.kubeflow.profiles.desired.BuiltInNames;
+import org.kubeflow.profiles.desired.ContentHash;
 import org.kubeflow.profiles.desired.DesiredResource;
 import org.kubeflow.profiles.desired.KindPolicy;
 import org.kubeflow.profiles.desired.Members;
@@ -18,10 +20,16 @@ import org.kubeflow.profiles.desired.Members;
  * Decides which objects in a Profile's namespace are that Profile's.
  *
  * @param madeByUs whether the namespace was created for the Profile, and not imported
+ * @param classAccess as in {@link NamespaceInventory}
  * @param wasOurs whether the object with the first UID bore our label a moment ago, as the object of the Profile with
  *     the second, or with "" as a shared one
  */
-public record ResourceOwnership(Profile profile, boolean madeByUs, BiPredicate<String, String> wasOurs) {
+public record ResourceOwnership(
+        Profile profile, boolean madeByUs, Set<String> classAccess, BiPredicate<String, String> wasOurs) {
+    static ResourceOwnership of(Profile profile, Placement placement, BiPredicate<String, String> wasOurs) {
+        return new ResourceOwnership(
+                profile, placement.created(), NamespaceInventory.of(placement).classAccess(), wasOurs);
+    }
 
     /**
      * Whether there is proof enough to delete the object. A label alone is not, since tools copy labels. Nor is a
@@ -29,10 +37,9 @@ public record ResourceOwnership(Profile profile, boolean madeByUs, BiPredicate<S
      */
     public boolean owns(LiveResource live) {
         // Access under one of our own names cannot talk its way out by claiming to be a copy.
-        if (!isBuiltInAccess(live)
-                && !live.annotations()
-                        .getOrDefault(WellKnown.MADE_AS, live.name())
-                        .equals(live.name())) {
+        if (!live.annotations().getOrDefault(WellKnown.MADE_AS, live.name()).equals(live.name())
+                && !isBuiltInAccess(live)
+                && !classAccess.contains(ContentHash.brief(live.id()))) {
             return false;
         }
         boolean corroborated = KindPolicy.grantsAccess(live.kind())
@@ -84,7 +91,9 @@ public record ResourceOwnership(Profile profile, boolean madeByUs, BiPredicate<S
     /** What to write over the live object that has the desired name; none when that object is somebody else's. */
     Optional<DesiredResource> claim(DesiredResource resource, LiveResource live) {
         boolean ours = resource.kind().namespaced()
-                ? owns(live) || live.label(WellKnown.PROFILE).equals(profile.name())
+                ? owns(live)
+                        || live.labelledFor(profile)
+                        || live.label(WellKnown.PROFILE).equals(profile.name())
                 : live.label(WellKnown.MANAGED_BY).equals(WellKnown.OPERATOR) || wasOurs.test(live.uid(), "");
         if (ours && !resource.kind().namespaced() && live.kept()) {
             // A released namespace still uses this shared object, whoever else does.

@@ -32,7 +32,9 @@ public final class Revocations {
                     : Optional.of(new Action.Edit(Step.REVOKE, live, edit, false));
         }
         return KindPolicy.grantsAccess(live.kind())
-                        && (!desired.once() || isForFormerOwner(live, owner))
+                        && (!desired.once()
+                                || desired.annotations().containsKey(WellKnown.RENDERED_FOR)
+                                || isForFormerOwner(live, owner))
                         && !live.hasBodyOf(desired)
                 ? Optional.of(new Action.Narrow(Step.REVOKE, desired, live))
                 : Optional.empty();

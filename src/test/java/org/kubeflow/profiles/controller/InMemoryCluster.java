@@ -11,6 +11,7 @@ import java.time.InstantSource;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.kubeflow.profiles.api.Kinds;
@@ -32,6 +33,7 @@ import org.kubeflow.profiles.config.Settings;
 import org.kubeflow.profiles.harness.Io;
 import org.kubeflow.profiles.harness.Json;
 import org.kubeflow.profiles.harness.Profiles;
+import org.kubeflow.profiles.plan.Action;
 import org.kubeflow.profiles.plan.ProfilePlan;
 import org.kubeflow.profiles.plan.ProfilePlanner;
 import org.kubeflow.profiles.plan.SnapshotView;
@@ -90,7 +92,7 @@ public final class InMemoryCluster {
         profiles = new ProfileWriter(server, store, guard, clock);
         executor = new PlanExecutor(
                 profiles,
-                new NamespaceWriter(server, reader, writer),
+                new NamespaceWriter(server, reader, writer, clock),
                 new ObjectWriter(server, writer, clock),
                 new SideBySide(Settings.read(Map.of("PROFILE_OPERATOR_MAX_REQUESTS_IN_FLIGHT", "1"))));
     }
@@ -164,9 +166,13 @@ public final class InMemoryCluster {
 
     /** Executes the plan and writes the status. Gives the plan's writes, each as {@code verb Kind name}. */
     public List<String> execute(ProfilePlan plan) {
+        return execute(plan, action -> true);
+    }
+
+    public List<String> execute(ProfilePlan plan, Predicate<Action> permitted) {
         server.writes.clear();
         now = now.plus(pace);
-        ExecutionResult execution = executor.execute(plan, action -> true);
+        ExecutionResult execution = executor.execute(plan, permitted);
         List<String> writes = List.copyOf(server.writes);
         if (!plan.profile().deleting()) {
             lastResult = ReconcileResult.of(plan, new Preflight.Verdict(List.of(), action -> true, null), execution);

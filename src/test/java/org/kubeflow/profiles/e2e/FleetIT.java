@@ -19,6 +19,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.kubeflow.profiles.harness.Addon;
 import org.kubeflow.profiles.harness.Command;
+import org.kubeflow.profiles.harness.Json;
 import org.kubeflow.profiles.harness.ProfileClasses;
 import org.kubeflow.profiles.harness.Result;
 
@@ -190,6 +191,38 @@ class FleetIT extends NamespaceSuite {
         assertThat(metadataOf(name).path("labels").toString()).contains("restricted", "by-hand");
         assertThat(annotation(name, "scheduler.alpha.kubernetes.io/node-selector"))
                 .isEqualTo("pool=a");
+    }
+
+    @Test
+    void thePrintedNamespaceHasTheValuesThatTheOperatorSets() {
+        cluster.apply(
+                "{apiVersion: v1, kind: Namespace, metadata: {name: lax, labels: {%s: privileged}, annotations: {argocd.argoproj.io/sync-options: ServerSideApply=true}}}"
+                        .formatted(ENFORCE)
+                        .transform(Json::yaml)
+                        .toString());
+
+        assertThat(cluster.cli()
+                        .set("namespace.labels", ENFORCE + "=baseline")
+                        .run("import", "lax", "--owner", ADA, "--manifests")
+                        .orThrow())
+                .contains("baseline", "Prune=false,Delete=false,ServerSideApply=true")
+                .doesNotContain("privileged");
+    }
+
+    @Test
+    void anImportKeepsTheLockOfAnOrphanedNamespace() {
+        profiles.create("shut", ADA, "locked: true");
+        profiles.awaitReason("shut", "Locked");
+        api.delete(PROFILE, "shut", "Orphan");
+        api.awaitGone(PROFILE, "shut");
+
+        cluster.cli().run("import", "shut").orThrow();
+
+        profiles.awaitReason("shut", "Locked");
+        assertNoAccess(ADA, "shut");
+        profiles.edit("shut", "locked: false");
+        profiles.awaitReady("shut");
+        assertThat(api.names(RESOURCE_QUOTA, "shut")).isEmpty();
     }
 
     @Test

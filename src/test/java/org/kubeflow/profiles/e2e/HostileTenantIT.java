@@ -1,10 +1,12 @@
 package org.kubeflow.profiles.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.kubeflow.profiles.harness.Eventually.consistently;
 import static org.kubeflow.profiles.harness.Eventually.eventually;
 import static org.kubeflow.profiles.harness.Kind.CONFIG_MAP;
 import static org.kubeflow.profiles.harness.Kind.NAMESPACE;
 import static org.kubeflow.profiles.harness.Kind.PROFILE;
+import static org.kubeflow.profiles.harness.Kind.RESOURCE_QUOTA;
 import static org.kubeflow.profiles.harness.Kind.ROLE_BINDING;
 import static org.kubeflow.profiles.harness.Kind.SERVICE_ACCOUNT;
 
@@ -194,6 +196,34 @@ class HostileTenantIT extends NamespaceSuite {
 
         assertThat(isGoing("forged")).isTrue();
         assertNoAccess(ADA, "forged");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aForegroundDeletionInDoubtLeavesTheCeiling(boolean whileDown) {
+        String name = "ceiling-" + whileDown;
+        new ProfileClasses(api).create(name, "maxQuota: {pods: '2'}");
+        profiles.create(name, ADA, "className: " + name);
+        profiles.awaitReady(name);
+        api.patch(SERVICE_ACCOUNT, name + "/default-viewer", "metadata: {finalizers: [example.test/hold]}");
+        api.delete(SERVICE_ACCOUNT, name + "/default-viewer");
+        api.patch(SERVICE_ACCOUNT, name + "/default-viewer", "metadata: {ownerReferences: null}");
+        if (whileDown) {
+            operator.stop();
+        }
+
+        api.delete(PROFILE, name, "Foreground");
+        if (whileDown) {
+            api.awaitGone(RESOURCE_QUOTA, name + "/profile-max-quota");
+            operator.start();
+        }
+
+        api.awaitGone(PROFILE, name);
+        assertNoAccess(ADA, name);
+        consistently(
+                Duration.ofSeconds(1),
+                () -> assertThat(api.text(RESOURCE_QUOTA, name + "/profile-max-quota", "/spec/hard/pods"))
+                        .isEqualTo("2"));
     }
 
     @ParameterizedTest

@@ -2,9 +2,12 @@ package org.kubeflow.profiles.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.kubeflow.profiles.harness.Eventually.eventually;
+import static org.kubeflow.profiles.harness.Kind.AUTHORIZATION_POLICY;
 import static org.kubeflow.profiles.harness.Kind.CONFIG_MAP;
+import static org.kubeflow.profiles.harness.Kind.NAMESPACE;
 import static org.kubeflow.profiles.harness.Kind.RESOURCE_QUOTA;
 import static org.kubeflow.profiles.harness.Kind.ROLE_BINDING;
+import static org.kubeflow.profiles.harness.Kind.SERVICE_ACCOUNT;
 
 import java.time.Duration;
 import java.util.List;
@@ -14,6 +17,8 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.kubeflow.profiles.harness.Addon;
+import org.kubeflow.profiles.harness.Api;
 import org.kubeflow.profiles.harness.AuditLog;
 import org.kubeflow.profiles.harness.Eventually;
 import org.kubeflow.profiles.harness.Json;
@@ -27,6 +32,11 @@ class MeddlingIT extends NamespaceSuite {
     private static final String PENDING = "profile_operator_revocation_pending_seconds";
 
     private ProfileClasses classes;
+
+    @Override
+    protected List<Addon> addons() {
+        return List.of(Addon.ISTIO);
+    }
 
     @BeforeAll
     void allowContent() {
@@ -151,6 +161,65 @@ class MeddlingIT extends NamespaceSuite {
         profiles.awaitReady("fought");
         assertThat(api.text(Kind.DEPLOYMENT, "fought/agent", "/spec/template/spec/containers/0/image"))
                 .isEqualTo("ours");
+    }
+
+    @Test
+    void aHangingWriteToAPolicyHoldsUpNoBindingOfTheSameProfile() {
+        provision("meshed", "contributors: [{kind: User, name: cy, role: admin}]");
+        try (var webhook =
+                new Webhook(cluster, AUTHORIZATION_POLICY, "request.namespace == 'meshed'", 30, Webhook.hang())) {
+            profiles.edit("meshed", "{owner: {name: %s}, contributors: null}", BOB);
+
+            Stream.of(ADA, "cy").forEach(user -> awaitNoAccess(user, "meshed"));
+            eventually(() -> assertThat(webhook.waiting()).isPositive());
+            api.awaitGone(AUTHORIZATION_POLICY, "meshed/user-cy-clusterrole-admin");
+            assertThat(webhook.waiting()).as("no write has given up").isEqualTo(webhook.calls());
+        }
+        profiles.awaitReady("meshed");
+    }
+
+    @Test
+    void aLabelOrAnAnnotationThatIsStoredOtherwiseIsReported() {
+        classes.create("labelled", "namespace: {labels: {tier: restricted}}");
+        try (var onNamespaces = new Webhook(
+                        cluster,
+                        NAMESPACE,
+                        "object.metadata.name == 'relabelled'",
+                        DEFAULT_TIMEOUT,
+                        Webhook.mutate("[{op: add, path: /metadata/labels/tier, value: open}]"));
+                var onAccounts = new Webhook(
+                        cluster,
+                        SERVICE_ACCOUNT,
+                        "request.namespace == 'relabelled' && object.metadata.name == 'default-editor'",
+                        DEFAULT_TIMEOUT,
+                        Webhook.mutate("[{op: add, path: /metadata/annotations, value: {}}]"))) {
+            profiles.create(
+                    "relabelled",
+                    ADA,
+                    "{className: labelled, plugins: [{kind: WorkloadIdentity, spec: {gcpServiceAccount: a@b.iam.gserviceaccount.com}}]}");
+
+            assertThat(profiles.awaitReason("relabelled", "ApplyFailed"))
+                    .contains("store Namespace relabelled", "store ServiceAccount default-editor");
+            assertThat(onNamespaces.calls() + onAccounts.calls()).isLessThan(10);
+        }
+        profiles.awaitReady("relabelled");
+    }
+
+    @Test
+    void aFightOverTheNamespaceIsSlowedDownAndReported() {
+        provision("disputed", "{}");
+
+        Eventually.await("the report").until(() -> {
+            api.request(
+                    "PATCH",
+                    NAMESPACE.path("disputed") + "?fieldManager=rival",
+                    Api.MERGE_PATCH,
+                    "{\"metadata\":{\"annotations\":{\"owner\":\"nobody\"}}}");
+            return profiles.condition("disputed", "Ready").toString().contains("rival");
+        });
+
+        eventually(() -> assertThat(annotation("disputed", "owner")).isEqualTo(ADA));
+        profiles.awaitReady("disputed");
     }
 
     private static long writesOf(String resource, AuditLog audit) {

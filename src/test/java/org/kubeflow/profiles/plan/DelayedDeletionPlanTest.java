@@ -2,6 +2,7 @@ package org.kubeflow.profiles.plan;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -9,6 +10,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.kubeflow.profiles.api.Kinds;
+import org.kubeflow.profiles.api.Profile;
 import org.kubeflow.profiles.api.WellKnown;
 import org.kubeflow.profiles.controller.InMemoryCluster;
 
@@ -104,6 +106,42 @@ class DelayedDeletionPlanTest {
 
         assertThat(cluster.readiness("vision")).startsWith(reason);
         assertThat(cluster.accessTo("vision")).doesNotContain("kim");
+    }
+
+    @Test
+    void anImportUnderAnotherNameTakesTheClassesObjectsBack() {
+        JsonNode annotations = cluster.get("Namespace vision").at("/metadata/annotations");
+        cluster.set("Profile renamed", SPEC, OWNER)
+                .set(
+                        "Profile renamed",
+                        "metadata: {annotations: {%s: vision, %s: vision/%s}}",
+                        WellKnown.IMPORT_FROM,
+                        WellKnown.EARLIER_PROFILE,
+                        annotations.path(WellKnown.PROFILE_UID).asText())
+                .set("Namespace vision", "metadata: {annotations: {%s: renamed}}", WellKnown.IMPORT)
+                .reconcile("renamed");
+
+        assertThat(cluster.readiness("renamed")).startsWith("Provisioned");
+        assertThat(cluster.objectsIn("vision"))
+                .containsExactlyInAnyOrderElementsOf(objects)
+                .allMatch(object -> cluster.get(object)
+                        .at("/metadata/labels")
+                        .path(WellKnown.PROFILE)
+                        .asText()
+                        .equals("renamed"));
+    }
+
+    @Test
+    void releasingAProfileThatCouldNotTakeItBackCallsTheDeletionOff() {
+        cluster.set(PROFILE, SPEC, OWNER)
+                .set(PROFILE, "spec: {resourceQuotaSpec: {hard: {pods: lots}}}")
+                .reconcile("vision");
+        assertThat(cluster.readiness("vision")).startsWith("InvalidSpec");
+
+        cluster.execute(new ProfilePlanner(cluster.view()).planRelease(Profile.read(cluster.get(PROFILE)), false));
+
+        assertThat(PendingDeletion.deadlineOf(LiveResource.of(Kinds.NAMESPACE, cluster.get("Namespace vision"))))
+                .isEmpty();
     }
 
     @Test

@@ -2,11 +2,13 @@ package org.kubeflow.profiles.plan;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.kubeflow.profiles.api.WellKnown;
 import org.kubeflow.profiles.controller.InMemoryCluster;
+import org.kubeflow.profiles.desired.Step;
 
 /** What becomes of the namespace of a deleted Profile. */
 class DeletionPlanTest {
@@ -152,6 +154,44 @@ class DeletionPlanTest {
         cluster.refuse("patch ServiceAccount default-viewer").reconcile("vision");
 
         assertDisposition(cluster.refuse(""), NamespaceCleanup.Disposition.RELEASE);
+    }
+
+    @Test
+    void aDoubtOutlastsTheObjectThatRaisedIt() {
+        InMemoryCluster cluster = provisioned()
+                .set("RoleBinding vision/default-viewer", "metadata: {ownerReferences: null}")
+                .delete(PROFILE);
+        ProfilePlan plan = cluster.plan("vision");
+        cluster.execute(plan, action -> action.step() != Step.NAMESPACE);
+        assertThat(cluster.exists("RoleBinding vision/default-viewer")).isFalse();
+
+        assertDisposition(cluster, NamespaceCleanup.Disposition.RELEASE);
+    }
+
+    /** The garbage collector takes the guardrails before the plan is made, or before it is executed. */
+    @ParameterizedTest
+    @CsvSource({".*/default-viewer, true", ".*/default-viewer, false", "(ServiceAccount|RoleBinding) .*, true"})
+    void noDoubtRidsATenantOfTheClassesGuardrails(String stripped, boolean collectedEarly) {
+        List<String> guardrails =
+                List.of("ResourceQuota vision/profile-max-quota", "NetworkPolicy vision/profile-isolation");
+        InMemoryCluster cluster = provisioned()
+                .set("ProfileClass team", "spec: {maxQuota: {pods: '2'}, networkIsolation: true}")
+                .set(PROFILE, "spec: {className: team}");
+        cluster.reconcile("vision");
+        cluster.objectsIn("vision").stream()
+                .filter(object -> object.matches(stripped))
+                .forEach(object -> cluster.set(object, "metadata: {ownerReferences: null}"));
+        cluster.delete(PROFILE);
+        guardrails.stream().filter(object -> collectedEarly).forEach(cluster::delete);
+        ProfilePlan plan = cluster.plan("vision");
+        guardrails.forEach(cluster::delete);
+
+        cluster.execute(plan);
+
+        assertThat(cluster.exists(PROFILE)).isFalse();
+        assertThat(guardrails)
+                .allMatch(object -> cluster.exists(object)
+                        && !cluster.get(object).path("metadata").has("ownerReferences"));
     }
 
     private static InMemoryCluster provisioned() {

@@ -73,13 +73,15 @@ class ImportPlanTest {
                         "{metadata: {annotations: {%s: legacy, %s: %s}}, spec: {owner: {kind: User, name: %s}, className: loose}}",
                         WellKnown.IMPORT_FROM,
                         WellKnown.EARLIER_PROFILE,
-                        earlier,
+                        "legacy/" + earlier,
                         owner)
                 .reconcile("legacy");
         cluster.reconcile("legacy");
 
         assertThat(cluster.readiness("legacy")).startsWith("Provisioned");
         assertThat(cluster.objectsIn("legacy")).containsAll(objects);
+        assertThat(cluster.get(PROFILE).path("status").toString())
+                .contains("no expiry, block or change to a group ends them");
         assertThat(cluster.accessTo("legacy")).contains("ada", "cy", owner);
         assertThat(cluster.get(NAMESPACE).at("/metadata/labels").toString()).contains("restricted", "vision");
     }

@@ -174,6 +174,31 @@ class MembershipPlanTest {
                 .isEqualTo(stays);
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+        CreateOnce | rendered-for | {owner: {name: zed}}
+        CreateOnce | made-as      | {owner: {name: zed}}
+        CreateOnce | made-as      | {locked: true}
+        Sync       | made-as      | {locked: true, suspend: true}
+        Sync       | made-as      | {className: null}
+        """)
+    void noAnnotationSavesAClassesBinding(String policy, String annotation, String edit) {
+        cluster.set("ProfileClass team", """
+            spec:
+              resources:
+              - policy: %s
+                object:
+                  {apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {name: lead},
+                   roleRef: {kind: ClusterRole, name: admin}, subjects: [{kind: User, name: "${owner}"}]}
+            """, policy).reconcile("vision");
+        cluster.set("RoleBinding vision/lead", "metadata: {annotations: {%s%s: zed}}", WellKnown.PREFIX, annotation);
+
+        cluster.set(PROFILE, "spec: " + edit).reconcile("vision");
+
+        assertThat(cluster.get("RoleBinding vision/lead").path("subjects").toString())
+                .doesNotContain("ada");
+    }
+
     @Test
     void aNamespaceThatIsMadeAgainKeepsItsDashboardContributors() {
         cluster.objectsIn("vision").forEach(cluster::delete);

@@ -109,8 +109,12 @@ class PlanPropertiesTest {
 
     private static void assertExecutedAsPlanned(InMemoryCluster cluster) {
         ProfilePlan plan = cluster.plan("vision");
-        List<String> planned =
-                plan.actions().stream().map(action -> writeOf(action, plan)).toList();
+        List<String> planned = plan.actions().stream()
+                .filter(action -> !(action instanceof Action.Restore restore
+                        && cluster.exists(action.kind().kind() + " "
+                                + restore.object().at("/metadata/namespace").asText() + "/" + action.name())))
+                .map(action -> writeOf(action, plan))
+                .toList();
 
         assertThat(cluster.execute(plan))
                 .zipSatisfy(planned, (write, pattern) -> assertThat(write).matches(pattern));
@@ -120,7 +124,7 @@ class PlanPropertiesTest {
         String target = action.kind().kind() + " " + action.name();
         String namespace =
                 plan.provision().map(provision -> provision.placement().name()).orElse("");
-        if (action instanceof Action.Create) {
+        if (action instanceof Action.Create || action instanceof Action.Restore) {
             return "create " + target;
         } else if (action instanceof Action.CreateNamespace) {
             return "create Namespace " + namespace;
