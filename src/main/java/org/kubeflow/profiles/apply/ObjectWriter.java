@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
+import org.jboss.logging.Logger;
 import org.kubeflow.profiles.api.ApiException;
 import org.kubeflow.profiles.api.Json;
 import org.kubeflow.profiles.api.Kinds;
@@ -27,6 +28,7 @@ import org.kubeflow.profiles.plan.RoleGrant;
 /** Carries out the actions on single objects. Each method tells what it has written, if anything. */
 @Singleton
 public class ObjectWriter {
+    private static final Logger LOG = Logger.getLogger(ObjectWriter.class);
     private static final Duration UNTIL_NEXT_TRY = Duration.ofSeconds(25);
 
     private final ApiServer server;
@@ -159,14 +161,26 @@ public class ObjectWriter {
                 .map(edited -> new Change(action.releases() ? Change.Type.RELEASED : Change.Type.UPDATED, edited));
     }
 
+    /** A refusal holds up no deletion, since that guardrail may never have been in force. */
     Optional<Change> restore(Action.Restore action) {
-        return server.get(
-                                action.kind(),
-                                action.object().at("/metadata/namespace").asText(),
-                                action.name())
-                        .isPresent()
-                ? Optional.empty()
-                : Optional.of(new Change(Change.Type.CREATED, writer.create(action.kind(), action.object())));
+        try {
+            Optional<LiveResource> live = server.get(
+                            action.kind(),
+                            action.object().at("/metadata/namespace").asText(),
+                            action.name())
+                    .map(object -> LiveResource.of(action.kind(), object));
+            if (live.filter(found -> !found.deleting()).isPresent()) {
+                return Optional.empty();
+            }
+            live.ifPresent(writer::delete);
+            return Optional.of(new Change(Change.Type.CREATED, writer.create(action.kind(), action.object())));
+        } catch (ApiException e) {
+            if (!e.refused()) {
+                throw e;
+            }
+            LOG.warnf("A namespace is kept without one of its guardrails. Could not %s", e.getMessage());
+            return Optional.empty();
+        }
     }
 
     Optional<Change> delete(Action.Delete action) {

@@ -51,7 +51,7 @@ record ImportManifests(ProfileStore profiles, ApiServer server, Settings setting
         ObjectNode spec = profile.putObject("spec").set("owner", Json.tree(owner));
         begun.filter(earlier -> earlier.annotations().containsKey(WellKnown.IMPORT_FROM))
                 .map(earlier -> Json.tree(earlier.spec()))
-                .or(() -> pending.map(PendingDeletion::spec))
+                .or(() -> pending.flatMap(waiting -> waiting.specFor(owner)))
                 .ifPresent(earlier -> earlier.forEachEntry(spec::putIfAbsent));
         if (!spec.path("suspend").asBoolean()) {
             spec.remove("suspend");

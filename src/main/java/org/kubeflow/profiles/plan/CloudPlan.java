@@ -61,7 +61,7 @@ public record CloudPlan(List<CloudGrant> grants, List<Request> requests, List<Pr
                 : Set.of();
         CloudPlan plan = empty();
         recorded.stream()
-                .filter(grant -> !desired.contains(grant) && !named.contains(grant))
+                .filter(grant -> !desired.contains(grant) && (!named.contains(grant) || wasMadeByUs(grant, profile)))
                 .forEach(grant -> plan.revoke(grant, profile, placement.name(), view));
         for (CloudGrant grant : desired) {
             if (mayGrant && (recorded.contains(grant) || plan.grants.size() < MOST_GRANTS)) {
@@ -186,6 +186,10 @@ public record CloudPlan(List<CloudGrant> grants, List<Request> requests, List<Pr
                 .filter(grant -> grant.subject().endsWith(":" + namespace + ":" + Accounts.EDITOR)
                         || grant.subject().endsWith("[" + namespace + "/" + Accounts.EDITOR + "]"))
                 .collect(Collectors.toCollection(LinkedHashSet::new));
+    }
+
+    private static boolean wasMadeByUs(CloudGrant grant, Profile profile) {
+        return Set.of(CloudGrant.GRANTED, CloudGrant.OPEN, CloudGrant.REVOKING).contains(lastState(grant, profile));
     }
 
     private static String lastState(CloudGrant grant, Profile profile) {

@@ -26,6 +26,13 @@ final class DoubtfulCleanup {
                 : Stream.empty();
     }
 
+    /** Whether it takes access away and removes no evidence, and so need not wait for that record. */
+    static boolean removesNoEvidence(Action action) {
+        return action instanceof Action.Delete removal
+                && removal.step() == Step.REVOKE
+                && (removal.collectable() || removal.live().annotations().containsKey(WellKnown.KEEP));
+    }
+
     /** A foreground deletion has the garbage collector take the class's guardrails, and no doubt may rid a tenant of those. */
     static Stream<Action> restoringGuardrails(
             Profile profile, ProfilePlan.Cleanup goal, List<DesiredResource> desired, List<LiveResource> live) {
@@ -39,7 +46,8 @@ final class DoubtfulCleanup {
                         && !goal.namespace().deleting()
                         && isClassesGuardrail(resource))
                 .filter(resource -> live.stream()
-                        .noneMatch(object -> object.id().equals(resource.id()) && object.reference() == null))
+                        .noneMatch(object ->
+                                object.id().equals(resource.id()) && object.reference() == null && !object.deleting()))
                 .map(resource -> new Action.Restore(resource.kind(), leftBehind(resource, orphaned)));
     }
 

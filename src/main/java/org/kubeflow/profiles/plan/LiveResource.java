@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
+import org.kubeflow.profiles.api.Condition;
 import org.kubeflow.profiles.api.EarlierProfile;
 import org.kubeflow.profiles.api.Json;
 import org.kubeflow.profiles.api.Kinds;
@@ -115,13 +116,17 @@ public record LiveResource(
         return annotation(WellKnown.PROFILE_UID).equals(profileUid);
     }
 
-    /** Also for the Profile that this one has imported the namespace from. */
+    /** Until an import is done, also for the Profile that held the namespace before. */
     public boolean labelledFor(Profile profile) {
         String name = label(WellKnown.PROFILE);
         return (name.equals(profile.name())
                         || EarlierProfile.of(profile)
-                                .filter(earlier ->
-                                        !name.isEmpty() && earlier.name().equals(name))
+                                .filter(earlier -> !name.isEmpty()
+                                        && earlier.name().equals(name)
+                                        && profile.status()
+                                                .condition(Condition.READY)
+                                                .filter(Condition::holds)
+                                                .isEmpty())
                                 .isPresent())
                 && label(WellKnown.MANAGED_BY).equals(WellKnown.OPERATOR);
     }

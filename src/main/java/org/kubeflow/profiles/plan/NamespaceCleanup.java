@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.kubeflow.profiles.api.Kinds;
@@ -97,6 +98,8 @@ public record NamespaceCleanup(ClusterView view) {
                                 .flatMap(name -> view.fresh(Kinds.NAMESPACE, "", name).stream()))
                 .filter(namespace -> PendingDeletion.deadlineOf(namespace).isPresent()
                         && PendingDeletion.isHeldOffBy(profile, namespace))
+                .filter(namespace -> namespace.annotation(WellKnown.IMPORT).isEmpty()
+                        || NamespaceOwnership.consents(profile, namespace))
                 .findFirst();
     }
 
@@ -177,11 +180,18 @@ public record NamespaceCleanup(ClusterView view) {
         }
         List<Action> actions =
                 new ArrayList<>(disposition == Disposition.UNLABEL ? setSharedObjectsAside(objects) : List.of());
-        DoubtfulCleanup.recordingTheDoubt(profile, goal).forEach(actions::add);
+
         boolean lingers = !cloud.problems().isEmpty() && disposition == Disposition.DELETE;
-        objects.forEach(object -> DelayedCleanup.closing(object, lingers ? design.orElse(null) : null, view.settings())
-                .or(() -> onObject(object, goal, ownership))
-                .ifPresent(actions::add));
+        List<Action> onObjects = objects.stream()
+                .flatMap(object -> DelayedCleanup.closing(object, lingers ? design.orElse(null) : null, view.settings())
+                        .or(() -> onObject(object, goal, ownership))
+                        .stream())
+                .toList();
+        onObjects.stream().filter(DoubtfulCleanup::removesNoEvidence).forEach(actions::add);
+        DoubtfulCleanup.recordingTheDoubt(profile, goal).forEach(actions::add);
+        onObjects.stream()
+                .filter(Predicate.not(DoubtfulCleanup::removesNoEvidence))
+                .forEach(actions::add);
         DoubtfulCleanup.restoringGuardrails(profile, goal, desired, present).forEach(actions::add);
         onNamespace(namespace, disposition, profile).ifPresent(actions::add);
         return plan(profile, goal, actions, cloud);

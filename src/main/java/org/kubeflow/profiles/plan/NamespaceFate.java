@@ -63,11 +63,11 @@ record NamespaceFate(ClusterView view) {
 
     /** A tenant may strip the objects during a deletion, and an earlier attempt may have deleted the stripped one. */
     private OrphanDetection.Evidence weigh(OrphanDetection.Evidence evidence, Profile profile, Placement placement) {
-        boolean contradicted = evidence == OrphanDetection.Evidence.CLEAR
-                && !profile.finalizers().contains("orphan")
-                && view.sawPlainDeletion(profile);
-        boolean recorded = placement.annotation(WellKnown.MAYBE_ORPHANED).equals(profile.uid());
-        return contradicted || (recorded && evidence == OrphanDetection.Evidence.NONE)
+        if (profile.finalizers().contains("orphan")) {
+            return evidence;
+        }
+        boolean contradicted = evidence == OrphanDetection.Evidence.CLEAR && view.sawPlainDeletion(profile);
+        return contradicted || placement.annotation(WellKnown.MAYBE_ORPHANED).equals(profile.uid())
                 ? OrphanDetection.Evidence.SOME
                 : evidence;
     }

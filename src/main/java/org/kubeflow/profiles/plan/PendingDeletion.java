@@ -44,6 +44,12 @@ public record PendingDeletion(
                 .filter(rest -> !StoredJson.isCut(rest));
     }
 
+    /** What an import for this owner brings back. The former owner's people and cloud identities are not the next one's. */
+    public Optional<ObjectNode> specFor(Subject next) {
+        return Optional.ofNullable(spec)
+                .map(rest -> wasOwnedBy(next) ? rest : rest.deepCopy().without(List.of("contributors", "plugins")));
+    }
+
     /** Whether the Profile asks for just what the deleted one did. */
     boolean isUndoneBy(Profile profile) {
         return restOfSpec(profile).filter(rest -> rest.equals(spec)).isPresent();

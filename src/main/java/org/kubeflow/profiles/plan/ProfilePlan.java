@@ -140,13 +140,12 @@ public record ProfilePlan(
         if (!(goal instanceof Provision provision)) {
             // The namespace and the finalizer come last, a shared object is set aside before what uses it is released,
             // and a doubt is recorded before what raised it goes.
-            boolean raisedNoDoubt = action instanceof Action.Delete removal
-                    && removal.collectable()
-                    && removal.step() == Step.REVOKE
-                    && notDone.kind().is(Kinds.NAMESPACE);
-            return action.step() == Step.NAMESPACE || (!notDone.kind().namespaced() && !raisedNoDoubt);
+            return action.step() == Step.NAMESPACE || !notDone.kind().namespaced();
         }
-        if (needsNamespace() && notDone.step() == Step.NAMESPACE) {
+        // After the claim, what an import has failed to let go would be pruned.
+        boolean notLetGo =
+                action instanceof Action.UpdateNamespace && notDone instanceof Action.Edit edit && edit.releases();
+        if (needsNamespace() && (notDone.step() == Step.NAMESPACE || notLetGo)) {
             return true;
         }
         DesiredResource written = action.writes().orElse(null);

@@ -139,6 +139,9 @@ public record ProfilePlanner(ClusterView view) {
                         Stream.of(LostFields.NOTICE).filter(notice -> LostFields.of(profile, placement)))
                 .flatMap(some -> some)
                 .toList();
+        // What an import has not seen it cannot let go, and would prune later.
+        boolean blindImport = ImportSurvey.isByCommand(profile, placement)
+                && !live.unreadKinds().isEmpty();
         return new ProfilePlan(
                 profile,
                 new ProfilePlan.Provision(
@@ -154,7 +157,7 @@ public record ProfilePlanner(ClusterView view) {
                         kinds.stream()
                                 .anyMatch(kind -> KindPolicy.grantsAccess(kind)
                                         && live.unreadKinds().contains(kind.id()))),
-                inFull ? schedule.inFull() : schedule.protectionOnly(!blocked),
+                inFull && !blindImport ? schedule.inFull() : schedule.protectionOnly(!blocked),
                 List.copyOf(problems),
                 Stream.concat(design.choice().failedReads().stream(), reads.failures().stream())
                         .toList(),

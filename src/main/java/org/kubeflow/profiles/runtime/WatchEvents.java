@@ -83,16 +83,17 @@ record WatchEvents(
         Set<String> changed = new HashSet<>(change.groups());
         Set<String> concerned = new LinkedHashSet<>();
         if (change.users().size() > MOST_SEARCHED || change.users().stream().anyMatch(this::isNamedByAClass)) {
-            profiles.keys().forEach(concerned::add);
-        } else {
-            change.users().forEach(user -> {
-                changed.addAll(groups.snapshot().groupsOf(user));
-                Stream.of(user, Grants.subjectOf(user).name())
-                        .distinct()
-                        .flatMap(profiles::mentioning)
-                        .forEach(concerned::add);
-            });
+            suspect(profiles.keys());
+            queue.everyoneLater();
+            return;
         }
+        change.users().forEach(user -> {
+            changed.addAll(groups.snapshot().groupsOf(user));
+            Stream.of(user, Grants.subjectOf(user).name())
+                    .distinct()
+                    .flatMap(profiles::mentioning)
+                    .forEach(concerned::add);
+        });
         profiles.summaries()
                 .filter(profile -> !Collections.disjoint(profile.groups(), changed))
                 .forEach(profile -> concerned.add(profile.name()));

@@ -71,7 +71,7 @@ class DeletionDelayIT extends NamespaceSuite {
 
     @Test
     void anotherOwnerNeedsAnImport() {
-        profiles.create("handed-on", ADA);
+        profiles.create("handed-on", ADA, "contributors: [{kind: User, name: %s, role: admin}]", ADA);
         profiles.awaitReady("handed-on");
         profiles.delete("handed-on");
 
@@ -83,6 +83,7 @@ class DeletionDelayIT extends NamespaceSuite {
         cluster.cli().run("import", "handed-on", "--owner", BOB).orThrow();
         profiles.awaitReady("handed-on");
         awaitAccess(BOB, "handed-on");
+        assertNoAccess(ADA, "handed-on");
         assertThat(annotation("handed-on", OURS + "pending-deletion")).isEmpty();
     }
 

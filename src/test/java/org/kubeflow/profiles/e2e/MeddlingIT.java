@@ -173,7 +173,8 @@ class MeddlingIT extends NamespaceSuite {
             Stream.of(ADA, "cy").forEach(user -> awaitNoAccess(user, "meshed"));
             eventually(() -> assertThat(webhook.waiting()).isPositive());
             api.awaitGone(AUTHORIZATION_POLICY, "meshed/user-cy-clusterrole-admin");
-            assertThat(webhook.waiting()).as("no write has given up").isEqualTo(webhook.calls());
+            eventually(() ->
+                    assertThat(webhook.waiting()).as("no write has given up").isEqualTo(webhook.calls()));
         }
         profiles.awaitReady("meshed");
     }

@@ -2,6 +2,8 @@ package org.kubeflow.profiles.plan;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -72,6 +74,24 @@ class CloudPlanTest {
         cluster.set(PROFILE, "spec: {plugins: null}");
 
         assertThat(requests()).contains("revoke earlier", suspended ? "revoke later" : "revoke team");
+    }
+
+    @Test
+    void ourOwnGrantEndsWhenALaterEntrySupersedesIt() {
+        String entry = "{kind: AwsIamForServiceAccount, spec: {awsIamRole: 'arn:aws:iam::123456789012:role/%s'}}";
+        JsonNode granted = cluster.get(PROFILE)
+                .at("/status/cloudGrants/0")
+                .<ObjectNode>deepCopy()
+                .put("state", "Granted");
+
+        cluster.set(
+                PROFILE,
+                "{status: {cloudGrants: [%s]}, spec: {plugins: [%s, %s]}}",
+                granted,
+                entry.formatted("team"),
+                entry.formatted("next"));
+
+        assertThat(requests()).containsExactly("revoke team", "grant next");
     }
 
     private List<String> requests() {

@@ -194,6 +194,37 @@ class DeletionPlanTest {
                         && !cluster.get(object).path("metadata").has("ownerReferences"));
     }
 
+    @ParameterizedTest
+    @CsvSource({"create .*, false", "nothing, true"})
+    void aGuardrailThatIsRefusedOrIsGoingHoldsUpNoDeletionInDoubt(String refused, boolean restored) {
+        String ceiling = "ResourceQuota vision/profile-max-quota";
+        InMemoryCluster cluster = provisioned()
+                .set("ProfileClass team", "spec: {maxQuota: {pods: '2'}}")
+                .set(PROFILE, "spec: {className: team}");
+        cluster.reconcile("vision");
+        cluster.set("ServiceAccount vision/default-viewer", "metadata: {ownerReferences: null}")
+                .set(ceiling, "metadata: {finalizers: [foregroundDeletion]}")
+                .delete(ceiling);
+
+        cluster.delete(PROFILE).refuse(refused).reconcile("vision");
+
+        assertThat(cluster.exists(PROFILE)).isFalse();
+        assertThat(cluster.exists(ceiling)
+                        && !cluster.get(ceiling).path("metadata").has("deletionTimestamp"))
+                .isEqualTo(restored);
+    }
+
+    @Test
+    void accessEndsThoughADoubtCannotBeRecorded() {
+        InMemoryCluster cluster =
+                provisioned().set("ServiceAccount vision/default-viewer", "metadata: {ownerReferences: null}");
+
+        cluster.delete(PROFILE).refuse("patch Namespace .*").reconcile("vision");
+
+        assertThat(cluster.accessTo("vision")).doesNotContain("ada");
+        assertThat(cluster.exists("ServiceAccount vision/default-editor")).isTrue();
+    }
+
     private static InMemoryCluster provisioned() {
         var cluster = new InMemoryCluster("").set(PROFILE, "spec: {owner: {kind: User, name: ada}}");
         cluster.reconcile("vision");

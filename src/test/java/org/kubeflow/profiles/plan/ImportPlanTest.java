@@ -46,7 +46,7 @@ class ImportPlanTest {
         assertThat(cluster.get(PROFILE).path("status").toString()).doesNotContain("admits only the owner");
     }
 
-    /** The Profile may be seen before its consent is, and Git consents by name. */
+    /** The Profile may be seen before its consent is, and Git consents by name. One write fails on the way. */
     @ParameterizedTest
     @CsvSource({"ada, ''", "ada, legacy", "bob, legacy"})
     void whatAnEarlierProfileLeftBecomesTheNamespacesOwn(String owner, String consent) {
@@ -69,13 +69,14 @@ class ImportPlanTest {
                 .set(NAMESPACE, "metadata: {annotations: {%s: '%s'}}", WellKnown.IMPORT, consent);
 
         cluster.set(
-                        PROFILE,
-                        "{metadata: {annotations: {%s: legacy, %s: %s}}, spec: {owner: {kind: User, name: %s}, className: loose}}",
-                        WellKnown.IMPORT_FROM,
-                        WellKnown.EARLIER_PROFILE,
-                        "legacy/" + earlier,
-                        owner)
-                .reconcile("legacy");
+                PROFILE,
+                "{metadata: {annotations: {%s: legacy, %s: %s}}, spec: {owner: {kind: User, name: %s}, className: loose}}",
+                WellKnown.IMPORT_FROM,
+                WellKnown.EARLIER_PROFILE,
+                "legacy/" + earlier,
+                owner);
+        cluster.refuse("patch RoleBinding user-cy.*").reconcile("legacy");
+        cluster.refuse("").reconcile("legacy");
         cluster.reconcile("legacy");
 
         assertThat(cluster.readiness("legacy")).startsWith("Provisioned");
