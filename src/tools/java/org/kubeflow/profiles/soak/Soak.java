@@ -106,7 +106,9 @@ public final class Soak {
         for (Trouble trouble : Trouble.schedule(length, dice.next())) {
             Io.write(
                     cluster.workspace().logs().resolve("faults.log"),
-                    diary.append(Instant.now() + " " + trouble + "\n").toString());
+                    diary.append("%s %s, at %.1f MiB\n"
+                                    .formatted(Instant.now(), trouble, memory.get(memory.size() - 1)))
+                            .toString());
             step(trouble, dice.next());
             faults.merge(trouble.name(), 1, Integer::sum);
         }
