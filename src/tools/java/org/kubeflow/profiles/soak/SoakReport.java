@@ -13,7 +13,7 @@ public final class SoakReport {
     private static final Duration CONVERGENCE_TARGET = Duration.ofMinutes(1);
     private static final double FLAT = 1.1;
     /** With fewer, the last process is still filling its heap for the first time. */
-    private static final int FAULTS_TO_JUDGE_MEMORY = 200;
+    private static final int FAULTS_TO_JUDGE_MEMORY = 400;
 
     private SoakReport() {}
 
@@ -27,8 +27,9 @@ public final class SoakReport {
         long start = System.nanoTime();
         Soak.Outcome outcome = Soak.run("soak", Long.parseLong(arguments[0]), faults);
         List<Double> memory = outcome.memory();
-        double thirdQuarter = Collections.max(memory.subList(faults / 2, faults * 3 / 4));
-        double lastQuarter = Collections.max(memory.subList(faults * 3 / 4, memory.size()));
+        // Garbage makes the peaks differ by a quarter. A leak would raise the lows, which follow the full collections.
+        double before = Collections.min(memory.subList(faults * 3 / 4, faults * 7 / 8));
+        double last = Collections.min(memory.subList(faults * 7 / 8, memory.size()));
         System.out.printf(
                 Locale.ROOT,
                 """
@@ -38,7 +39,7 @@ public final class SoakReport {
                 convergence  %.1f s after the last fault, to the %d objects of plan --offline
                 bystander    %d owner changes: median %.2f s, slowest %.1f s
                 RssAnon      %.1f MiB at the start, %.1f MiB at the end
-                             at most %.1f MiB in the third quarter and %.1f MiB in the last, with no kill in either
+                             at most %.1f MiB; lows of %.1f and then %.1f MiB in the last two eighths, which have no kill
                 duration     %.0f s
                 """,
                 outcome.faults(),
@@ -52,12 +53,13 @@ public final class SoakReport {
                 Collections.max(outcome.bystander()).toMillis() / 1e3,
                 memory.get(0),
                 memory.get(memory.size() - 1),
-                thirdQuarter,
-                lastQuarter,
+                Collections.max(memory),
+                before,
+                last,
                 (System.nanoTime() - start) / 1e9);
         assertThat(outcome.convergence()).as("time to converge").isLessThan(CONVERGENCE_TARGET);
         if (faults >= FAULTS_TO_JUDGE_MEMORY && Program.selected() == Program.NATIVE) {
-            assertThat(lastQuarter).as("MiB in the last quarter").isLessThan(thirdQuarter * FLAT);
+            assertThat(last).as("the last low, in MiB").isLessThan(before * FLAT);
         }
         System.out.println("Passed");
     }
