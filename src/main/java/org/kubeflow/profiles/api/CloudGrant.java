@@ -18,13 +18,14 @@ public record CloudGrant(
         String subject,
 
         @JsonPropertyDescription(
-                "Pending, Granted, Open where the role trusts the whole cluster too, Unchecked where only the spec names it, Revoking, or Left outside the allow-list.")
+                "Pending, Granted, Open where the role trusts the whole cluster too, Denied where a statement overrides the grant, Unchecked where only the spec names it, Revoking, or Left outside the allow-list.")
         @Size(max = 16)
         String state) {
 
     public static final String PENDING = "Pending";
     public static final String GRANTED = "Granted";
     public static final String OPEN = "Open";
+    public static final String DENIED = "Denied";
     public static final String UNCHECKED = "Unchecked";
     public static final String REVOKING = "Revoking";
     public static final String LEFT = "Left";

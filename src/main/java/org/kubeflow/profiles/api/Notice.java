@@ -23,6 +23,7 @@ public record Notice(Topic topic, String message) {
         CLOUD_FAILED("CloudIdentity", "CloudRefused"),
         CLOUD_NOT_ALLOWED("CloudIdentity", "NotAllowed"),
         CLOUD_PENDING("CloudIdentity", "WaitingForCloud"),
+        CLOUD_ROLE_DENIES("CloudIdentity", "RoleDeniesAccount"),
         CLOUD_ROLE_OPEN("CloudIdentity", "RoleTrustsWholeCluster"),
         CLOUD_GRANT_LEFT("CloudIdentity", "GrantNotRevoked"),
         CLOUD_IAM_NOT_EDITED("CloudIdentity", "CloudIamNotEdited"),

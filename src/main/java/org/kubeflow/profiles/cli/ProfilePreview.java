@@ -78,6 +78,7 @@ final class ProfilePreview {
                 .forEach(request -> changes.add(cloudChange(request)));
         cloud.notices().stream()
                 .filter(notice -> notice.topic() == Notice.Topic.CLOUD_GRANT_LEFT
+                        || notice.topic() == Notice.Topic.CLOUD_ROLE_DENIES
                         || notice.topic() == Notice.Topic.CLOUD_ROLE_OPEN)
                 .forEach(notice -> notes.add(notice.message()));
     }

@@ -3,6 +3,7 @@ package org.kubeflow.profiles.cloud;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.stream.Stream;
+import org.kubeflow.profiles.api.CloudGrant;
 import org.kubeflow.profiles.api.Json;
 
 /** A Google service account's IAM policy. An edit touches only the bindings of one role that have no condition. */
@@ -44,8 +45,8 @@ record AccountPolicy(JsonNode document) implements Iam.Policy {
     }
 
     @Override
-    public boolean isOpen() {
-        return false;
+    public String stateOf(String member) {
+        return CloudGrant.GRANTED;
     }
 
     private static Stream<ObjectNode> bindings(JsonNode document) {

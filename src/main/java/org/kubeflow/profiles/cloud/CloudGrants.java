@@ -36,7 +36,7 @@ import org.kubeflow.profiles.plan.CloudPlan;
 @Singleton
 public class CloudGrants {
     private static final Logger LOG = Logger.getLogger(CloudGrants.class);
-    private static final int THREADS_FOR_EACH_CLOUD = 16;
+    private static final int THREADS_IN_A_POOL = 16;
     /** A write may have been made on a stale read, or be undone by a rival's, so the checks after one begin soon. */
     private static final Duration FIRST_CHECK = Duration.ofSeconds(2);
 
@@ -56,7 +56,8 @@ public class CloudGrants {
     private volatile Consumer<String> listener = profile -> {};
     private Instant nextRoutineCheck = Instant.MIN;
 
-    private record Cloud(Iam iam, Executor threads) {}
+    /** @param retries for the identities that failed last time, so that those which keep hanging hold up no other */
+    private record Cloud(Iam iam, Executor threads, Executor retries) {}
 
     private static final class Identity {
         final Map<String, Wish> wishes = new LinkedHashMap<>();
@@ -64,6 +65,7 @@ public class CloudGrants {
         Duration pause = FIRST_CHECK;
         boolean routine = true;
         boolean running;
+        boolean failed;
     }
 
     /** @param until when to forget a revocation that no plan asks for any more */
@@ -146,7 +148,8 @@ public class CloudGrants {
                     nextRoutineCheck = identity.routine ? now.plus(BETWEEN_ROUTINE_CHECKS) : nextRoutineCheck;
                     identity.running = true;
                     Cloud cloud = clouds.computeIfAbsent(entry.getKey().provider(), this::connect);
-                    cloud.threads().execute(() -> edit(cloud.iam(), entry.getKey(), identity));
+                    (identity.failed ? cloud.retries() : cloud.threads())
+                            .execute(() -> edit(cloud.iam(), entry.getKey(), identity));
                 });
     }
 
@@ -163,7 +166,8 @@ public class CloudGrants {
             }
         } catch (RuntimeException e) {
             LOG.errorf(e, "%s: unexpected failure", key.identity());
-            var failure = new CloudPlan.Outcome("the operator failed unexpectedly, and its log has the details", false);
+            var failure = new CloudPlan.Outcome(
+                    "the operator failed unexpectedly, and its log has the details", CloudGrant.PENDING);
             result = new PolicyEdit.Result(
                     asked.keySet().stream().collect(Collectors.toMap(subject -> subject, subject -> failure)), false);
         } finally {
@@ -189,15 +193,15 @@ public class CloudGrants {
                     .increment();
         }
         identity.running = false;
+        identity.failed = result.outcomes().isEmpty()
+                || result.outcomes().values().stream()
+                        .anyMatch(outcome -> !outcome.failure().isEmpty());
         if (identity.due.equals(Instant.MAX)) {
-            boolean failed = result.outcomes().isEmpty()
-                    || result.outcomes().values().stream()
-                            .anyMatch(outcome -> !outcome.failure().isEmpty());
-            Duration pause = result.wrote() || (failed && identity.routine)
+            Duration pause = result.wrote() || (identity.failed && identity.routine)
                     ? FIRST_CHECK
                     : identity.routine
                             ? LONGEST_CHECK
-                            : Collections.min(List.of(identity.pause, failed ? LONGEST_RETRY : LONGEST_CHECK));
+                            : Collections.min(List.of(identity.pause, identity.failed ? LONGEST_RETRY : LONGEST_CHECK));
             identity.due = clock.instant().plus(pause);
             identity.pause = pause.multipliedBy(2);
             identity.routine = pause.equals(LONGEST_CHECK);
@@ -223,13 +227,16 @@ public class CloudGrants {
     }
 
     private Cloud connect(String provider) {
-        Executor threads =
-                ThreadPools.endingWhenIdle(this, THREADS_FOR_EACH_CLOUD, Duration.ofSeconds(10), Integer.MAX_VALUE);
         return new Cloud(
                 provider.equals(CloudIdentity.Provider.AWS.text())
                         ? new AwsIam(settings.clouds().awsProvider(), token)
                         : new GcpIam(settings.clouds().gcpEndpoint()),
-                threads);
+                newPool(),
+                newPool());
+    }
+
+    private Executor newPool() {
+        return ThreadPools.endingWhenIdle(this, THREADS_IN_A_POOL, Duration.ofSeconds(10), Integer.MAX_VALUE);
     }
 
     private static CloudGrant identityOf(CloudGrant grant) {

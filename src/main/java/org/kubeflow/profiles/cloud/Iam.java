@@ -11,8 +11,8 @@ interface Iam {
 
         Policy revoking(String subject);
 
-        /** Whether it trusts every service account of the cluster. */
-        boolean isOpen();
+        /** What its other statements make of a grant to this subject, as the state of a {@code CloudGrant}. */
+        String stateOf(String subject);
 
         JsonNode document();
     }

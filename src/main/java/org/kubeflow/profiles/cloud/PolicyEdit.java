@@ -8,6 +8,7 @@ import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
+import org.kubeflow.profiles.api.CloudGrant;
 import org.kubeflow.profiles.plan.CloudPlan;
 
 /** Brings one identity's policy to what all Profiles ask of it, with one write where that is possible. */
@@ -29,7 +30,7 @@ record PolicyEdit(Iam iam, String identity) {
                             subject -> e.cause() == CloudException.Cause.ABSENT && !asked.getOrDefault(subject, true)
                                     ? ""
                                     : String.valueOf(e.getMessage()),
-                            false,
+                            subject -> CloudGrant.PENDING,
                             false);
                 }
             }
@@ -45,7 +46,7 @@ record PolicyEdit(Iam iam, String identity) {
             if (!desired.equals(live)) {
                 iam.write(identity, desired);
             }
-            return result(asked, subject -> "", desired.isOpen(), !desired.equals(live));
+            return result(asked, subject -> "", desired::stateOf, !desired.equals(live));
         } catch (CloudException e) {
             if (e.cause() == CloudException.Cause.CONFLICT || e.cause() == CloudException.Cause.ABSENT) {
                 throw e;
@@ -66,7 +67,7 @@ record PolicyEdit(Iam iam, String identity) {
             return result(
                     asked,
                     subject -> isSo.test(subject) || done.contains(subject) ? "" : failure,
-                    desired.isOpen(),
+                    desired::stateOf,
                     !done.isEmpty());
         }
     }
@@ -97,11 +98,12 @@ record PolicyEdit(Iam iam, String identity) {
     }
 
     private static Result result(
-            Map<String, Boolean> asked, UnaryOperator<String> failure, boolean open, boolean wrote) {
+            Map<String, Boolean> asked, UnaryOperator<String> failure, UnaryOperator<String> state, boolean wrote) {
         return new Result(
                 asked.keySet().stream()
                         .collect(Collectors.toMap(
-                                subject -> subject, subject -> new CloudPlan.Outcome(failure.apply(subject), open))),
+                                subject -> subject,
+                                subject -> new CloudPlan.Outcome(failure.apply(subject), state.apply(subject)))),
                 wrote);
     }
 }

@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.kubeflow.profiles.api.CloudGrant;
 import org.kubeflow.profiles.api.Json;
 
 /**
@@ -72,7 +73,15 @@ record TrustPolicy(JsonNode document, String provider) implements Iam.Policy {
     }
 
     @Override
-    public boolean isOpen() {
+    public String stateOf(String subject) {
+        if (statements(document).anyMatch(statement -> denies(statement, subject))) {
+            return CloudGrant.DENIED;
+        }
+        return isOpen() ? CloudGrant.OPEN : CloudGrant.GRANTED;
+    }
+
+    /** Whether it trusts every service account of the cluster. */
+    boolean isOpen() {
         return statements(document)
                 .filter(this::admitsPods)
                 .anyMatch(statement ->
@@ -90,12 +99,31 @@ record TrustPolicy(JsonNode document, String provider) implements Iam.Policy {
 
     /** Whether a pod of this cluster can assume the role by it, given the right subject. */
     private boolean admitsPods(JsonNode statement) {
+        return allows(statement) && concernsPods(statement) && allowsClaim(statement, "aud", AUDIENCE);
+    }
+
+    /** Only where that is certain: a condition on anything but the token's two claims may not hold. */
+    private boolean denies(JsonNode statement, String subject) {
+        Map<String, String> claims = Map.of("sub", subject, "aud", AUDIENCE);
+        return statement.path("Effect").asText().equals("Deny")
+                && concernsPods(statement)
+                && statement.path("Condition").propertyStream().allMatch(operator -> {
+                    String positive = operator.getKey().replace("StringNot", "String");
+                    return MATCHING.matcher(positive).matches()
+                            && operator.getValue()
+                                    .propertyStream()
+                                    .allMatch(condition -> claims.entrySet().stream()
+                                            .anyMatch(claim -> isKey(condition.getKey(), claim.getKey())
+                                                    && holds(positive, condition.getValue(), claim.getValue())
+                                                            == positive.equals(operator.getKey())));
+                });
+    }
+
+    private boolean concernsPods(JsonNode statement) {
         JsonNode principal = statement.path("Principal");
-        return allows(statement)
-                && (principal.asText().equals("*")
+        return (principal.asText().equals("*")
                         || values(principal.path("Federated")).contains(provider))
-                && matches(statement.path("Action"), ACTION)
-                && allowsClaim(statement, "aud", AUDIENCE);
+                && matches(statement.path("Action"), ACTION);
     }
 
     /** Whether a token with this value meets each of the statement's conditions on that claim. */
@@ -107,9 +135,7 @@ record TrustPolicy(JsonNode document, String provider) implements Iam.Policy {
                 .allMatch(operator -> operator.getValue()
                         .propertyStream()
                         .filter(condition -> isKey(condition.getKey(), claim))
-                        .allMatch(condition -> operator.getKey().contains("Like")
-                                ? matches(condition.getValue(), value)
-                                : values(condition.getValue()).contains(value)));
+                        .allMatch(condition -> holds(operator.getKey(), condition.getValue(), value)));
     }
 
     /** Whether one more subject in it gets exactly what a statement of ours would give. */
@@ -152,6 +178,13 @@ record TrustPolicy(JsonNode document, String provider) implements Iam.Policy {
 
     private static boolean allows(JsonNode statement) {
         return statement.path("Effect").asText().equals("Allow");
+    }
+
+    private static boolean holds(String operator, JsonNode expected, String value) {
+        return operator.contains("Like")
+                ? matches(expected, value)
+                : values(expected).stream()
+                        .anyMatch(operator.contains("IgnoreCase") ? value::equalsIgnoreCase : value::equals);
     }
 
     private static boolean matches(JsonNode patterns, String text) {

@@ -31,14 +31,17 @@ public record CloudPlan(List<CloudGrant> grants, List<Request> requests, List<Pr
     /** Bounds the record, when a Profile goes through identities faster than a cloud revokes them. */
     private static final int MOST_GRANTS = 32;
 
+    /** The states of a grant that the identity's policy holds. */
+    private static final Set<String> MADE = Set.of(CloudGrant.GRANTED, CloudGrant.OPEN, CloudGrant.DENIED);
+
     /** @param settled whether it was so when last seen, and only has to be checked */
     public record Request(CloudGrant grant, boolean present, boolean settled) {}
 
     /**
      * @param failure the cloud's answer, where it did not do as asked; otherwise empty
-     * @param open whether the role trusts every service account of the cluster anyway
+     * @param state that of a grant which is made
      */
-    public record Outcome(String failure, boolean open) {}
+    public record Outcome(String failure, String state) {}
 
     /** @param mayGrant false for a Profile that is suspended or cannot be provisioned */
     static CloudPlan of(Profile profile, Placement placement, boolean mayGrant, ClusterView view) {
@@ -117,23 +120,31 @@ public record CloudPlan(List<CloudGrant> grants, List<Request> requests, List<Pr
 
     private void grant(CloudGrant grant, Profile profile, ClusterView view) {
         String last = lastState(grant, profile);
-        boolean settled = last.equals(CloudGrant.GRANTED) || last.equals(CloudGrant.OPEN);
+        boolean settled = MADE.contains(last);
         Optional<Outcome> outcome = view.cloudOutcome(grant, true)
-                .or(() -> settled ? Optional.of(new Outcome("", last.equals(CloudGrant.OPEN))) : Optional.empty());
+                .or(() -> settled ? Optional.of(new Outcome("", last)) : Optional.empty());
         requests.add(new Request(grant, true, settled));
         if (!isDone(outcome, "add " + grant.describe())) {
             grants.add(grant.in(CloudGrant.PENDING));
-        } else if (outcome.filter(Outcome::open).isPresent()) {
-            grants.add(grant.in(CloudGrant.OPEN));
-            notices.add(
-                    new Notice(
-                            Notice.Topic.CLOUD_ROLE_OPEN,
-                            grant.identity() + " trusts " + grant.subject()
-                                    + ", but also every other service account of the cluster. Remove the statement that has no narrow condition on :sub"));
-        } else {
-            grants.add(grant.in(CloudGrant.GRANTED));
-            notices.add(new Notice(Notice.Topic.CLOUD_GRANTED, grant.identity() + " trusts " + grant.subject()));
+            return;
         }
+        String state = outcome.orElseThrow().state();
+        String trusts = grant.identity() + " trusts " + grant.subject();
+        grants.add(grant.in(state));
+        notices.add(
+                switch (state) {
+                    case CloudGrant.OPEN ->
+                        new Notice(
+                                Notice.Topic.CLOUD_ROLE_OPEN,
+                                trusts
+                                        + ", but also every other service account of the cluster. Remove the statement that has no narrow condition on :sub");
+                    case CloudGrant.DENIED ->
+                        new Notice(
+                                Notice.Topic.CLOUD_ROLE_DENIES,
+                                trusts
+                                        + ", but a Deny statement in its trust policy overrides that. Remove that statement, or exempt the subject from it");
+                    default -> new Notice(Notice.Topic.CLOUD_GRANTED, trusts);
+                });
     }
 
     private void revoke(CloudGrant grant, Profile profile, String namespace, ClusterView view) {
@@ -189,7 +200,8 @@ public record CloudPlan(List<CloudGrant> grants, List<Request> requests, List<Pr
     }
 
     private static boolean wasMadeByUs(CloudGrant grant, Profile profile) {
-        return Set.of(CloudGrant.GRANTED, CloudGrant.OPEN, CloudGrant.REVOKING).contains(lastState(grant, profile));
+        String last = lastState(grant, profile);
+        return MADE.contains(last) || last.equals(CloudGrant.REVOKING);
     }
 
     private static String lastState(CloudGrant grant, Profile profile) {

@@ -89,6 +89,26 @@ class TrustPolicyTest {
     }
 
     @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            WEB                                                                                    | Denied
+            Principal: '*', Action: 'sts:*'                                                        | Denied
+            WEB, Condition: {StringEquals: {'ISSUER:sub': ['OTHER', 'SUBJECT']}}                   | Denied
+            WEB, Condition: {StringEqualsIgnoreCase: {'ISSUER:aud': STS.amazonaws.com}}            | Denied
+            WEB, Condition: {StringNotLike: {'ISSUER:sub': '*:ci:*'}}                              | Denied
+            WEB, Condition: {StringNotEquals: {'ISSUER:aud': sts.amazonaws.com}}                   | Granted
+            WEB, Condition: {StringEquals: {'ISSUER:sub': 'OTHER'}}                                | Granted
+            WEB, Condition: {StringEquals: {'ISSUER:sub': 'SUBJECT', 'ISSUER:aud': vault}}         | Granted
+            WEB, Condition: {NotIpAddress: {'aws:SourceIp': 192.0.2.0/24}}                         | Granted
+            WEB, Condition: {StringNotEquals: {'aws:SourceVpc': vpc-1}}                            | Granted
+            Principal: '*', Action: 'sts:AssumeRole'                                               | Granted
+            Principal: {Federated: 'PROVIDERB'}, Action: 'sts:AssumeRoleWithWebIdentity'           | Granted
+            """)
+    void aStatementThatCertainlyOverridesTheGrantIsTold(String deny, String state) {
+        assertThat(policy("{Effect: Deny, " + deny + "}").granting(SUBJECT).stateOf(SUBJECT))
+                .isEqualTo(state);
+    }
+
+    @ParameterizedTest
     @ValueSource(ints = {1, 4, 5, 6, 8, 9})
     void aSubjectJoinsNoStatementThatWouldGiveItMoreOrLess(int statement) {
         TrustPolicy before = policy(STATEMENTS.get(statement));

@@ -41,6 +41,7 @@ class AwsIamIT extends NamespaceSuite {
     void recover() {
         aws.throttling = false;
         aws.hanging = false;
+        aws.trickling = role -> false;
         aws.mostCharacters = 2048;
     }
 
@@ -117,6 +118,41 @@ class AwsIamIT extends NamespaceSuite {
 
         profiles.delete("older");
         assertThat(subjectsOf("team-older")).containsExactly("profile-operator:nobody");
+    }
+
+    @Test
+    void aGrantThatAStatementDeniesIsReportedAndStillRevoked() {
+        JsonNode denying = Json.yaml(
+                "{Version: '2012-10-17', Statement: [{Effect: Deny, Action: 'sts:AssumeRoleWithWebIdentity', Principal: {Federated: '%s'}}]}",
+                AwsStandIn.PROVIDER);
+        aws.createRole("team-denied", denying);
+        create("denied", "team-denied");
+        profiles.awaitReady("denied");
+        assertThat(reasonOf("denied")).isEqualTo("RoleDeniesAccount");
+        assertThat(subjectsOf("team-denied")).containsExactly(subject("denied"));
+
+        profiles.delete("denied");
+        assertThat(aws.trustOf("team-denied")).isEqualTo(denying);
+    }
+
+    @Test
+    void rolesThatKeepHangingDelayNoOther() {
+        List<String> stuck = IntStream.range(0, 16).mapToObj(i -> "stuck-" + i).toList();
+        Stream.concat(stuck.stream(), Stream.of("prompt")).forEach(name -> aws.createRole("team-" + name, FOR_EC2));
+        aws.throttling = true;
+        stuck.forEach(name -> create(name, "team-" + name));
+        stuck.forEach(name -> profiles.awaitReason(name, "ApplyFailed"));
+        aws.trickling = role -> role.startsWith("team-stuck-");
+        eventually(() -> assertThat(aws.held())
+                .containsAll(stuck.stream().map(name -> "team-" + name).toList()));
+        aws.throttling = false;
+
+        create("prompt", "team-prompt");
+
+        profiles.awaitReady("prompt");
+        assertThat(subjectsOf("team-prompt")).containsExactly(subject("prompt"));
+        recover();
+        stuck.forEach(profiles::delete);
     }
 
     @Test

@@ -14,6 +14,7 @@ import java.net.http.HttpResponse;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -27,11 +28,15 @@ public final class AwsStandIn {
 
     public volatile boolean throttling;
     public volatile boolean hanging;
+    /** The names of the roles whose answers come too slowly to end, and too fast for a timeout. */
+    public volatile Predicate<String> trickling = role -> false;
+
     public volatile int mostCharacters = 2048;
 
     private final String moto;
     private final String url;
     private final List<String> actions = new CopyOnWriteArrayList<>();
+    private final List<String> held = new CopyOnWriteArrayList<>();
 
     public AwsStandIn(Cluster cluster) {
         String port = Integer.toString(Loopback.freePort());
@@ -60,6 +65,11 @@ public final class AwsStandIn {
         return List.copyOf(actions);
     }
 
+    /** The role of each call whose answer has begun to trickle. */
+    public List<String> held() {
+        return List.copyOf(held);
+    }
+
     public void createRole(String name, JsonNode trust) {
         assertThat(call("Action=CreateRole&RoleName=" + name + "&AssumeRolePolicyDocument="
                                 + URLEncoder.encode(trust.toString(), UTF_8))
@@ -81,10 +91,13 @@ public final class AwsStandIn {
                 .map(pair -> pair.split("=", 2))
                 .collect(Collectors.toMap(pair -> pair[0], pair -> URLDecoder.decode(pair[1], UTF_8)));
         actions.add(form.get("Action"));
+        String role = form.getOrDefault("RoleName", "");
         if (hanging) {
             return;
         }
-        if (throttling) {
+        if (trickling.test(role)) {
+            trickle(request, role);
+        } else if (throttling) {
             refuse(request, 400, "Throttling", "Rate exceeded");
         } else if (form.getOrDefault("PolicyDocument", "").replaceAll("\\s", "").length() > mostCharacters) {
             refuse(request, 409, "LimitExceeded", "Cannot exceed quota for ACLSizePerRole: " + mostCharacters);
@@ -95,6 +108,19 @@ public final class AwsStandIn {
                     .putHeader("Content-Type", "text/xml")
                     .end(response.body());
         }
+    }
+
+    private void trickle(HttpServerRequest request, String role) {
+        held.add(role);
+        request.response().setChunked(true);
+        Loopback.VERTX.setPeriodic(500, timer -> {
+            if (trickling.test(role) && !request.response().closed()) {
+                request.response().write(" ");
+            } else {
+                Loopback.VERTX.cancelTimer(timer);
+                request.connection().close();
+            }
+        });
     }
 
     private static void refuse(HttpServerRequest request, int status, String code, String message) {
