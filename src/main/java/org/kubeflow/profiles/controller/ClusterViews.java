@@ -70,6 +70,23 @@ public record ClusterViews(
         return new Cached();
     }
 
+    /** The cached view, in which every list of a namespace's objects fails at once. The planner then reads the owner's by name. */
+    ClusterView withoutLists() {
+        return new Cached() {
+            @Override
+            public List<LiveResource> list(
+                    ResourceKind kind, String namespace, String labelSelector, Predicate<LiveResource> keep) {
+                throw new ApiException("list " + kind.plural(), ApiException.NO_ANSWER, "it is left for later");
+            }
+
+            @Override
+            public List<LiveResource> listMetadata(
+                    ResourceKind kind, String namespace, String labelSelector, Predicate<LiveResource> keep) {
+                return list(kind, namespace, labelSelector, keep);
+            }
+        };
+    }
+
     /** The live view, as it would be once these namespaces consent, each to the Profile of that name or UID. */
     public ClusterView withConsents(Map<String, String> consents) {
         return new Live() {
@@ -214,7 +231,7 @@ public record ClusterViews(
         }
     }
 
-    private final class Cached extends Live {
+    private class Cached extends Live {
         @Override
         public Optional<List<LiveResource>> cached(ResourceKind kind, String namespaceOrName) {
             return reader.cached(kind, namespaceOrName);

@@ -61,19 +61,21 @@ public class OverdueRevocations {
 
     private void revoke(String name) {
         try {
-            store.latest(name).flatMap(reconciliation::revokeOnly).ifPresent(result -> {
-                reporter.reportRevocation(result);
-                // The worker may have finished meanwhile, and our own writes raise no event.
-                if (!result.execution().changes().isEmpty()) {
-                    queue.now(name);
-                }
-                if (result.failedToRevoke()) {
-                    pending.waitAgain(name);
-                }
-            });
+            store.latest(name).ifPresent(profile -> reconciliation.revokeOnly(profile, result -> report(name, result)));
             store.summary(name).filter(ProfileSummary::settled).ifPresent(settled -> pending.cleared(name));
         } catch (ApiException | StaleReadException e) {
             LOG.debugf("Profile %s: access is still to be taken away. %s", name, e.getMessage());
+            pending.waitAgain(name);
+        }
+    }
+
+    private void report(String name, ReconcileResult result) {
+        reporter.reportRevocation(result);
+        // The worker may have finished meanwhile, and our own writes raise no event.
+        if (!result.execution().changes().isEmpty()) {
+            queue.now(name);
+        }
+        if (result.failedToRevoke()) {
             pending.waitAgain(name);
         }
     }

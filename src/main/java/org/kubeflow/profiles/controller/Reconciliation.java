@@ -4,6 +4,7 @@ import jakarta.inject.Singleton;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jboss.logging.Logger;
@@ -73,23 +74,36 @@ record Reconciliation(
         return result.denied() && result.missing().isEmpty() ? explainRefusal(result) : result;
     }
 
-    /** Only takes access away. It asks for no review, which might wait behind the workers; the server judges each write. */
-    Optional<ReconcileResult> revokeOnly(Profile cached) {
-        if (cached.status().observedGeneration() == cached.generation()
-                && !cached.deleting()
-                && new ProfilePlanner(views.cached())
-                        .plan(cached)
-                        .revocationsOnly()
-                        .actions()
-                        .isEmpty()) {
-            // Most Profiles that a class or a group reaches lose nothing by it, and cost no request.
-            return Optional.empty();
+    /** Only takes access away: first what shows without a list, since a tenant can make one take minutes. */
+    void revokeOnly(Profile cached, Consumer<ReconcileResult> report) {
+        try {
+            if (!cached.deleting() && revoke(cached, views.withoutLists(), report)) {
+                return;
+            }
+        } catch (ApiException e) {
+            LOG.debugf("Profile %s has no plan without lists. %s", cached.name(), e.getMessage());
         }
-        return profiles.reread(cached).map(guard::confirm).map(profile -> {
-            ProfilePlan plan = new ProfilePlanner(views.cached()).plan(profile).revocationsOnly();
-            var verdict = new Preflight.Verdict(List.of(), action -> true, null);
-            return ReconcileResult.of(plan, verdict, executor.execute(plan, verdict.permits()));
-        });
+        revoke(cached, views.cached(), report);
+    }
+
+    /** Says whether the view showed everything. It asks for no review, which might wait behind the workers; the server judges each write. */
+    private boolean revoke(Profile cached, ClusterView view, Consumer<ReconcileResult> report) {
+        if (cached.status().observedGeneration() == cached.generation() && !cached.deleting()) {
+            ProfilePlan plan = new ProfilePlanner(view).plan(cached).revocationsOnly();
+            if (plan.actions().isEmpty()) {
+                // Most Profiles that a class or a group reaches lose nothing by it, and cost no request.
+                return plan.failedReads().isEmpty();
+            }
+        }
+        return profiles.reread(cached)
+                .map(guard::confirm)
+                .map(profile -> {
+                    ProfilePlan plan = new ProfilePlanner(view).plan(profile).revocationsOnly();
+                    var verdict = new Preflight.Verdict(List.of(), action -> true, null);
+                    report.accept(ReconcileResult.of(plan, verdict, executor.execute(plan, verdict.permits())));
+                    return plan.failedReads().isEmpty();
+                })
+                .orElse(true);
     }
 
     private ReconcileResult attempt(Profile profile, ClusterView view) {

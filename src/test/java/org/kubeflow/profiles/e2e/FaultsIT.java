@@ -206,6 +206,35 @@ class FaultsIT extends OperatorSuite {
         assertThat(api.names(Kind.ROLE_BINDING, name)).isEmpty();
     }
 
+    /** A tenant makes that list slow with hundreds of large bindings. */
+    @Test
+    void accessEndsWhileTheListOfItsNamespacesBindingsHangs() {
+        profiles.create("bloated", ADA, "contributors: [{kind: User, name: cy, role: edit}]");
+        profiles.awaitReady("bloated");
+        List<String> leaving = List.of(ADA, "cy");
+        leaving.forEach(user -> cluster.user(user).awaitAllowed("get", "pods", "bloated"));
+        AuditLog audit = installation.audit();
+
+        try (Fault fault = proxy.delay(
+                call -> !call.isWrite() && call.path().equals(Kind.ROLE_BINDING.collection("bloated")),
+                Duration.ofSeconds(15),
+                FaultProxy.ALWAYS)) {
+            profiles.edit("bloated", "{owner: {kind: User, name: bob}, contributors: null}");
+            fault.awaitHit();
+
+            leaving.forEach(user -> cluster.user(user).awaitDenied("get", "pods", "bloated"));
+            assertThat(audit.requests().stream()
+                            .filter(event -> event.uri().contains("/bloated/rolebindings"))
+                            .map(AuditEvent::verb)
+                            .filter(verb -> verb.matches("list|patch|update|delete"))
+                            .limit(2))
+                    .as("both revocations come before any list is answered")
+                    .hasSize(2)
+                    .doesNotContain("list");
+        }
+        profiles.awaitReady("bloated");
+    }
+
     @Test
     void aHeldBindingGoesWithItsProfileAlsoFromANamespaceThatIsTerminating() {
         createWithHeldBinding("terminating", "Delete");
