@@ -126,7 +126,7 @@ record AccessCommand(StoredObjects stored, ApiServer server, Discovery discovery
         }
         namespaces.values().stream()
                 .filter(namespace -> wasReleased(namespace, view))
-                .forEach(namespace -> access.addReleased(namespace.name(), namespace.label(WellKnown.PROFILE)));
+                .forEach(access::addReleased);
         server.forEach(
                 Kinds.ROLE_BINDING, "", "", binding -> access.addBinding(Kinds.ROLE_BINDING, binding, !user.isEmpty()));
         if (!user.isEmpty()) {

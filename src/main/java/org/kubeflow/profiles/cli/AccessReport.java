@@ -23,6 +23,7 @@ import org.kubeflow.profiles.config.Settings;
 import org.kubeflow.profiles.desired.Member;
 import org.kubeflow.profiles.desired.Membership;
 import org.kubeflow.profiles.plan.LiveResource;
+import org.kubeflow.profiles.plan.PendingDeletion;
 import org.kubeflow.profiles.plan.ResourceOwnership;
 import org.kubeflow.profiles.plan.RoleGrant;
 
@@ -36,8 +37,8 @@ final class AccessReport {
     private final Map<String, Profile> byNamespace = new HashMap<>();
     /** By namespace, each role that its Profile gives. */
     private final Map<String, Map<RoleGrant, Member>> members = new HashMap<>();
-    /** By namespace, the name of the Profile that has left it, where that is known. */
-    private final Map<String, String> released = new HashMap<>();
+    /** By name, the namespaces that a Profile has left. */
+    private final Map<String, LiveResource> released = new HashMap<>();
 
     private final List<ObjectNode> rows = new ArrayList<>();
 
@@ -83,9 +84,8 @@ final class AccessReport {
                 });
     }
 
-    /** @param profile empty where the namespace no longer says */
-    void addReleased(String namespace, String profile) {
-        released.put(namespace, profile);
+    void addReleased(LiveResource namespace) {
+        released.put(namespace.name(), namespace);
     }
 
     /** @param repeats whether to list a binding of ours beside the entry that it comes from */
@@ -127,8 +127,13 @@ final class AccessReport {
                             "source",
                             !ours ? "other" : live.annotations().containsKey(WellKnown.CLASS) ? "class" : "operator");
         } else if (released.containsKey(live.namespace())) {
-            add(released.get(live.namespace()), live.namespace(), grant, through, "other")
-                    .put("source", "other, in a released namespace");
+            LiveResource namespace = released.get(live.namespace());
+            add(namespace.label(WellKnown.PROFILE), live.namespace(), grant, through, "other")
+                    .put(
+                            "source",
+                            PendingDeletion.deadlineOf(namespace).isPresent()
+                                    ? "other, in a namespace pending deletion"
+                                    : "other, in a released namespace");
         }
     }
 

@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.kubeflow.profiles.api.ApiException;
 import org.kubeflow.profiles.api.Json;
 import org.kubeflow.profiles.api.Kinds;
 import org.kubeflow.profiles.api.Profile;
@@ -21,6 +22,7 @@ import org.kubeflow.profiles.cache.ResourceReader;
 import org.kubeflow.profiles.desired.Amounts;
 import org.kubeflow.profiles.desired.Limits;
 import org.kubeflow.profiles.kube.ApiServer;
+import org.kubeflow.profiles.plan.LiveResource;
 import org.kubeflow.profiles.plan.PendingDeletion;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -125,13 +127,7 @@ record UsageCommand(StoredObjects stored, ApiServer server, ResourceReader reade
                                         .orElse(profile.spec().className())
                                 : profile.status().className(),
                         profile.ownerName()));
-        Stream<Holder> waiting = reader
-                .list(
-                        Kinds.NAMESPACE,
-                        "",
-                        WellKnown.PROFILE,
-                        namespace -> PendingDeletion.deadlineOf(namespace).isPresent())
-                .stream()
+        Stream<Holder> waiting = pendingNamespaces().stream()
                 .flatMap(namespace -> PendingDeletion.on(namespace).stream()
                         .map(pending -> new Holder(
                                 namespace.label(WellKnown.PROFILE),
@@ -139,6 +135,22 @@ record UsageCommand(StoredObjects stored, ApiServer server, ResourceReader reade
                                 pending.chargedClass(),
                                 namespace.annotation(WellKnown.OWNER))));
         return Stream.concat(living, waiting).toList();
+    }
+
+    private List<LiveResource> pendingNamespaces() {
+        try {
+            return reader.list(
+                    Kinds.NAMESPACE,
+                    "",
+                    WellKnown.PROFILE,
+                    namespace -> PendingDeletion.deadlineOf(namespace).isPresent());
+        } catch (ApiException e) {
+            if (!e.deniedByRbac()) {
+                throw e;
+            }
+            Output.remark("Namespaces pending deletion are left out. Could not " + e.getMessage());
+            return List.of();
+        }
     }
 
     /** By namespace and resource: the Profile's own quota and its class's ceiling. */

@@ -19,6 +19,7 @@ import org.junit.jupiter.api.Test;
 import org.kubeflow.profiles.harness.Api;
 import org.kubeflow.profiles.harness.Json;
 import org.kubeflow.profiles.harness.ProfileClasses;
+import org.kubeflow.profiles.harness.Result;
 
 /** A class's budget, under concurrent workers and restarts. */
 class BudgetIT extends NamespaceSuite {
@@ -91,6 +92,25 @@ class BudgetIT extends NamespaceSuite {
                         .orThrow()
                         .lines())
                 .contains("each,pods,9,0,2");
+    }
+
+    @Test
+    void usageServesAnAuditorWhoMayNotListNamespaces() {
+        profiles.create("audited", ADA, "resourceQuotaSpec: {hard: {pods: '7'}}");
+        profiles.awaitReady("audited");
+        cluster.kubectl(
+                "create",
+                "clusterrole",
+                "auditor",
+                "--verb=get,list",
+                "--resource=profiles.kubeflow.org,profileclasses.kubeflow.org,resourcequotas");
+        cluster.kubectl("create", "clusterrolebinding", "auditor", "--clusterrole=auditor", "--user=auditor");
+        cluster.user("auditor").awaitAllowed("list", "resourcequotas", "");
+
+        Result result = cluster.cli().run("usage", "--as", "auditor", "-o", "csv");
+
+        assertThat(result.orThrow()).contains("audited", ",pods,7,");
+        assertThat(result.err()).contains("pending deletion are left out");
     }
 
     @Test

@@ -57,6 +57,14 @@ class DeletionDelayIT extends NamespaceSuite {
                     .isEqualTo("3");
         });
         assertThat(cluster.cli().run("pending").orThrow()).contains(name);
+        api.create(
+                ROLE_BINDING,
+                name + "/own",
+                "{roleRef: {kind: ClusterRole, name: view}, subjects: [{kind: User, name: %s}]}",
+                name);
+        assertThat(cluster.cli().run("access", name, "-o", "csv").orThrow())
+                .contains("in a namespace pending deletion");
+        api.delete(ROLE_BINDING, name + "/own");
         eventually(
                 () -> assertThat(profiles.events(name)).anyMatch(event -> event.startsWith("Warning DeletionPending")));
 
