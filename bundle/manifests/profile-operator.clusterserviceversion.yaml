@@ -258,6 +258,9 @@ spec:
       - path: expiresAt
         displayName: Expires At
         description: When the Profile expires, by its spec or its class.
+      - path: hasGroupMembers
+        displayName: Has Group Members
+        description: Whether members of its groups have access by their own names.
       - path: missingPermissions
         displayName: Missing Permissions
         description: The permissions that the operator needs for this and lacks.

@@ -374,7 +374,7 @@ spec:
                       maxLength: 16
                       type: string
                     state:
-                      description: Pending, Granted, Open where the role trusts the whole cluster too, Unchecked where only the spec names it, Revoking, or Left outside the allow-list.
+                      description: Pending, Granted, Open where the role trusts the whole cluster too, Denied where a statement overrides the grant, Unchecked where only the spec names it, Revoking, or Left outside the allow-list.
                       maxLength: 16
                       type: string
                     subject:
@@ -449,6 +449,9 @@ spec:
                 description: When the Profile expires, by its spec or its class.
                 maxLength: 64
                 type: string
+              hasGroupMembers:
+                description: Whether members of its groups have access by their own names.
+                type: boolean
               missingPermissions:
                 description: The permissions that the operator needs for this and lacks.
                 items:
@@ -916,7 +919,7 @@ spec:
                       maxLength: 16
                       type: string
                     state:
-                      description: Pending, Granted, Open where the role trusts the whole cluster too, Unchecked where only the spec names it, Revoking, or Left outside the allow-list.
+                      description: Pending, Granted, Open where the role trusts the whole cluster too, Denied where a statement overrides the grant, Unchecked where only the spec names it, Revoking, or Left outside the allow-list.
                       maxLength: 16
                       type: string
                     subject:
@@ -991,6 +994,9 @@ spec:
                 description: When the Profile expires, by its spec or its class.
                 maxLength: 64
                 type: string
+              hasGroupMembers:
+                description: Whether members of its groups have access by their own names.
+                type: boolean
               missingPermissions:
                 description: The permissions that the operator needs for this and lacks.
                 items:

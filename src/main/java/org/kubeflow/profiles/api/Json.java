@@ -19,6 +19,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -102,6 +103,13 @@ public final class Json {
         object.properties()
                 .forEach(entry -> map.put(entry.getKey(), entry.getValue().asText()));
         return map;
+    }
+
+    /** Whether any string in it, at any depth, is such. */
+    public static boolean hasText(JsonNode node, Predicate<String> wanted) {
+        return node.isTextual()
+                ? wanted.test(node.asText())
+                : node.valueStream().anyMatch(child -> hasText(child, wanted));
     }
 
     public static List<String> strings(JsonNode array) {

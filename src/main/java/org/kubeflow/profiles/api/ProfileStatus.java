@@ -42,6 +42,10 @@ public record ProfileStatus(
         @JsonInclude(JsonInclude.Include.NON_DEFAULT)
         boolean accessGranted,
 
+        @JsonPropertyDescription("Whether members of its groups have access by their own names.")
+        @JsonInclude(JsonInclude.Include.NON_DEFAULT)
+        boolean hasGroupMembers,
+
         @JsonPropertyDescription("The ProfileClass whose budget, if it has one, the Profile counts against.")
         @Size(max = 253)
         String className,
@@ -71,6 +75,7 @@ public record ProfileStatus(
                 deletionPolicy,
                 conditions,
                 missingPermissions,
+                false,
                 false,
                 false,
                 "",

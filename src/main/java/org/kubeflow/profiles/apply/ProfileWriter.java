@@ -115,6 +115,7 @@ public class ProfileWriter {
                         List.of(),
                         false,
                         false,
+                        false,
                         before.className(),
                         before.expiresAt(),
                         List.of(),

@@ -38,7 +38,7 @@ public class GroupCatalog {
     /**
      * @param groups the Group subjects whose members have changed
      * @param users those who have been blocked or unblocked
-     * @param watched false for what a first list finds
+     * @param watched false for all that a first list has found, which says nothing of the groups that were deleted before it
      */
     public record GroupChange(Set<String> groups, Set<String> users, boolean watched) {}
 
@@ -68,7 +68,13 @@ public class GroupCatalog {
     public CompletableFuture<?> start(ResourceKind kind) {
         Source source = sourceOf(kind);
         Informer informer = informers.start(kind, "", source);
-        return informer.filled().thenRun(() -> source.stop = informer::stop);
+        return informer.filled().thenRun(() -> {
+            source.stop = informer::stop;
+            listener.accept(new GroupChange(
+                    source.groups.values().stream().map(ProfileGroup::groupName).collect(Collectors.toSet()),
+                    Groups.of(source.groups.values(), List.of()).blocked(),
+                    false));
+        });
     }
 
     /** For commands, which list the groups once and watch nothing. A kind that cannot be listed counts as empty afterwards. */
@@ -159,6 +165,9 @@ public class GroupCatalog {
                 return;
             }
             forgetSnapshot();
+            if (stop == null) {
+                return;
+            }
             Set<String> wasBlocked = blockedBy(before);
             Set<String> isBlocked = blockedBy(now);
             listener.accept(new GroupChange(
@@ -168,7 +177,7 @@ public class GroupCatalog {
                     Stream.concat(wasBlocked.stream(), isBlocked.stream())
                             .filter(user -> wasBlocked.contains(user) != isBlocked.contains(user))
                             .collect(Collectors.toSet()),
-                    stop != null));
+                    true));
         }
 
         private static Set<String> blockedBy(@Nullable ProfileGroup group) {

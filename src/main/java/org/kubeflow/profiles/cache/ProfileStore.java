@@ -2,9 +2,7 @@ package org.kubeflow.profiles.cache;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.fasterxml.jackson.databind.node.TextNode;
 import jakarta.inject.Singleton;
-import java.nio.charset.StandardCharsets;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -74,12 +72,11 @@ public class ProfileStore implements Informer.Mirror {
         return profiles.values().stream().map(Stored::summary);
     }
 
-    /** The Profiles that may have this name anywhere in their spec or status. */
-    public Stream<String> mentioning(String name) {
-        String quoted = new String(Json.bytes(TextNode.valueOf(name)), StandardCharsets.ISO_8859_1);
+    /** The Profiles that may have one of these names anywhere in their spec or status. */
+    public Stream<String> mentioning(Set<String> names) {
         return profiles.values().stream()
-                .filter(stored -> stored.json() == null
-                        || new String(stored.json(), StandardCharsets.ISO_8859_1).contains(quoted))
+                .filter(stored -> !names.isEmpty()
+                        && (stored.json() == null || Json.hasText(Json.parse(stored.json()), names::contains)))
                 .map(stored -> stored.summary().name());
     }
 

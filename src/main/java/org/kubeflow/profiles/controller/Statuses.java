@@ -13,6 +13,7 @@ import org.kubeflow.profiles.api.Profile;
 import org.kubeflow.profiles.api.ProfileStatus;
 import org.kubeflow.profiles.api.Reason;
 import org.kubeflow.profiles.apply.Change;
+import org.kubeflow.profiles.desired.Membership;
 import org.kubeflow.profiles.plan.LiveResource;
 import org.kubeflow.profiles.plan.LostFields;
 import org.kubeflow.profiles.plan.ProfilePlan;
@@ -68,11 +69,13 @@ final class Statuses {
                     missing,
                     before.namespaceCreatedByOperator(),
                     before.accessGranted(),
+                    before.hasGroupMembers(),
                     before.className(),
                     before.expiresAt(),
                     before.dashboardContributors(),
                     provision != null && before.namespaceUID().isEmpty() ? List.of() : grants);
         }
+        Membership membership = provision.desired().membership();
         return new ProfileStatus(
                 planned.generation(),
                 name,
@@ -86,8 +89,11 @@ final class Statuses {
                 provision.placement().createdByOperator(planned),
                 !provision.firstProvisioning()
                         || result.execution().changes().stream().anyMatch(Statuses::grantsAccess),
+                membership.groups().known()
+                        ? membership.active().anyMatch(member -> !member.group().isEmpty())
+                        : before.hasGroupMembers(),
                 provision.budget().chargedClass(),
-                provision.desired().membership().lifetime().expiryText(),
+                membership.lifetime().expiryText(),
                 provision.dashboardContributors(),
                 grants);
     }

@@ -38,6 +38,7 @@ public record ProfileSummary(
         boolean closed,
         boolean overBudget,
         boolean registered,
+        boolean hasGroupMembers,
         List<String> groups,
         List<Instant> expiries) {
     public static ProfileSummary of(Profile profile) {
@@ -63,6 +64,7 @@ public record ProfileSummary(
                 reason.equals(Reason.LOCKED.text()) || reason.equals(Reason.EXPIRED.text()),
                 reason.equals(Reason.BUDGET_EXCEEDED.text()),
                 profile.annotations().containsKey(WellKnown.REGISTERED),
+                status.hasGroupMembers(),
                 List.copyOf(Stream.concat(
                                 Stream.ofNullable(profile.spec().owner()),
                                 profile.spec().contributors().stream().map(Contributor::subject))

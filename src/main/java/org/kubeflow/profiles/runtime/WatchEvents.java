@@ -1,12 +1,12 @@
 package org.kubeflow.profiles.runtime;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import jakarta.inject.Singleton;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.kubeflow.profiles.api.Json;
 import org.kubeflow.profiles.api.Kinds;
 import org.kubeflow.profiles.api.WellKnown;
 import org.kubeflow.profiles.cache.Caches;
@@ -26,7 +26,7 @@ import org.kubeflow.profiles.plan.ProfileSummary;
 import org.kubeflow.profiles.preflight.Grants;
 import org.kubeflow.profiles.scc.SccProvisioner;
 
-/** Turns watch events into reconciliations.  */
+/** Turns watch events into reconciliations. */
 @Singleton
 record WatchEvents(
         Caches caches,
@@ -42,8 +42,6 @@ record WatchEvents(
         CloudGrants clouds,
         QueueMetrics sdk,
         Transport transport) {
-    /** For more blocked users at once, a search of every Profile costs more than a reconciliation. */
-    private static final int MOST_SEARCHED = 16;
 
     void connect() {
         caches.onChange(object -> {
@@ -81,41 +79,32 @@ record WatchEvents(
 
     private void onGroups(GroupCatalog.GroupChange change) {
         Set<String> changed = new HashSet<>(change.groups());
-        Set<String> concerned = new LinkedHashSet<>();
-        if (change.users().size() > MOST_SEARCHED || change.users().stream().anyMatch(this::isNamedByAClass)) {
-            suspect(profiles.keys());
-            queue.everyoneLater();
-            return;
-        }
+        Set<String> names = new HashSet<>(change.users());
         change.users().forEach(user -> {
             changed.addAll(groups.snapshot().groupsOf(user));
-            Stream.of(user, Grants.subjectOf(user).name())
-                    .distinct()
-                    .flatMap(profiles::mentioning)
-                    .forEach(concerned::add);
+            names.add(Grants.subjectOf(user).name());
         });
+        Set<String> concerned = new LinkedHashSet<>(profiles.mentioning(names).toList());
         profiles.summaries()
-                .filter(profile -> !Collections.disjoint(profile.groups(), changed))
+                .filter(profile -> !Collections.disjoint(profile.groups(), changed)
+                        || (!change.watched() && profile.hasGroupMembers()))
                 .forEach(profile -> concerned.add(profile.name()));
-        if (change.watched() || !change.users().isEmpty()) {
+        if (change.watched() || !names.isEmpty()) {
             suspect(concerned.stream());
         }
         queue.soon(concerned);
-    }
-
-    private boolean isNamedByAClass(String user) {
-        String name = Grants.subjectOf(user).name();
-        return catalog.all().stream()
-                .flatMap(each -> each.spec().resources().stream())
-                .flatMap(resource -> Stream.ofNullable(resource.object()))
-                .anyMatch(object -> hasTextEndingIn(name, object));
+        if (isAnyNamedByAClass(names)) {
+            suspect(profiles.keys());
+            queue.everyoneLater();
+        }
     }
 
     /** An Istio policy may have a prefix before a user's name. */
-    private static boolean hasTextEndingIn(String end, JsonNode node) {
-        return node.isTextual()
-                ? node.asText().endsWith(end)
-                : node.valueStream().anyMatch(child -> hasTextEndingIn(end, child));
+    private boolean isAnyNamedByAClass(Set<String> names) {
+        return catalog.all().stream()
+                .flatMap(each -> each.spec().resources().stream())
+                .flatMap(resource -> Stream.ofNullable(resource.object()))
+                .anyMatch(object -> Json.hasText(object, text -> names.stream().anyMatch(text::endsWith)));
     }
 
     private void suspect(Stream<String> names) {

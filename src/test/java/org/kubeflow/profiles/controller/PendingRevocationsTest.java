@@ -68,6 +68,7 @@ class PendingRevocationsTest {
                 false,
                 false,
                 false,
+                false,
                 List.of(),
                 List.of());
     }

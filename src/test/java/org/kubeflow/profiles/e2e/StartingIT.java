@@ -1,6 +1,7 @@
 package org.kubeflow.profiles.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.kubeflow.profiles.harness.Eventually.eventually;
 import static org.kubeflow.profiles.harness.Kind.PROFILE;
 import static org.kubeflow.profiles.harness.Kind.PROFILE_GROUP;
 import static org.kubeflow.profiles.harness.Kind.SERVICE_ACCOUNT;
@@ -9,6 +10,7 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.kubeflow.profiles.harness.AuditLog;
@@ -76,6 +78,31 @@ class StartingIT extends NamespaceSuite {
 
             Map.of("cy", "grouped", "leaver", "left", ADA, "trial").forEach(this::awaitNoAccess);
             assertThat(hasAccess("di", "grouped")).isTrue();
+            assertThat(operator.get("/q/health/ready").statusCode()).isEqualTo(503);
+        }
+        operator.awaitReady();
+    }
+
+    @Test
+    void norDoADeletedGroupAndALongListOfBlocks() {
+        List<String> leavers =
+                IntStream.range(0, 40).mapToObj(i -> "leaver-" + i).toList();
+        api.create(PROFILE_GROUP, "dissolved", "spec: {members: [eli]}");
+        profiles.create("dissolved", ADA, "contributors: [{kind: Group, name: dissolved, role: view}]");
+        profiles.create("emptied", leavers.get(33));
+        Stream.of("dissolved", "emptied").forEach(profiles::awaitReady);
+        eventually(() -> assertThat(api.text(PROFILE, "dissolved", "/status/hasGroupMembers"))
+                .isEqualTo("true"));
+        awaitAccess("eli", "dissolved");
+        operator.stop();
+        api.delete(PROFILE_GROUP, "dissolved");
+        api.create(PROFILE_GROUP, "many", "spec: {blocked: true, members: %s}", leavers);
+
+        try (Fault fault = keepACacheFromFilling()) {
+            operator.launch().awaitLive();
+            fault.awaitHit();
+
+            Map.of("eli", "dissolved", leavers.get(33), "emptied").forEach(this::awaitNoAccess);
             assertThat(operator.get("/q/health/ready").statusCode()).isEqualTo(503);
         }
         operator.awaitReady();
