@@ -10,6 +10,7 @@ import static org.kubeflow.profiles.harness.Kind.RESOURCE_QUOTA;
 import static org.kubeflow.profiles.harness.Kind.ROLE_BINDING;
 import static org.kubeflow.profiles.harness.Kind.SERVICE_ACCOUNT;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import java.time.Duration;
 import java.util.Base64;
 import java.util.List;
@@ -244,6 +245,37 @@ class HostileTenantIT extends NamespaceSuite {
 
         profiles.awaitObserved(name);
         assertNoAccess(KIM, name);
+    }
+
+    @Test
+    void anAccountThatIsRelabelledUnseenStaysAsItIsAndSavesNoAccess() {
+        List<String> names = List.of("relabelled", "untouched");
+        for (String name : names) {
+            profiles.create(name, ADA, "{deletionPolicy: Retain, imagePullSecrets: [{name: registry}]}");
+            profiles.awaitReady(name);
+        }
+        operator.stop();
+        // The account default has no owner reference, so only its label says whose it is.
+        api.patch(SERVICE_ACCOUNT, "relabelled/default", "metadata: {labels: {%sprofile: untouched}}", OURS);
+        JsonNode relabelled = api.get(SERVICE_ACCOUNT, "relabelled/default");
+        names.forEach(name -> api.delete(PROFILE, name));
+
+        operator.launch().awaitLive();
+
+        for (String name : names) {
+            eventually(
+                    WITH_LARGE_LISTS,
+                    () -> assertThat(api.exists(PROFILE, name)).isFalse());
+            assertNoAccess(ADA, name);
+        }
+        assertThat(api.get(SERVICE_ACCOUNT, "relabelled/default")).isEqualTo(relabelled);
+        JsonNode untouched = api.get(SERVICE_ACCOUNT, "untouched/default");
+        assertThat(untouched.at("/metadata/name").asText()).isEqualTo("default");
+        assertThat(untouched.at("/metadata/labels")).isEmpty();
+        assertThat(untouched.path("imagePullSecrets")).isEmpty();
+        eventually(
+                WITH_LARGE_LISTS,
+                () -> assertThat(operator.get("/q/health/ready").statusCode()).isEqualTo(200));
     }
 
     @Test

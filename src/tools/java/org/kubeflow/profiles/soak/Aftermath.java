@@ -74,7 +74,7 @@ final class Aftermath {
                         .path(Custody.PROFILE_LABEL)
                         .asText()))
                 .toList());
-        assertThat(live.keySet().stream().filter(id -> !planned.containsKey(id)))
+        assertThat(live.keySet().stream().filter(id -> !planned.containsKey(id) && !Tenant.hasDisowned(live.get(id))))
                 .as("left over")
                 .isEmpty();
         assertThat(planned.keySet().stream().filter(id -> !live.containsKey(id)))

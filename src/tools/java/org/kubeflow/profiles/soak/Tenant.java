@@ -1,5 +1,6 @@
 package org.kubeflow.profiles.soak;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.List;
@@ -15,6 +16,7 @@ final class Tenant {
     static final String LOOKALIKE = "lookalike";
 
     private static final String OURS = "profiles.kubeflow.org/";
+    private static final String RELABELLED_AS = "tenant.test/relabelled-as";
     private static final List<String> ANNOTATIONS =
             List.of("made-as", "class", "rendered-for", "managed-labels", "managed-annotations", "managed-fields");
     private static final List<Kind> KINDS = List.of(Kind.ROLE_BINDING, Kind.ROLE_BINDING, Kind.SERVICE_ACCOUNT);
@@ -33,7 +35,11 @@ final class Tenant {
                 .filter(name -> !name.startsWith(LOOKALIKE))
                 .toList();
         if (!ours.isEmpty()) {
-            api.patch(kind, namespace + "/" + dice.pick(ours), "metadata: %s", Json.tree(dice.pick(edits(dice))));
+            api.patch(
+                    kind,
+                    namespace + "/" + dice.pick(ours),
+                    "metadata: %s",
+                    Json.tree(dice.pick(edits(profile, dice))));
         }
     }
 
@@ -45,13 +51,22 @@ final class Tenant {
         return object;
     }
 
-    private static List<Map<String, ?>> edits(Dice dice) {
+    /** Whether it is an account on which the tenant has left no proof that it is the operator's. */
+    static boolean hasDisowned(JsonNode object) {
+        JsonNode labels = object.at("/metadata/labels");
+        return object.path("kind").asText().equals(Kind.SERVICE_ACCOUNT.name())
+                && object.at("/metadata/ownerReferences").isEmpty()
+                && labels.has(RELABELLED_AS)
+                && labels.path(RELABELLED_AS).equals(labels.path(Custody.PROFILE_LABEL));
+    }
+
+    private static List<Map<String, ?>> edits(String profile, Dice dice) {
         return List.of(
                 annotated(
                         OURS + dice.pick(ANNOTATIONS),
                         dice.pick(List.of("forged", "[".repeat(5_000), "x,".repeat(50_000)))),
                 annotated("note", "x".repeat(100_000)),
-                Map.of("labels", Map.of(Custody.PROFILE_LABEL, "team-" + dice.between(0, 15))),
+                relabelled(profile, "team-" + dice.between(0, 15)),
                 Map.of("ownerReferences", List.of()),
                 Map.of(
                         "ownerReferences",
@@ -64,6 +79,11 @@ final class Tenant {
                                 "x",
                                 "uid",
                                 "u".repeat(60_000)))));
+    }
+
+    private static Map<String, ?> relabelled(String profile, String picked) {
+        String other = picked.equals(profile) ? "nobody" : picked;
+        return Map.of("labels", Map.of(Custody.PROFILE_LABEL, other, RELABELLED_AS, other));
     }
 
     private static Map<String, ?> annotated(String key, String value) {
