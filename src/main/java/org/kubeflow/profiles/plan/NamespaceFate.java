@@ -66,10 +66,16 @@ record NamespaceFate(ClusterView view) {
         if (profile.finalizers().contains("orphan")) {
             return evidence;
         }
-        boolean contradicted = evidence == OrphanDetection.Evidence.CLEAR && view.sawPlainDeletion(profile);
-        return contradicted || placement.annotation(WellKnown.MAYBE_ORPHANED).equals(profile.uid())
-                ? OrphanDetection.Evidence.SOME
-                : evidence;
+        if (placement.annotation(WellKnown.MAYBE_ORPHANED).equals(profile.uid())) {
+            return OrphanDetection.Evidence.SOME;
+        }
+        if (evidence == OrphanDetection.Evidence.NONE || !view.sawPlainDeletion(profile)) {
+            return evidence;
+        }
+        // A delayed deletion takes the references off, and they return only once the next Profile is provisioned.
+        return view.settings().delaysDeletion() && !profile.status().accessGranted()
+                ? OrphanDetection.Evidence.NONE
+                : OrphanDetection.Evidence.SOME;
     }
 
     /**

@@ -17,6 +17,7 @@ import java.util.Locale;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.kubeflow.profiles.harness.Addon;
 import org.kubeflow.profiles.harness.ProfileClasses;
@@ -75,6 +76,29 @@ class DeletionDelayIT extends NamespaceSuite {
         assertThat(api.names(ROLE_BINDING, name)).isEqualTo(bindings);
         assertThat(policyOf(name)).isEqualTo("Delete");
         assertThat(cluster.cli().run("pending").orThrow()).doesNotContain(name);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"crowded-out, Background, true", "shut-out, Foreground, true", "left-out, Orphan, false"})
+    void aProfileThatCameBackWithoutRoomIsDeletedAsAsked(String name, String propagation, boolean pending) {
+        new ProfileClasses(api).create(name, "{maxQuota: {pods: '9'}, budget: {hard: {pods: '4'}}}");
+        String spec = "{className: %s, resourceQuotaSpec: {hard: {pods: '8'}}}";
+        profiles.create(name, ADA);
+        profiles.awaitReady(name);
+        profiles.edit(name, spec, name);
+        profiles.awaitReason(name, "BudgetExceeded");
+        profiles.delete(name);
+        profiles.create(name, ADA, spec, name);
+        profiles.awaitReason(name, "BudgetExceeded");
+        eventually(() -> assertThat(annotation(name, OURS + "pending-deletion")).isEmpty());
+        assertThat(api.get(SERVICE_ACCOUNT, name + "/default-editor").at("/metadata/ownerReferences"))
+                .isEmpty();
+
+        api.delete(PROFILE, name, propagation);
+        api.awaitGone(PROFILE, name);
+
+        assertThat(!annotation(name, OURS + "pending-deletion").isEmpty()).isEqualTo(pending);
+        assertThat(api.exists(SERVICE_ACCOUNT, name + "/default-editor")).isTrue();
     }
 
     @Test

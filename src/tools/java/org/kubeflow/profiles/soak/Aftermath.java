@@ -61,6 +61,10 @@ final class Aftermath {
                                 !profile.at("/status/namespaceUID").asText().isEmpty()
                                         && !overBudget.contains(Custody.name(profile)))
                         .toList()));
+        Set<String> keptWhole = api.list(Kind.NAMESPACE, "").stream()
+                .filter(custody::mayBeKeptWhole)
+                .map(Custody::name)
+                .collect(Collectors.toSet());
         Map<String, JsonNode> live = byId(MANAGED.stream()
                 .flatMap(kind -> api.list(kind, "").stream()
                         .map(item -> ((ObjectNode) item)
@@ -68,6 +72,8 @@ final class Aftermath {
                                 .put("kind", kind.name())))
                 .map(Tenant::withoutItsReferences)
                 .filter(Aftermath::isOperators)
+                .filter(object ->
+                        !keptWhole.contains(object.at("/metadata/namespace").asText(Custody.name(object))))
                 .filter(object -> !Custody.name(object).startsWith(Tenant.LOOKALIKE))
                 .filter(object -> !Custody.name(object).startsWith("user-" + Fleet.GUEST))
                 .filter(object -> !overBudget.contains(object.at("/metadata/labels")

@@ -35,6 +35,7 @@ final class Custody {
     private final Map<String, String> policiesAtDeletion = new HashMap<>();
 
     private final Set<String> doubted = new HashSet<>();
+    private final Set<String> deletedBeforeReady = new HashSet<>();
     /** By the UID of a Profile that was created again, that of the one before. */
     private final Map<String, String> predecessors = new HashMap<>();
 
@@ -96,15 +97,22 @@ final class Custody {
 
     void deleted(JsonNode profile) {
         policiesAtDeletion.put(uid(profile), profile.at("/spec/deletionPolicy").asText());
-        // One that came back may not have put the references on its objects yet, and the operator then keeps the
-        // namespace.
+        // One that came back may have no references on its objects yet. If the operator misses the start of its
+        // deletion, that looks like an orphan deletion.
         if (predecessors.containsKey(uid(profile))
                 && !Profiles.conditionOf(profile, "Ready")
                         .path("status")
                         .asText()
                         .equals("True")) {
             doubted.add(uid(profile));
+            deletedBeforeReady.add(uid(profile));
         }
+    }
+
+    /** Whether it may stay, with our labels and objects, since its Profile's deletion could pass for an orphan deletion. */
+    boolean mayBeKeptWhole(JsonNode namespace) {
+        return deletedBeforeReady.contains(holder(namespace))
+                && !namespace.at("/metadata/annotations").has("profiles.kubeflow.org/pending-deletion");
     }
 
     /** The name of the namespace that a Profile has or had. */
