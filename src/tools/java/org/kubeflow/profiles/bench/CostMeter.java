@@ -24,7 +24,7 @@ final class CostMeter {
     private final Operator operator;
     private final BiConsumer<String, Cost> results;
 
-    record Cost(double cpuSeconds, long requests) {}
+    record Cost(double cpuSeconds, Requests requests) {}
 
     CostMeter(Cluster cluster, Installation installation, Operator operator, BiConsumer<String, Cost> results) {
         this.cluster = cluster;
@@ -39,7 +39,7 @@ final class CostMeter {
         double cpu = operator.cpuSeconds();
         change.run();
         settle(step, done);
-        results.accept(step, new Cost(operator.cpuSeconds() - cpu, requestsIn(audit)));
+        results.accept(step, new Cost(operator.cpuSeconds() - cpu, Requests.in(audit)));
     }
 
     /** @param exitCode the one that it has to end with */
@@ -51,7 +51,7 @@ final class CostMeter {
         if (result.exitCode() != exitCode) {
             throw new IllegalStateException(step + " ended with " + result);
         }
-        results.accept(step, new Cost(used, requestsIn(audit)));
+        results.accept(step, new Cost(used, Requests.in(audit)));
     }
 
     /** Also for what only prepares the next step. */
@@ -71,10 +71,6 @@ final class CostMeter {
             });
         }
         throw new IllegalStateException("\"" + step + "\" did not end:\n" + operator.logTail());
-    }
-
-    private static long requestsIn(AuditLog audit) {
-        return audit.requests().stream().filter(request -> !request.isLease()).count();
     }
 
     /** Linux's cutime and cstime, which are in hundredths of a second. */

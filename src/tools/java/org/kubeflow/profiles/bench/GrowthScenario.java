@@ -18,6 +18,9 @@ final class GrowthScenario {
     /** What one tick of the CPU's clock is worth. */
     private static final double LEAST_SECONDS = 0.01;
 
+    /** Each sort of request that grows by more is named. */
+    private static final int SUSPICIOUS_RATIO = 12;
+
     private GrowthScenario() {}
 
     static void run(int profiles) {
@@ -59,8 +62,15 @@ final class GrowthScenario {
                 usual.cpuSeconds(),
                 tenfold.cpuSeconds(),
                 tenfold.cpuSeconds() / Math.max(LEAST_SECONDS, usual.cpuSeconds()),
-                usual.requests(),
-                tenfold.requests(),
-                (double) tenfold.requests() / Math.max(1, usual.requests()));
+                usual.requests().total(),
+                tenfold.requests().total(),
+                (double) tenfold.requests().total()
+                        / Math.max(1, usual.requests().total()));
+        tenfold.requests().bySort().forEach((sort, times) -> {
+            long before = usual.requests().bySort().getOrDefault(sort, 0L);
+            if (times > SUSPICIOUS_RATIO * Math.max(1, before)) {
+                Report.row("    " + sort, "%d, %d", before, times);
+            }
+        });
     }
 }

@@ -121,6 +121,16 @@ final class GrowthSteps {
                 "a member joins a group",
                 () -> api.patch(Kind.PROFILE_GROUP, "assistants", "spec: {members: [kim, lee, max, %s]}", GUEST),
                 () -> true);
+        course.forEach(name -> profiles.edit(name, "contributors: [{kind: Group, name: %s, role: view}]", name));
+        meter.settle("their groups", all(course, "Provisioned"));
+        meter.operator(
+                "a group for each Profile",
+                () -> course.forEach(name -> api.create(Kind.PROFILE_GROUP, name, "spec: {members: [%s-guest]}", name)),
+                () -> api.list(Kind.ROLE_BINDING, "").stream()
+                                .filter(binding ->
+                                        binding.path("subjects").toString().contains("-guest"))
+                                .count()
+                        == size);
         meter.operator(
                 "an SCC for each Profile",
                 () -> course.forEach(name -> profiles.edit(

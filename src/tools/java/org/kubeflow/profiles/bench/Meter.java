@@ -1,9 +1,5 @@
 package org.kubeflow.profiles.bench;
 
-import java.util.List;
-import java.util.TreeMap;
-import java.util.stream.Collectors;
-import org.kubeflow.profiles.harness.AuditEvent;
 import org.kubeflow.profiles.harness.AuditLog;
 import org.kubeflow.profiles.harness.Cluster;
 import org.kubeflow.profiles.harness.Installation;
@@ -38,28 +34,17 @@ final class Meter {
     /** @param each what the work consists of, such as "Profile" */
     void reportWork(int count, String each) {
         Report.row("  reconciliations", "%.2f for each %s", (reconciliations() - reconciliations) / count, each);
-        List<AuditEvent> all = audit.requests();
-        List<AuditEvent> requests = all.stream()
-                .filter(request -> !request.isLease() || request.namespace().isEmpty())
-                .toList();
+        Requests requests = Requests.in(audit);
         Report.row(
                 "  requests",
                 "%.2f for each %s, besides %d in all for its own Lease",
-                (double) requests.size() / count,
+                (double) requests.total() / count,
                 each,
-                all.size() - requests.size());
-        requests.stream()
-                .collect(Collectors.groupingBy(Meter::describe, TreeMap::new, Collectors.counting()))
-                .forEach((request, times) -> Report.row("    " + request, "%d", times));
+                requests.forOwnLease());
+        requests.bySort().forEach((sort, times) -> Report.row("    " + sort, "%d", times));
     }
 
     private double reconciliations() {
         return operator.metrics().sum("profile_operator_reconcile_seconds_count");
-    }
-
-    private static String describe(AuditEvent request) {
-        String resource = request.resource().isEmpty() ? "discovery" : request.resource();
-        return request.verb() + " " + resource + (request.subresource().isEmpty() ? "" : "/" + request.subresource())
-                + " " + request.code();
     }
 }
