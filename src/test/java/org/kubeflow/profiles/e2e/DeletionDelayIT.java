@@ -23,6 +23,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.kubeflow.profiles.harness.Addon;
+import org.kubeflow.profiles.harness.Api;
 import org.kubeflow.profiles.harness.Json;
 import org.kubeflow.profiles.harness.Kind;
 import org.kubeflow.profiles.harness.ProfileClasses;
@@ -64,9 +65,7 @@ class DeletionDelayIT extends NamespaceSuite {
                     .isEqualTo("3");
         });
         assertThat(cluster.cli().run("pending").orThrow()).contains(name);
-        assertThat(Instant.parse(Json.parse(annotation(name, OURS + "pending-deletion"))
-                        .path("deadline")
-                        .asText()))
+        assertThat(Instant.parse(deadlineOf(name)))
                 .isCloseTo(Instant.now().plus(Duration.ofDays(7)), within(5, ChronoUnit.MINUTES));
         assertThat(api.names(SERVICE_ACCOUNT, name)).contains("default-editor", "default-viewer");
         eventually(
@@ -124,10 +123,65 @@ class DeletionDelayIT extends NamespaceSuite {
         operator.start();
 
         api.awaitGone(PROFILE, "unrecorded");
-        assertThat(Json.parse(annotation("unrecorded", OURS + "pending-deletion"))
-                        .path("deadline")
-                        .asText())
-                .isNotEmpty();
+        assertThat(deadlineOf("unrecorded")).isNotEmpty();
+    }
+
+    /** A locked namespace has no owner's binding that could show the next process how the deletion began. */
+    @Test
+    void aLockedNamespaceGetsItsDeadlineAfterARestartHalfway() {
+        profiles.create("shut", ADA, "locked: true");
+        profiles.awaitReason("shut", "Locked");
+
+        try (var refusing = new Webhook(cluster, NAMESPACE, "true", 5, Webhook.refuse())) {
+            api.delete(PROFILE, "shut");
+            awaitDeletionStart("shut", "Plain");
+            operator.kill();
+        }
+        assertThat(annotation("shut", OURS + "pending-deletion")).isEmpty();
+        operator.start();
+
+        api.awaitGone(PROFILE, "shut");
+        assertThat(deadlineOf("shut")).isNotEmpty();
+    }
+
+    @Test
+    void anOrphanedNamespaceStaysOpenAfterARestartHalfway() {
+        profiles.create("let-go", ADA);
+        profiles.awaitReady("let-go");
+        String dropsOurFinalizer =
+                "!has(object.metadata.finalizers) || !('profile-finalizer' in object.metadata.finalizers)";
+
+        try (var refusing = new Webhook(cluster, PROFILE, dropsOurFinalizer, 5, Webhook.refuse())) {
+            api.delete(PROFILE, "let-go", "Orphan");
+            awaitDeletionStart("let-go", "Orphan");
+            awaitOrphaned("let-go");
+            operator.kill();
+        }
+        operator.start();
+
+        api.awaitGone(PROFILE, "let-go");
+        assertThat(hasAccess(ADA, "let-go")).isTrue();
+        assertThat(annotation("let-go", OURS + "pending-deletion")).isEmpty();
+    }
+
+    @Test
+    void aDeletionStartFromABackupGivesALaterDeletionNoDeadline() {
+        profiles.create("restored", ADA);
+        profiles.awaitReady("restored");
+        api.request(
+                "PATCH",
+                PROFILE.path("restored") + "/status",
+                Api.MERGE_PATCH,
+                "{\"status\":{\"deletionStart\":\"Plain\"}}");
+        awaitDeletionStart("restored", "");
+
+        operator.stop();
+        api.delete(PROFILE, "restored", "Orphan");
+        awaitOrphaned("restored");
+        operator.start();
+
+        api.awaitGone(PROFILE, "restored");
+        assertThat(deadlineOf("restored")).isEmpty();
     }
 
     @Test
@@ -263,18 +317,13 @@ class DeletionDelayIT extends NamespaceSuite {
         profiles.awaitReady("unseen");
         operator.stop();
         api.delete(PROFILE, "unseen", "Orphan");
-        eventually(() -> assertThat(
-                        profiles.get("unseen").at("/metadata/finalizers").toString())
-                .doesNotContain("orphan"));
+        awaitOrphaned("unseen");
 
         operator.start();
         api.awaitGone(PROFILE, "unseen");
 
         assertNoAccess(ADA, "unseen");
-        assertThat(Json.parse(annotation("unseen", OURS + "pending-deletion"))
-                        .path("deadline")
-                        .asText(""))
-                .isEmpty();
+        assertThat(deadlineOf("unseen")).isEmpty();
         assertThat(cluster.cli().run("pending").orThrow()).contains("unseen");
 
         cluster.cli().run("release", "unseen").orThrow();
@@ -293,5 +342,23 @@ class DeletionDelayIT extends NamespaceSuite {
 
         assertThat(hasAccess(ADA, "orphaned")).isTrue();
         assertThat(annotation("orphaned", OURS + "pending-deletion")).isEmpty();
+    }
+
+    private void awaitDeletionStart(String name, String start) {
+        eventually(() ->
+                assertThat(api.text(PROFILE, name, "/status/deletionStart")).isEqualTo(start));
+    }
+
+    private void awaitOrphaned(String name) {
+        eventually(
+                () -> assertThat(profiles.get(name).at("/metadata/finalizers").toString())
+                        .doesNotContain("orphan"));
+    }
+
+    /** Fails for a namespace that is not pending deletion. */
+    private String deadlineOf(String namespace) {
+        String record = annotation(namespace, OURS + "pending-deletion");
+        assertThat(record).isNotEmpty();
+        return Json.parse(record).path("deadline").asText("");
     }
 }
