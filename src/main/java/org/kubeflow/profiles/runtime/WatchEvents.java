@@ -2,7 +2,6 @@ package org.kubeflow.profiles.runtime;
 
 import jakarta.inject.Singleton;
 import java.time.Duration;
-import java.util.Collections;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -171,13 +170,12 @@ record WatchEvents(
             names.add(Grants.subjectOf(user).name());
         });
         Set<String> concerned = new LinkedHashSet<>(profiles.mentioning(names).toList());
-        profiles.summaries()
-                .filter(profile -> !Collections.disjoint(profile.groups(), changed)
-                        || (!change.watched() && profile.hasGroupMembers()))
-                .forEach(profile -> concerned.add(profile.name()));
         Set<String> classes = classesSharing(changed, names);
         profiles.summaries()
-                .filter(profile -> classes.contains(profile.chargedClass()) || classes.contains(profile.className()))
+                .filter(profile -> profile.groups().stream().anyMatch(changed::contains)
+                        || (!change.watched() && profile.hasGroupMembers())
+                        || classes.contains(profile.chargedClass())
+                        || classes.contains(profile.className()))
                 .forEach(profile -> concerned.add(profile.name()));
         if (change.watched() || !names.isEmpty()) {
             queue.setRevocationDeadline(concerned);
