@@ -9,6 +9,7 @@ import org.kubeflow.profiles.api.WellKnown;
 import org.kubeflow.profiles.cache.ResourceReader;
 import org.kubeflow.profiles.config.Settings;
 import org.kubeflow.profiles.controller.queue.ReconcileQueue;
+import org.kubeflow.profiles.controller.report.ReconcileResult;
 import org.kubeflow.profiles.namespace.NamespaceNames;
 import org.kubeflow.profiles.namespace.NamespaceState;
 import org.kubeflow.profiles.plan.ProfilePlan;
@@ -21,11 +22,32 @@ import org.kubeflow.profiles.view.ClusterView;
  * costs nothing that counts, and spares the audit log a refused creation.
  */
 @Singleton
-record FirstPlan(ClusterViews views, ResourceReader reader, ReconcileQueue queue) {
+class FirstPlan {
+    private final ClusterViews views;
+    private final ResourceReader reader;
+    private final ReconcileQueue queue;
+    /** Profiles for namespaces that exist come in rushes too, as when a cluster is imported. */
+    private volatile boolean lastFoundANamespace;
+
+    FirstPlan(ClusterViews views, ResourceReader reader, ReconcileQueue queue) {
+        this.views = views;
+        this.reader = reader;
+        this.queue = queue;
+    }
+
+    void learnFrom(ReconcileResult result) {
+        if (result.initialProfile().isNew()) {
+            result.provision()
+                    .ifPresent(
+                            provision -> lastFoundANamespace = provision.state().live() != null);
+        }
+    }
+
     /** None unless all that stands between the Profile and Ready is the creation of a namespace of its own name. */
     Optional<ProfilePlan> of(Profile profile) {
         ClusterView view = views.withoutNamespace(profile.name());
         if (!profile.isNew()
+                || lastFoundANamespace
                 || !queue.isInARush()
                 || !asksForItsOwnName(profile, view.settings().namespaces())
                 || mayHaveANamespace(profile)) {

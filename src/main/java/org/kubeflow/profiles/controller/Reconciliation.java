@@ -81,6 +81,7 @@ record Reconciliation(
                 && result.plans().size() < MOST_ATTEMPTS) {
             result = attempt(result.execution().profile(), views.live()).after(result);
         }
+        firstPlan.learnFrom(result);
         return result.denied() && result.missing().isEmpty() ? explainRefusal(result) : result;
     }
 

@@ -26,6 +26,7 @@ import org.kubeflow.profiles.harness.OperatorSuite;
 /** The default overlay on Kubernetes with nothing else installed. */
 class PlainClusterIT extends OperatorSuite {
     private static final String ADA = "ada@example.test";
+    private static final int WORKERS = 8;
 
     @Test
     void worksWithoutIstioAndNoticesWhenItComes() {
@@ -69,6 +70,24 @@ class PlainClusterIT extends OperatorSuite {
         assertThat(audit.requests().stream()
                         .filter(request -> request.resource().equals("namespaces") && request.code() == 404))
                 .hasSizeLessThan(names.size());
+    }
+
+    @Test
+    void aRushForNamespacesThatExistIsRefusedAtMostOnceForEachWorker() {
+        List<String> names = IntStream.range(0, 40).mapToObj(i -> "taken-" + i).toList();
+        names.forEach(name -> api.create(NAMESPACE, name, "{}"));
+        AuditLog audit = installation.audit();
+
+        operator.pause();
+        names.forEach(name -> profiles.create(name, ADA));
+        operator.resume();
+
+        names.forEach(name -> profiles.awaitReason(name, "NamespaceConflict"));
+        assertThat(audit.writes())
+                .filteredOn(write ->
+                        write.resource().equals("namespaces") && write.name().startsWith("taken-"))
+                .hasSizeLessThanOrEqualTo(WORKERS);
+        names.forEach(profiles::delete);
     }
 
     @Test
