@@ -12,6 +12,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
+import java.util.UUID;
+import java.util.regex.Pattern;
 import org.kubeflow.profiles.api.BuiltInNames;
 import org.kubeflow.profiles.api.ResourceKind;
 import org.kubeflow.profiles.api.WellKnown;
@@ -19,11 +21,14 @@ import org.kubeflow.profiles.namespace.NamespaceRecord;
 import org.kubeflow.profiles.plan.diff.LiveResource;
 
 /**
- * Packs an {@link LiveResource} into one small array. As ordinary maps and strings, the objects of 10,000 Profiles would
+ * Packs a {@link LiveResource} into one small array. As ordinary maps and strings, the objects of 10,000 Profiles would
  * take several times the memory.
  */
 final class Packing {
     private static final int LITERAL = 255;
+    private static final int UID = 254;
+    private static final int LARGE_SIZE = 255;
+    private static final Pattern CANONICAL_UID = Pattern.compile("[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}");
     private static final List<String> COMMON = List.of(
             "",
             WellKnown.PROFILE,
@@ -65,7 +70,8 @@ final class Packing {
             BuiltInNames.EDITOR,
             BuiltInNames.VIEWER,
             BuiltInNames.OWNER_BINDING,
-            BuiltInNames.OWNER_POLICY);
+            BuiltInNames.OWNER_POLICY,
+            BuiltInNames.QUOTA);
 
     private Packing() {}
 
@@ -87,7 +93,7 @@ final class Packing {
                     object.otherOwners(),
                     object.fields(),
                     object.grants())) {
-                out.writeInt(list.size());
+                writeSize(list.size(), out);
                 for (String text : list) {
                     write(text, home, out);
                 }
@@ -146,7 +152,7 @@ final class Packing {
 
     private static List<String> readList(ByteBuffer in, String home) {
         List<String> list = new ArrayList<>();
-        for (int left = in.getInt(); left > 0; left--) {
+        for (int left = readSize(in); left > 0; left--) {
             list.add(read(in, home));
         }
         return list;
@@ -154,7 +160,7 @@ final class Packing {
 
     private static Map<String, String> readMap(ByteBuffer in, String home) {
         Map<String, String> map = new TreeMap<>();
-        for (int left = in.getInt(); left > 0; left -= 2) {
+        for (int left = readSize(in); left > 0; left -= 2) {
             map.put(read(in, home), read(in, home));
         }
         return map;
@@ -162,21 +168,43 @@ final class Packing {
 
     private static void write(String text, String home, DataOutputStream out) throws IOException {
         int code = text.equals(home) ? COMMON.size() : COMMON.indexOf(text);
-        out.write(code < 0 ? LITERAL : code);
-        if (code < 0) {
+        if (code >= 0) {
+            out.write(code);
+        } else if (CANONICAL_UID.matcher(text).matches()) {
+            UUID uid = UUID.fromString(text);
+            out.write(UID);
+            out.writeLong(uid.getMostSignificantBits());
+            out.writeLong(uid.getLeastSignificantBits());
+        } else {
             byte[] bytes = text.getBytes(StandardCharsets.UTF_8);
-            out.writeInt(bytes.length);
+            out.write(LITERAL);
+            writeSize(bytes.length, out);
             out.write(bytes);
         }
     }
 
     private static String read(ByteBuffer in, String home) {
         int code = Byte.toUnsignedInt(in.get());
+        if (code == UID) {
+            return new UUID(in.getLong(), in.getLong()).toString();
+        }
         if (code != LITERAL) {
             return code == COMMON.size() ? home : COMMON.get(code);
         }
-        byte[] bytes = new byte[in.getInt()];
+        byte[] bytes = new byte[readSize(in)];
         in.get(bytes);
         return new String(bytes, StandardCharsets.UTF_8);
+    }
+
+    private static void writeSize(int size, DataOutputStream out) throws IOException {
+        out.write(Math.min(size, LARGE_SIZE));
+        if (size >= LARGE_SIZE) {
+            out.writeInt(size);
+        }
+    }
+
+    private static int readSize(ByteBuffer in) {
+        int size = Byte.toUnsignedInt(in.get());
+        return size == LARGE_SIZE ? in.getInt() : size;
     }
 }
