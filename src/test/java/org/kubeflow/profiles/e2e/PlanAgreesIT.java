@@ -118,6 +118,20 @@ class PlanAgreesIT extends ClusterSuite {
         assertThat(plan.err()).doesNotContain("Exception");
     }
 
+    @Test
+    void offlineAClosedImportShowsItsQuotaAndNoPassingRecord() {
+        String file =
+                PROFILE.replace("name: vision", "name: vision\n  annotations: {profiles.kubeflow.org/import-from: old}")
+                        + "  locked: true";
+
+        String objects = cluster.cli()
+                .stdin(file)
+                .run("plan", "--offline", "-f", "-", "-o", "json")
+                .orThrow();
+
+        assertThat(objects).contains("profile-no-new-pods").doesNotContain("profiles.kubeflow.org/pods");
+    }
+
     /** One run for all, since each Profile's problems name its line. */
     @Test
     void generatedQuotasAndLimitsAreRefusedExactlyWhenTheServerRefusesThem() {

@@ -27,6 +27,7 @@ import org.kubeflow.profiles.cli.manifest.SchemaCheck;
 import org.kubeflow.profiles.config.LabelsFile;
 import org.kubeflow.profiles.config.Settings;
 import org.kubeflow.profiles.namespace.Inventory;
+import org.kubeflow.profiles.namespace.NamespaceRecord;
 import org.kubeflow.profiles.namespace.NamespaceState;
 import org.kubeflow.profiles.plan.Action;
 import org.kubeflow.profiles.plan.ProfilePlan;
@@ -121,9 +122,13 @@ public final class OfflinePlan {
                         action instanceof Action.RecordInventory done ? Stream.of(done.after()) : Stream.empty())
                 .findFirst()
                 .orElse(goal.namespace().inventory());
-        // With no cluster, every namespace is missing, and none was deleted.
+        // With no cluster, every namespace is missing, none was deleted, and none has pods to stop.
         DesiredResource namespace = goal.namespace()
-                .with(goal.namespace().record().withInventory(inventory).withRecreatedAt(null))
+                .with(goal.namespace()
+                        .record()
+                        .withInventory(inventory)
+                        .withRecreatedAt(null)
+                        .withPods(NamespaceRecord.Pods.LEFT_RUNNING))
                 .resource();
 
         // Later Profiles find the namespace taken.
