@@ -498,6 +498,7 @@ spec:
               deletionStart:
                 description: 'How the Profile''s deletion began, where the operator knows it: Plain or Orphan.'
                 maxLength: 16
+                minLength: 1
                 type: string
               expiresAt:
                 description: When the Profile expires, by its spec or its class.
@@ -1060,6 +1061,7 @@ spec:
               deletionStart:
                 description: 'How the Profile''s deletion began, where the operator knows it: Plain or Orphan.'
                 maxLength: 16
+                minLength: 1
                 type: string
               expiresAt:
                 description: When the Profile expires, by its spec or its class.

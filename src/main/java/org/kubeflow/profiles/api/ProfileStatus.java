@@ -63,7 +63,7 @@ public record ProfileStatus(
 
         @JsonPropertyDescription("How the Profile's deletion began, where the operator knows it: Plain or Orphan.")
         @JsonInclude(JsonInclude.Include.NON_EMPTY)
-        @Size(max = 16)
+        @Size(min = 1, max = 16)
         String deletionStart) {
     /** Whether the operator last reported that nobody has access. */
     public boolean saysClosed() {

@@ -30,6 +30,7 @@ import org.kubeflow.profiles.view.ProfileSummary;
 @Singleton
 public class ProfileWriter {
     private static final int ATTEMPTS = 10;
+    private static final String DELETION_START = "deletionStart";
 
     private final ApiServer server;
     private final ProfileStore store;
@@ -141,7 +142,7 @@ public class ProfileWriter {
     /** Access must end also where the server refuses this or a webhook holds it. The start is then known until a restart. */
     Profile recordDeletionStart(Profile profile, DeletionStart start) {
         store.noteDeletionStart(profile, start);
-        ObjectNode field = guard.storable(Json.object().put("deletionStart", start.text()));
+        ObjectNode field = guard.storable(Json.object().put(DELETION_START, start.text()));
         try {
             return field.isEmpty()
                     ? profile
@@ -159,15 +160,19 @@ public class ProfileWriter {
         }
     }
 
+    /** Refused if another thread has recorded a deletion's start since the Profile was read, which this would drop. */
     public Profile writeStatus(Profile profile, ProfileStatus status) {
         ObjectNode storable = guard.storable(Json.tree(status));
+        String start = profile.status().deletionStart();
+        ObjectNode expected = guard.storable(Json.object().put(DELETION_START, start.isEmpty() ? null : start));
         return storable.equals(Json.tree(profile.status())) && profile.storedStatus() == Profile.StoredStatus.INTACT
                 ? profile
                 : store.write(
                         profile.name(),
                         () -> guard.unlessForeign(
                                 profile.name(),
-                                () -> server.replaceStatus(Kinds.PROFILE, profile.name(), profile.uid(), storable)));
+                                () -> server.replaceStatus(
+                                        Kinds.PROFILE, profile.name(), profile.uid(), storable, expected)));
     }
 
     /** The garbage collector edits a Profile while it orphans or waits, so the version at hand is often old. */

@@ -37,6 +37,7 @@ import org.kubeflow.profiles.preflight.MissingPermission;
 import org.kubeflow.profiles.preflight.Permission;
 import org.kubeflow.profiles.preflight.Preflight;
 import org.kubeflow.profiles.view.ClusterView;
+import org.kubeflow.profiles.view.DeletionStart;
 
 /** One reconciliation of one Profile: plan, check the permissions, execute. */
 @Singleton
@@ -137,19 +138,19 @@ record Reconciliation(
     }
 
     /**
-     * Only the watch tells whether a deletion is an orphan deletion. The store forgets that when the Profile goes, which another
-     * thread may bring about during the planning.
+     * Only the watch tells whether a deletion is an orphan deletion. During the planning another thread may learn how it began and
+     * remove the evidence, or finish it, so that the store forgets.
      */
     private Optional<ProfilePlan> planIfStartIsKnown(Profile profile, Supplier<ProfilePlan> planning) {
-        if (awaitsWatch(profile)) {
+        if (!profile.deleting()) {
+            return Optional.of(planning.get());
+        }
+        Optional<DeletionStart> start = store.deletionStart(profile);
+        if (start.isEmpty()) {
             return Optional.empty();
         }
         ProfilePlan plan = planning.get();
-        return awaitsWatch(profile) ? Optional.empty() : Optional.of(plan);
-    }
-
-    private boolean awaitsWatch(Profile profile) {
-        return profile.deleting() && store.deletionStart(profile).isEmpty();
+        return store.deletionStart(profile).equals(start) ? Optional.of(plan) : Optional.empty();
     }
 
     private ReconcileResult firstAttempt(Profile profile) {

@@ -76,7 +76,7 @@ final class InMemoryApiServer extends ApiServer {
     }
 
     @Override
-    public JsonNode replaceStatus(ResourceKind kind, String name, String uid, JsonNode status) {
+    public JsonNode replaceStatus(ResourceKind kind, String name, String uid, JsonNode status, ObjectNode expected) {
         record("patch", kind, name);
         String key = key(kind, "", name);
         return store(key, objects.get(key).deepCopy().set("status", status));

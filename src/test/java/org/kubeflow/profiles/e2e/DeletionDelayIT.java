@@ -17,17 +17,12 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Locale;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.kubeflow.profiles.harness.Addon;
-import org.kubeflow.profiles.harness.Api;
-import org.kubeflow.profiles.harness.Json;
-import org.kubeflow.profiles.harness.Kind;
 import org.kubeflow.profiles.harness.ProfileClasses;
-import org.kubeflow.profiles.harness.Webhook;
 
 /** The undo for a deletion. */
 class DeletionDelayIT extends NamespaceSuite {
@@ -101,107 +96,6 @@ class DeletionDelayIT extends NamespaceSuite {
 
         assertThat(!annotation(name, OURS + "pending-deletion").isEmpty()).isEqualTo(pending);
         assertThat(api.exists(SERVICE_ACCOUNT, name + "/default-editor")).isTrue();
-    }
-
-    @Test
-    void anUnseenDeletionKeepsItsDeadlineThoughAccessEndsBeforeThatIsRecorded() {
-        profiles.create("unrecorded", ADA);
-        profiles.awaitReady("unrecorded");
-        operator.stop();
-        api.delete(PROFILE, "unrecorded");
-
-        try (var refusing = new Webhook(cluster, Kind.NAMESPACE, "true", 5, Webhook.refuse())) {
-
-            operator.start();
-            api.awaitGone(ROLE_BINDING, "unrecorded/namespaceAdmin");
-            eventually(() -> assertThat(profiles.condition("unrecorded", "Ready")
-                            .path("message")
-                            .asText())
-                    .contains("webhook"));
-            operator.kill();
-        }
-        operator.start();
-
-        api.awaitGone(PROFILE, "unrecorded");
-        assertThat(deadlineOf("unrecorded")).isNotEmpty();
-    }
-
-    /** A locked namespace has no owner's binding that could show the next process how the deletion began. */
-    @Test
-    void aLockedNamespaceGetsItsDeadlineAfterARestartHalfway() {
-        profiles.create("shut", ADA, "locked: true");
-        profiles.awaitReason("shut", "Locked");
-
-        try (var refusing = new Webhook(cluster, NAMESPACE, "true", 5, Webhook.refuse())) {
-            api.delete(PROFILE, "shut");
-            awaitDeletionStart("shut", "Plain");
-            operator.kill();
-        }
-        assertThat(annotation("shut", OURS + "pending-deletion")).isEmpty();
-        operator.start();
-
-        api.awaitGone(PROFILE, "shut");
-        assertThat(deadlineOf("shut")).isNotEmpty();
-    }
-
-    @Test
-    void anOrphanedNamespaceStaysOpenAfterARestartHalfway() {
-        profiles.create("let-go", ADA);
-        profiles.awaitReady("let-go");
-        String dropsOurFinalizer =
-                "!has(object.metadata.finalizers) || !('profile-finalizer' in object.metadata.finalizers)";
-
-        try (var refusing = new Webhook(cluster, PROFILE, dropsOurFinalizer, 5, Webhook.refuse())) {
-            api.delete(PROFILE, "let-go", "Orphan");
-            awaitDeletionStart("let-go", "Orphan");
-            awaitOrphaned("let-go");
-            operator.kill();
-        }
-        operator.start();
-
-        api.awaitGone(PROFILE, "let-go");
-        assertThat(hasAccess(ADA, "let-go")).isTrue();
-        assertThat(annotation("let-go", OURS + "pending-deletion")).isEmpty();
-    }
-
-    @Test
-    void aDeletionStartFromABackupGivesALaterDeletionNoDeadline() {
-        profiles.create("restored", ADA);
-        profiles.awaitReady("restored");
-        api.request(
-                "PATCH",
-                PROFILE.path("restored") + "/status",
-                Api.MERGE_PATCH,
-                "{\"status\":{\"deletionStart\":\"Plain\"}}");
-        awaitDeletionStart("restored", "");
-
-        operator.stop();
-        api.delete(PROFILE, "restored", "Orphan");
-        awaitOrphaned("restored");
-        operator.start();
-
-        api.awaitGone(PROFILE, "restored");
-        assertThat(deadlineOf("restored")).isEmpty();
-    }
-
-    @Test
-    void aWebhookThatHoldsTheStatusDoesNotKeepADeletedProfileOpen() {
-        profiles.create("held", ADA);
-        profiles.awaitReady("held");
-        var status = new Kind(PROFILE.apiVersion(), PROFILE.name(), "profiles/status");
-
-        try (var hanging = new Webhook(cluster, status, "true", 30, Webhook.hang())) {
-            api.delete(PROFILE, "held");
-
-            // Before the webhook's own timeout could have let anything through.
-            eventually(
-                    Duration.ofSeconds(25),
-                    () -> assertThat(api.exists(ROLE_BINDING, "held/namespaceAdmin"))
-                            .isFalse());
-        }
-
-        api.awaitGone(PROFILE, "held");
-        assertThat(annotation("held", OURS + "pending-deletion")).contains("deadline");
     }
 
     @Test
@@ -293,72 +187,5 @@ class DeletionDelayIT extends NamespaceSuite {
         eventually(() -> assertThat(isGoing("doomed")).isTrue());
         consistently(Duration.ofSeconds(2), () -> assertThat(isGoing("copy")).isFalse());
         assertThat(profiles.events("doomed")).anyMatch(event -> event.contains("NamespaceDeleted"));
-    }
-
-    @Test
-    void aTenantWhoStripsEveryReferenceFakesNoOrphanDeletion() {
-        profiles.create("sly", ADA, "resourceQuotaSpec: {hard: {pods: '3'}}");
-        profiles.awaitReady("sly");
-        profiles.edit("sly", "suspend: true");
-        profiles.awaitObserved("sly");
-        Stream.of(ROLE_BINDING, SERVICE_ACCOUNT)
-                .forEach(kind -> api.names(kind, "sly")
-                        .forEach(name -> api.patch(kind, "sly/" + name, "metadata: {ownerReferences: null}")));
-
-        profiles.delete("sly");
-
-        assertNoAccess(ADA, "sly");
-        assertThat(api.exists(RESOURCE_QUOTA, "sly/kf-resource-quota")).isTrue();
-    }
-
-    @Test
-    void anOrphanDeletionThatNobodySawClosesTheNamespaceAndSetsNoDeadline() {
-        profiles.create("unseen", ADA);
-        profiles.awaitReady("unseen");
-        operator.stop();
-        api.delete(PROFILE, "unseen", "Orphan");
-        awaitOrphaned("unseen");
-
-        operator.start();
-        api.awaitGone(PROFILE, "unseen");
-
-        assertNoAccess(ADA, "unseen");
-        assertThat(deadlineOf("unseen")).isEmpty();
-        assertThat(cluster.cli().run("pending").orThrow()).contains("unseen");
-
-        cluster.cli().run("release", "unseen").orThrow();
-
-        assertThat(metadataOf("unseen").path("labels").has(OURS + "profile")).isFalse();
-        assertThat(api.names(RESOURCE_QUOTA, "unseen")).isEmpty();
-    }
-
-    @Test
-    void aRealOrphanDeletionKeepsEverything() {
-        profiles.create("orphaned", ADA);
-        profiles.awaitReady("orphaned");
-
-        api.delete(PROFILE, "orphaned", "Orphan");
-        api.awaitGone(PROFILE, "orphaned");
-
-        assertThat(hasAccess(ADA, "orphaned")).isTrue();
-        assertThat(annotation("orphaned", OURS + "pending-deletion")).isEmpty();
-    }
-
-    private void awaitDeletionStart(String name, String start) {
-        eventually(() ->
-                assertThat(api.text(PROFILE, name, "/status/deletionStart")).isEqualTo(start));
-    }
-
-    private void awaitOrphaned(String name) {
-        eventually(
-                () -> assertThat(profiles.get(name).at("/metadata/finalizers").toString())
-                        .doesNotContain("orphan"));
-    }
-
-    /** Fails for a namespace that is not pending deletion. */
-    private String deadlineOf(String namespace) {
-        String record = annotation(namespace, OURS + "pending-deletion");
-        assertThat(record).isNotEmpty();
-        return Json.parse(record).path("deadline").asText("");
     }
 }

@@ -10,6 +10,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
 import org.kubeflow.profiles.harness.AuditEvent;
 import org.kubeflow.profiles.harness.AuditLog;
+import org.kubeflow.profiles.harness.Json;
 import org.kubeflow.profiles.harness.OperatorSuite;
 
 /** What the tests of a namespace's life have in common. */
@@ -42,6 +43,13 @@ abstract class NamespaceSuite extends OperatorSuite {
 
     String annotation(String namespace, String key) {
         return metadataOf(namespace).path("annotations").path(key).asText();
+    }
+
+    /** Fails for a namespace that is not pending deletion. */
+    String deadlineOf(String namespace) {
+        String record = annotation(namespace, OURS + "pending-deletion");
+        assertThat(record).isNotEmpty();
+        return Json.parse(record).path("deadline").asText("");
     }
 
     boolean hasAccess(String user, String namespace) {

@@ -203,24 +203,44 @@ public class ApiServer {
 
     /** Replaces the whole status of a cluster-scoped object, provided that it still has this UID and its schema has these fields. */
     public JsonNode replaceStatus(ResourceKind kind, String name, String uid, JsonNode status) {
-        ArrayNode patch = Json.array();
-        patch.addObject().put("op", "test").put("path", "/metadata/uid").put("value", uid);
+        return replaceStatus(kind, name, uid, status, Json.object());
+    }
+
+    /** @param expected the write is refused unless these fields of the stored status have these values; null for none */
+    public JsonNode replaceStatus(ResourceKind kind, String name, String uid, JsonNode status, ObjectNode expected) {
+        ArrayNode patch = requiringUid(uid);
+        expected.forEachEntry((field, value) -> patch.addObject()
+                .put("op", "test")
+                .put("path", "/status/" + field)
+                .set("value", value));
         patch.addObject().put("op", "add").put("path", "/status").set("value", status);
-        return send(
-                "write the status of", "PATCH", kind, "", name, "/status" + MANAGER + STRICT, patchType(patch), patch);
+        return patchStatus(kind, name, patch, "");
     }
 
     /** Sets these fields of the status and leaves the others. The server answers 504 if a webhook holds it for two seconds. */
     public JsonNode mergeStatusQuickly(ResourceKind kind, String name, String uid, ObjectNode fields) {
-        ObjectNode patch = Json.object().set("status", fields);
-        patch.putObject("metadata").put("uid", uid);
+        ArrayNode patch = requiringUid(uid);
+        fields.forEachEntry((field, value) -> patch.addObject()
+                .put("op", "add")
+                .put("path", "/status/" + field)
+                .set("value", value));
+        return patchStatus(kind, name, patch, "&timeout=2s");
+    }
+
+    private static ArrayNode requiringUid(String uid) {
+        ArrayNode patch = Json.array();
+        patch.addObject().put("op", "test").put("path", "/metadata/uid").put("value", uid);
+        return patch;
+    }
+
+    private JsonNode patchStatus(ResourceKind kind, String name, ArrayNode patch, String query) {
         return send(
                 "write the status of",
                 "PATCH",
                 kind,
                 "",
                 name,
-                "/status" + MANAGER + STRICT + "&timeout=2s",
+                "/status" + MANAGER + STRICT + query,
                 patchType(patch),
                 patch);
     }
