@@ -11,6 +11,8 @@ public final class ApiException extends RuntimeException {
 
     public static final int NO_ANSWER = 0;
 
+    static final String ALTERED = "the server changed what was sent";
+
     /** The causes that the server tells apart only in words. This is the one place that reads them. */
     public enum Cause {
         ESCALATION("attempting to grant RBAC permissions"),
@@ -19,6 +21,8 @@ public final class ApiException extends RuntimeException {
         NOT_YET("being terminated|status unknown for quota|is not marked for a Profile"),
         QUOTA_EXCEEDED("exceeded quota"),
         UNKNOWN_FIELD("strict decoding error"),
+        /** A JSON patch does not fit the object, and the server does not say where. */
+        PATCH_MISFIT("rejected our request due to an error"),
 
         OTHER_UID("UID in"),
         WEBHOOK_FAILED("failed calling webhook"),
@@ -37,7 +41,7 @@ public final class ApiException extends RuntimeException {
         static Cause of(int code, String answer) {
             List<Cause> possible = switch (code) {
                 case 403 -> List.of(ESCALATION, NO_PERMISSION, NOT_YET, QUOTA_EXCEEDED);
-                case 400, 422 -> List.of(UNKNOWN_FIELD);
+                case 400, 422 -> List.of(UNKNOWN_FIELD, PATCH_MISFIT);
                 case 409 -> List.of(OTHER_UID);
                 case 500 -> List.of(WEBHOOK_FAILED);
                 default -> List.of();
@@ -111,7 +115,7 @@ public final class ApiException extends RuntimeException {
         return new ApiException(
                 "store " + object + " as desired",
                 422,
-                "the server changed what was sent; look for a mutating admission webhook or policy",
+                ALTERED + "; look for a mutating admission webhook or policy",
                 Cause.STORED_OTHERWISE);
     }
 

@@ -73,6 +73,13 @@ public record ProfileStatus(
                 .isPresent();
     }
 
+    /** Whether the operator last reported that a webhook changes what it writes. */
+    public boolean saysAltered() {
+        return condition(Condition.READY)
+                .filter(ready -> ready.message().contains(ApiException.ALTERED))
+                .isPresent();
+    }
+
     public Optional<Condition> condition(String type) {
         return conditions.stream()
                 .filter(condition -> condition.type().equals(type))

@@ -14,6 +14,7 @@ import java.util.function.Consumer;
 import org.kubeflow.profiles.api.ApiException;
 import org.kubeflow.profiles.api.Json;
 import org.kubeflow.profiles.api.Kinds;
+import org.kubeflow.profiles.api.Profile;
 import org.kubeflow.profiles.kube.client.ApiServer;
 import org.kubeflow.profiles.plan.Action;
 import org.kubeflow.profiles.plan.Revocations;
@@ -48,6 +49,13 @@ public class ObjectWriter {
         this.writer = writer;
         this.clock = clock;
         backoff = new RepairBackoff(server, clock);
+    }
+
+    /** Takes up what an earlier process has learned. */
+    void recall(Profile profile) {
+        if (profile.status().saysAltered()) {
+            outcomesOf(profile.name());
+        }
     }
 
     public void forget(String profile) {
@@ -101,14 +109,22 @@ public class ObjectWriter {
 
     void create(DesiredResource desired, String profile, Consumer<Change> changes) {
         backoff.requireTurn(desired);
-        // An object that was altered before must not let anybody in again, even for a moment.
+        // A webhook that has altered an object of this Profile must not let anybody in again, even for a moment.
         if (KindPolicy.grantsAccess(desired.kind())
-                && lastOutcome(desired, profile).isPresent()
-                && Revocations.narrowed(server.dryRunCreate(desired.kind(), desired.object()), desired)
-                        .isPresent()) {
+                && storedOtherwise.containsKey(profile)
+                && wouldGrantMore(desired)) {
             throw ApiException.storedOtherwise(desired.describe());
         }
         verify(Change.Type.CREATED, desired, writer.create(desired), profile, changes);
+    }
+
+    private boolean wouldGrantMore(DesiredResource desired) {
+        try {
+            return Revocations.narrowed(server.dryRunCreate(desired.kind(), desired.object()), desired)
+                    .isPresent();
+        } catch (ApiException e) {
+            throw e.conflict() ? StaleReadException.ofObject(desired.id()) : e;
+        }
     }
 
     /** An update that was made already, and would only give the same result again, is not repeated. */
@@ -192,8 +208,7 @@ public class ObjectWriter {
             return;
         }
         boolean altered = isAltered(desired, stored);
-        storedOtherwise
-                .computeIfAbsent(profile, name -> new ConcurrentHashMap<>())
+        outcomesOf(profile)
                 .put(
                         desired.id(),
                         new Outcome(
@@ -225,6 +240,10 @@ public class ObjectWriter {
                 && server.get(stored.kind(), stored.namespace(), stored.name())
                         .flatMap(object -> Revocations.narrowed(object, desired))
                         .isPresent();
+    }
+
+    private Map<String, Outcome> outcomesOf(String profile) {
+        return storedOtherwise.computeIfAbsent(profile, name -> new ConcurrentHashMap<>());
     }
 
     private Optional<Outcome> lastOutcome(DesiredResource desired, String profile) {

@@ -40,6 +40,7 @@ public record PlanExecutor(
      * @param isCurrent asked before each grant, since a slow write may have held the plan up
      */
     public ExecutionResult execute(ProfilePlan plan, Predicate<Action> permitted, Predicate<Revision> isCurrent) {
+        objects.recall(plan.profile());
         return new Execution(plan, permitted, isCurrent).run();
     }
 

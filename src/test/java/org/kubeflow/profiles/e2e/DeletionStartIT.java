@@ -160,6 +160,7 @@ class DeletionStartIT extends NamespaceSuite {
         api.awaitGone(ROLE_BINDING, "late/namespaceAdmin");
         // The worker's next write shows that the late one has arrived.
         proxy.fail(status, 409, FaultProxy.ALWAYS).awaitHit();
+        assertThat(operator.log()).contains("status of Profile late: it has changed since it was read");
         operator.kill();
         proxy.clearFaults();
         operator.start();

@@ -19,6 +19,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.kubeflow.profiles.harness.Addon;
 import org.kubeflow.profiles.harness.Api;
+import org.kubeflow.profiles.harness.AuditEvent;
 import org.kubeflow.profiles.harness.AuditLog;
 import org.kubeflow.profiles.harness.Eventually;
 import org.kubeflow.profiles.harness.Json;
@@ -124,6 +125,36 @@ class MeddlingIT extends NamespaceSuite {
             assertNoAccess(ADA, name);
             assertThat(webhook.calls()).isPositive();
         }
+    }
+
+    @Test
+    void aWebhookThatWidensBindingsLetsNobodyInAgainAfterARestartOrWithANewBinding() {
+        try (var webhook = new Webhook(
+                cluster,
+                ROLE_BINDING,
+                "request.namespace == 'widened'",
+                DEFAULT_TIMEOUT,
+                Webhook.mutate("[{op: add, path: /subjects/-, value: {kind: User, name: stranger@example.test}}]"))) {
+            profiles.create("widened", ADA);
+            profiles.awaitReason("widened", "ApplyFailed");
+            operator.kill();
+            AuditLog audit = installation.audit();
+
+            operator.start();
+            profiles.edit("widened", "contributors: [{kind: User, name: %s, role: edit}]", BOB);
+            profiles.awaitObserved("widened");
+
+            assertThat(audit.requests().stream()
+                            .filter(request -> request.verb().equals("create"))
+                            .map(AuditEvent::uri)
+                            .filter(uri -> uri.contains("/widened/rolebindings")))
+                    .isNotEmpty()
+                    .allMatch(uri -> uri.contains("dryRun=All"));
+            assertThat(webhook.calls()).isPositive();
+        }
+
+        profiles.edit("widened", "contributors: []");
+        profiles.awaitReady("widened");
     }
 
     @Test

@@ -214,7 +214,11 @@ public class ApiServer {
                 .put("path", "/status/" + field)
                 .set("value", value));
         patch.addObject().put("op", "add").put("path", "/status").set("value", status);
-        return patchStatus(kind, name, patch, "");
+        try {
+            return patchStatus(kind, name, patch, "");
+        } catch (ApiException e) {
+            throw e.cause() == ApiException.Cause.PATCH_MISFIT ? e.withheld("it has changed since it was read") : e;
+        }
     }
 
     /** Sets these fields of the status and leaves the others. The server answers 504 if a webhook holds it for two seconds. */
