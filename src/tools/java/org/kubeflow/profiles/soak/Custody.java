@@ -3,6 +3,8 @@ package org.kubeflow.profiles.soak;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import java.time.Instant;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
@@ -11,6 +13,8 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.kubeflow.profiles.harness.Api;
+import org.kubeflow.profiles.harness.AuditEvent;
+import org.kubeflow.profiles.harness.AuditLog;
 import org.kubeflow.profiles.harness.Kind;
 
 /**
@@ -25,6 +29,7 @@ final class Custody {
     private record History(String name, String madeFor, String holder) {}
 
     private final Api api;
+    private final AuditLog operator;
     private final Map<String, History> namespaces = new HashMap<>();
     private final Map<String, String> namespaceOfProfile = new HashMap<>();
     private final Map<String, String> foreignVersions = new HashMap<>();
@@ -34,11 +39,14 @@ final class Custody {
 
     /** The deleted Profiles that had no owner's binding with their reference, as after an orphan deletion. */
     private final Set<String> untraceable = new HashSet<>();
+    /** By UID, when the server had accepted the deletion. */
+    private final Map<String, Instant> deletedAt = new HashMap<>();
     /** By the UID of a Profile that was created again, that of the one before. */
     private final Map<String, String> predecessors = new HashMap<>();
 
-    Custody(Api api) {
+    Custody(Api api, AuditLog operator) {
         this.api = api;
+        this.operator = operator;
     }
 
     static String uid(JsonNode object) {
@@ -84,6 +92,7 @@ final class Custody {
     }
 
     void deleted(JsonNode profile, boolean traceable) {
+        deletedAt.put(uid(profile), Instant.now());
         policiesAtDeletion.put(uid(profile), profile.at("/spec/deletionPolicy").asText());
         if (!traceable) {
             untraceable.add(uid(profile));
@@ -92,7 +101,21 @@ final class Custody {
 
     /** Whether the operator may close it and leave its deletion to an administrator, if it missed the start of that. */
     boolean mayLackDeadline(JsonNode namespace) {
-        return untraceable.contains(holder(namespace));
+        return untraceable.contains(holder(namespace)) || lostBindingBeforeDeletion(namespace);
+    }
+
+    /** The look at the binding and the deletion are two requests, and a revocation may come between them. */
+    private boolean lostBindingBeforeDeletion(JsonNode namespace) {
+        Instant deleted = deletedAt.getOrDefault(holder(namespace), Instant.MIN);
+        return operator.writes().stream()
+                .filter(write -> write.resource().equals("rolebindings")
+                        && write.namespace().equals(name(namespace))
+                        && write.name().equals("namespaceAdmin")
+                        && write.code() < 300
+                        && write.received().isBefore(deleted))
+                .max(Comparator.comparing(AuditEvent::received))
+                .filter(last -> last.verb().equals("delete"))
+                .isPresent();
     }
 
     /** The name of the namespace that a Profile has or had. */

@@ -81,7 +81,7 @@ public final class Soak {
         FaultProxy proxy = cluster.newProxy();
         operator = installation.newOperator().through(proxy).set("deletion-delay", null);
         SETTINGS.forEach(operator::env);
-        custody = new Custody(cluster.api());
+        custody = new Custody(cluster.api(), installation.audit());
         clouds = new Clouds(cluster, operator);
         closings =
                 new Closings(cluster.api(), custody, cluster.workspace().logs().resolve(operator.name() + ".log"));
